@@ -1,0 +1,12 @@
+# Turns on strict warnings for one of takt's own targets. They never reach a user's target.
+function(takt_strict_warnings target)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W4 /permissive-)
+  else()
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast
+      -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough)
+  endif()
+  set_target_properties(${target} PROPERTIES
+    COMPILE_WARNING_AS_ERROR ${TAKT_WERROR} CXX_EXTENSIONS OFF)
+endfunction()

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "takt/detail/export.hpp"
+
+namespace takt {
+
+namespace detail {
+class Context;
+}  // namespace detail
+
+/// Declares that the calling thread is about to block outside takt, on a file or a lock.
+///
+/// While it lives, a standby thread takes the place of the calling worker, so other work goes on.
+/// Scopes nest, and do nothing on a thread that is not a worker.
+class TAKT_API BlockingScope {
+ public:
+  /// Lends the worker's place.
+  BlockingScope() noexcept;
+  /// Takes the place back.
+  ~BlockingScope();
+
+  BlockingScope(const BlockingScope&) = delete;
+  BlockingScope& operator=(const BlockingScope&) = delete;
+
+ private:
+  detail::Context* lender_;
+};
+
+}  // namespace takt

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory_resource>
+#include <optional>
+#include <string_view>
+
+#include "takt/detail/export.hpp"
+#include "takt/options.hpp"
+#include "takt/thread_info.hpp"
+
+namespace takt {
+
+namespace detail {
+TAKT_API int default_workers();
+}  // namespace detail
+
+/// How much a log message matters.
+enum class LogLevel : std::uint8_t {
+  info,     ///< A request was carried out.
+  warning,  ///< A request was refused, or a limit was reached.
+};
+
+/// A scheduler's settings. Every callback may be called from any thread, and must not throw.
+struct Config {
+  /// How many workers run at once. By default one less than the CPUs that the process may use,
+  /// given its affinity mask and cgroup quota, and at least 1. With 0 no thread is created, and
+  /// waits and pumps run the pool's tasks.
+  int workers = detail::default_workers();
+  /// The limit to which worker counts are clamped, itself at most 4096. By default the largest of
+  /// 64, the usable CPUs and `workers`.
+  std::optional<int> max_workers{};
+  /// Bytes of stack for each thread that takt creates. 0 leaves the choice to the OS.
+  std::size_t stack_size = 0;
+  /// How long an idle thread looks for work before it sleeps. Longer saves wake-ups and costs CPU.
+  Duration spin = std::chrono::microseconds{50};
+  /// How many workers may run background tasks at once, at least 1. Whatever this says, one
+  /// worker stays free of them, unless it is the only one.
+  std::optional<int> max_background{};
+  /// How many threads may be added to take the places of blocked workers, at most 4096.
+  int max_standby = 64;
+  /// The source of all task memory; null means `new` and `delete`. It must outlive the scheduler
+  /// and every `Task` and `Event`. One scheduler never calls it from two threads at once.
+  std::pmr::memory_resource* memory = nullptr;
+  /// Receives takt's messages. By default warnings go to standard error.
+  std::function<void(LogLevel, std::string_view)> log{};
+  /// Receives an exception that escaped a posted task and has nowhere else to go. By default it is
+  /// printed and the program terminates.
+  std::function<void(std::exception_ptr)> on_error{};
+  /// Runs on each thread that takt creates, before its first task.
+  std::function<void(const ThreadInfo&)> on_thread_start{};
+  /// Runs on each thread that takt creates, after its last task.
+  std::function<void(const ThreadInfo&)> on_thread_end{};
+};
+
+}  // namespace takt

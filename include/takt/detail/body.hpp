@@ -1,0 +1,121 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include "takt/detail/function_ref.hpp"
+
+namespace takt::detail {
+
+/// How the compiled core handles one type of callable. Its storage holds the result first, so that
+/// a `Task<T>` can find it, and then the callable.
+struct BodyType {
+  void (*construct)(std::byte* storage, void* source);
+  /// Calls the callable and destroys it, even if it throws.
+  void (*run)(std::byte* storage);
+  /// Destroys a callable that never ran.
+  void (*discard)(std::byte* storage) noexcept;
+  /// Null where there is nothing to destroy.
+  void (*destroy_result)(std::byte* storage) noexcept;
+  std::size_t size;
+  std::size_t alignment;
+  bool construct_may_throw;
+};
+
+/// A callable on its way into the scheduler's memory.
+struct Body {
+  const BodyType* type;
+  void* source;
+
+  void construct(std::byte* storage) const { type->construct(storage, source); }
+};
+
+constexpr std::size_t round_up(std::size_t size, std::size_t alignment) noexcept {
+  return (size + alignment - 1) & ~(alignment - 1);
+}
+
+template <class T>
+T& stored(std::byte* storage) noexcept {
+  return *std::launder(reinterpret_cast<T*>(storage));
+}
+
+template <class T>
+void destroy_stored(std::byte* storage) noexcept {
+  stored<T>(storage).~T();
+}
+
+template <class Result>
+struct ResultLayout {
+  static constexpr std::size_t size = sizeof(Result);
+  static constexpr std::size_t alignment = alignof(Result);
+  static constexpr void (*destroy)(std::byte*) noexcept = std::is_trivially_destructible_v<Result>
+                                                              ? nullptr
+                                                              : &destroy_stored<Result>;
+};
+
+template <>
+struct ResultLayout<void> {
+  static constexpr std::size_t size = 0;
+  static constexpr std::size_t alignment = 1;
+  static constexpr void (*destroy)(std::byte*) noexcept = nullptr;
+};
+
+/// The `BodyType` of a callable that arrives as `Source&&`. A `void` result drops what it returns.
+template <class Source, class Result>
+struct BodyOf {
+  using Fn = std::decay_t<Source>;
+  using Layout = ResultLayout<Result>;
+  static constexpr std::size_t offset = round_up(Layout::size, alignof(Fn));
+
+  static void construct(std::byte* storage, void* source) {
+    ::new (static_cast<void*>(storage + offset))
+        Fn(std::forward<Source>(*static_cast<std::remove_reference_t<Source>*>(source)));
+  }
+
+  static void discard(std::byte* storage) noexcept { destroy_stored<Fn>(storage + offset); }
+
+  static void run(std::byte* storage) {
+    struct Discard {  // NOLINT(*-special-member-functions): an aggregate that is never copied
+      std::byte* storage;
+      ~Discard() { discard(storage); }
+    } const at_exit{storage};
+    if constexpr (std::is_void_v<Result>) {
+      static_cast<void>(stored<Fn>(storage + offset)());
+    } else {
+      ::new (static_cast<void*>(storage)) Result(stored<Fn>(storage + offset)());
+    }
+  }
+
+  static constexpr BodyType type{
+      .construct = &construct,
+      .run = &run,
+      .discard = &discard,
+      .destroy_result = Layout::destroy,
+      .size = offset + sizeof(Fn),
+      .alignment = alignof(Fn) > Layout::alignment ? alignof(Fn) : Layout::alignment,
+      .construct_may_throw = !std::is_nothrow_constructible_v<Fn, Source>};
+};
+
+/// Turns a function into a pointer, and passes any other callable through.
+template <class F>
+decltype(auto) as_object(F&& fn) noexcept {
+  if constexpr (std::is_function_v<std::remove_reference_t<F>>) {
+    return &fn;
+  } else {
+    return std::forward<F>(fn);
+  }
+}
+
+/// Describes `fn`, which must outlive the result.
+template <class Result, class F>
+Body body_of(F&& fn) noexcept {  // NOLINT(*-missing-std-forward): `construct` forwards it
+  return {&BodyOf<F, Result>::type, erased_address(fn)};
+}
+
+template <class F>
+using ResultOf = std::remove_cvref_t<std::invoke_result_t<std::decay_t<F>&>>;
+
+}  // namespace takt::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+// The entry points through which the public templates reach the compiled core.
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "takt/detail/body.hpp"
+#include "takt/detail/export.hpp"
+#include "takt/detail/function_ref.hpp"
+#include "takt/options.hpp"
+
+namespace takt::detail {
+
+class Node;
+class Route;
+class Runtime;
+
+/// Opens the private parts of public classes to the rest of takt.
+struct Access {
+  template <class Handle>
+  static Node* node(const Handle& handle) noexcept {
+    return handle.node_;
+  }
+  /// Wraps a node whose handle count already includes the result.
+  template <class Handle>
+  static Handle adopt(Node* node) noexcept {
+    Handle handle;
+    handle.node_ = node;
+    return handle;
+  }
+  template <class Owner>
+  static Route& route(Owner& executor) noexcept {
+    return *executor.route_;
+  }
+  template <class Owner>
+  static auto& impl(Owner& owner) noexcept {
+    return *owner.impl_;
+  }
+};
+
+/// A borrowed list of tasks, in which null stands for an empty handle.
+class NodeList {
+ public:
+  NodeList() = default;
+
+  /// Borrows `tasks`, which has `size()` and `node(index)`.
+  template <class Tasks>
+  static NodeList of(const Tasks& tasks) noexcept {
+    NodeList list;
+    list.size_ = tasks.size();
+    list.tasks_ = &tasks;
+    list.at_ = [](const void* self, std::size_t index) {
+      return static_cast<const Tasks*>(self)->node(index);
+    };
+    return list;
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  Node* operator[](std::size_t index) const { return at_(tasks_, index); }
+
+ private:
+  std::size_t size_ = 0;
+  const void* tasks_ = nullptr;
+  Node* (*at_)(const void*, std::size_t) = nullptr;
+};
+
+TAKT_API void copy_handle(Node& node) noexcept;
+TAKT_API void drop_handle(Node& node) noexcept;
+/// Waits for `node` and returns where its result is, or throws what `Task::get` throws.
+TAKT_API std::byte* await_result(Node* node);
+
+// A returned node comes with one handle.
+TAKT_API Node* launch(Route& route, TaskOptions options, const NodeList& after, Body body);
+TAKT_API void post(Route& route, TaskOptions options, Body body);
+TAKT_API void post(Route& route, TaskOptions options, const NodeList& after, Body body);
+TAKT_API Node* when_all(Runtime& runtime, const NodeList& tasks);
+TAKT_API Node* when_any(Runtime& runtime, const NodeList& tasks);
+
+}  // namespace takt::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <exception>
+#include <stdexcept>
+
+#include "takt/detail/export.hpp"
+
+namespace takt {
+
+/// Misuse of takt, or a refusal by the OS. The message names the cause.
+///
+/// Thrown in release builds too. Built without exceptions, takt prints the message and aborts.
+class TAKT_API Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Thrown by `Task::get` when the task was cancelled, and so has no result.
+class TAKT_API Cancelled : public std::exception {
+ public:
+  /// A fixed text.
+  [[nodiscard]] const char* what() const noexcept override { return "takt: task was cancelled"; }
+};
+
+}  // namespace takt

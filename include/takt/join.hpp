@@ -1,0 +1,29 @@
+#pragma once
+
+#include <concepts>
+
+#include "takt/detail/core.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt {
+
+namespace detail {
+TAKT_API void join(Runtime& runtime, FunctionRef<void()> first, FunctionRef<void()> second);
+}  // namespace detail
+
+/// Calls two or more callables, in parallel if workers are idle, and returns when all have.
+///
+/// The caller runs the first, and each of the others unless a worker has taken it, which an idle
+/// one can at any moment. It runs nothing else but their own pieces, and serves no queue. If some
+/// throw, the others still run, and the exception of the earliest argument is rethrown.
+void join(Scheduler& scheduler, std::invocable auto&& first, std::invocable auto&& second,
+          std::invocable auto&&... rest) {
+  detail::Runtime& runtime = detail::Access::impl(scheduler);
+  if constexpr (sizeof...(rest) == 0) {
+    detail::join(runtime, detail::as_object(first), detail::as_object(second));
+  } else {
+    detail::join(runtime, detail::as_object(first), [&] { join(scheduler, second, rest...); });
+  }
+}
+
+}  // namespace takt

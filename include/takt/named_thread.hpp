@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "takt/detail/export.hpp"
+#include "takt/executor.hpp"
+#include "takt/options.hpp"
+
+namespace takt {
+
+class NamedThread;
+class Scheduler;
+
+namespace detail {
+class Host;
+}  // namespace detail
+
+/// How the OS should rank a started thread against others.
+enum class ThreadPriority : std::uint8_t {
+  low,       ///< Below other threads.
+  normal,    ///< Left as the OS made it.
+  high,      ///< Above other threads. May need a privilege.
+  realtime,  ///< Ahead of all ordinary threads. May need a privilege.
+};
+
+/// A named thread's settings.
+struct NamedThreadOptions {
+  /// The thread whose pumps and waits serve this one while nobody else does.
+  NamedThread* fallback = nullptr;
+  /// Tells a foreign event loop that there is something to pump. Called on the posting thread, at
+  /// most once between two pumps. It must not throw or pump.
+  std::function<void()> on_wake{};
+  /// Runs on the started thread before `start` returns, which rethrows what it throws.
+  std::function<void()> on_start{};
+  /// Asked of the OS for the started thread. A refusal is logged, and the thread runs all the same.
+  ThreadPriority os_priority = ThreadPriority::normal;
+  /// False leaves an exception from a posted command uncaught, so a debugger stops at the throw.
+  bool catch_exceptions = true;
+};
+
+/// Limits on one pump.
+struct PumpOptions {
+  /// No task starts once this much time has passed.
+  Duration budget = Duration::forever();
+};
+
+/// What one pump did.
+struct PumpResult {
+  /// How many tasks ran.
+  std::size_t ran = 0;
+  /// Whether another pump would find work.
+  bool more = false;
+};
+
+/// A named thread's second queue, which its waits can serve from inside a main-queue task.
+class TAKT_API LocalQueue : public Executor {
+ public:
+  /// Like `NamedThread::pump`, for this queue alone. A main-queue task may call it.
+  PumpResult pump(PumpOptions options = {});
+
+ private:
+  friend NamedThread;
+  using Executor::Executor;
+};
+
+/// A thread with a job of its own, such as Game or Render, and the queues that feed it.
+///
+/// Its tasks run one at a time, and are never stolen. Within one queue and priority, if one post
+/// happens before another, from whichever threads, it runs first. Dependants of one task are queued
+/// in launch order. The order holds across `start` and `stop`.
+class TAKT_API NamedThread : public Executor {
+ public:
+  /// Creates the queues. Nobody serves them yet but the fallback; without one, work waits.
+  NamedThread(Scheduler& scheduler, std::string_view name, NamedThreadOptions options = {});
+  /// Stops the thread, then cancels what remains or arrives later.
+  ~NamedThread();
+
+  /// Makes the calling thread the one that serves these queues, in its pumps and waits.
+  /// @throws Error if they have a thread, or the caller is a worker or has a name already.
+  void attach();
+  /// Undoes `attach`. A thread that ends detaches itself.
+  /// @throws Error if the caller is not attached, or is inside one of these queues.
+  void detach();
+
+  /// Starts a thread that serves these queues, and returns once it is attached. Revives a thread
+  /// that has crashed.
+  /// @throws Error if the queues have a healthy thread, or the OS refuses one.
+  void start();
+  /// Waits for what is queued, then ends the started thread, if any. The fallback takes over.
+  /// @throws Error if called on that thread.
+  void stop();
+
+  /// Runs what was queued on entry: here, on the threads that fall back on this one and, with 0
+  /// workers, in the pool.
+  /// @throws Error if the caller does not serve these queues, or is inside one.
+  PumpResult pump(PumpOptions options = {});
+  /// Pumps, and sleeps between pumps, until asked to return and idle, or until shutdown.
+  void run();
+  /// Asks `run` to return. If it has not begun, the request is kept.
+  void request_return();
+
+  /// The second queue.
+  [[nodiscard]] LocalQueue& local() noexcept { return local_; }
+  /// An empty normal task on the main queue: it ends after everything queued there before it.
+  Task<> fence();
+
+  /// Whether the caller is attached to this thread, or is inside one of its tasks as the fallback.
+  [[nodiscard]] bool is_current() const;
+  /// The name given at construction.
+  [[nodiscard]] const std::string& name() const noexcept;
+
+  /// False from a crash until the next `start`. An exception that escapes a posted command crashes
+  /// a started thread; its queued and later tasks then fail with that exception.
+  [[nodiscard]] bool healthy() const noexcept;
+  /// The text of the crash, or nothing while healthy.
+  [[nodiscard]] std::string error() const;
+  /// Crashes the thread on behalf of the host's crash handler or watchdog, even if it is stuck in a
+  /// task. It allocates and takes locks, so it is not async-signal-safe.
+  void fail(std::string_view reason);
+
+ private:
+  friend detail::Access;
+  explicit NamedThread(detail::Host& host) noexcept;
+  detail::Host* impl_;
+  LocalQueue local_;
+};
+
+}  // namespace takt

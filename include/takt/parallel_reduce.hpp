@@ -1,0 +1,41 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include "takt/chunk.hpp"
+#include "takt/detail/loop.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt {
+
+/// Folds `partial(chunk)` over the items from 0 up to `count`, starting from `initial`.
+///
+/// The chunks depend only on `count` and `options.grain`, and their values are combined in index
+/// order, so the result has the same bits at any worker count. Otherwise it is like `parallel_for`.
+template <std::movable T>
+T parallel_reduce(Scheduler& scheduler, const LoopOptions& options, detail::Count auto count,
+                  T initial, std::invocable<Chunk> auto&& partial,
+                  std::invocable<T, T> auto&& combine) {
+  detail::Runtime& runtime = detail::Access::impl(scheduler);
+  const detail::Blocks blocks = detail::cut_into_blocks(detail::item_count(count), options.grain);
+  detail::Scratch<std::optional<T>> values{runtime, blocks.count};
+  detail::for_each_block(runtime, options, blocks, [&](std::size_t block, std::size_t slot) {
+    values[block].emplace(partial(blocks.chunk(block, slot)));
+  });
+  for (std::size_t block = 0; block < blocks.count; ++block) {
+    // NOLINTNEXTLINE(*-unchecked-optional-access): the loop filled them all, or threw
+    initial = combine(std::move(initial), std::move(*values[block]));
+  }
+  return initial;
+}
+/// @overload
+template <std::movable T>
+T parallel_reduce(Scheduler& scheduler, detail::Count auto count, T initial,
+                  std::invocable<Chunk> auto&& partial, std::invocable<T, T> auto&& combine) {
+  return parallel_reduce(scheduler, {}, count, std::move(initial), partial, combine);
+}
+
+}  // namespace takt

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace takt {
+
+/// What a thread does for its scheduler.
+enum class ThreadRole : std::uint8_t {
+  worker,   ///< Runs the pool's tasks.
+  standby,  ///< A worker that was started to take the place of a blocked one.
+  named,    ///< Serves a `NamedThread`, whether started or attached.
+  timer,    ///< Sleeps until the next `delay` is due.
+};
+
+/// One of a scheduler's threads.
+struct ThreadInfo {
+  /// A named thread's name, or one like "takt-worker-3".
+  std::string name{};
+  /// What it does.
+  ThreadRole role = ThreadRole::worker;
+  /// What `Scheduler::thread_index` gives on this thread.
+  int index = 0;
+  /// The number by which the OS and debuggers know it.
+  std::uint64_t os_id = 0;
+};
+
+}  // namespace takt

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "takt/after.hpp"
+#include "takt/scheduler.hpp"
+#include "takt/task.hpp"
+
+namespace takt {
+
+/// A task that ends when all of `tasks` have, and fails or is cancelled if one of them is.
+/// Takes what `after` takes.
+template <class... Tasks>
+  requires requires(Tasks&... tasks) { after(tasks...); }
+Task<> when_all(Scheduler& scheduler, Tasks&&... tasks) {  // NOLINT(*-missing-std-forward)
+  return detail::Access::adopt<Task<>>(
+      detail::when_all(detail::Access::impl(scheduler), detail::NodeList::of(after(tasks...))));
+}
+
+/// A task that gives the index of the first of `tasks` to end, however it ended. The others go on.
+/// Takes what `after` takes.
+/// @throws Error if there are no tasks.
+template <class... Tasks>
+  requires requires(Tasks&... tasks) { after(tasks...); }
+Task<std::size_t> when_any(Scheduler& scheduler, Tasks&&... tasks) {  // NOLINT(*-std-forward)
+  return detail::Access::adopt<Task<std::size_t>>(
+      detail::when_any(detail::Access::impl(scheduler), detail::NodeList::of(after(tasks...))));
+}
+
+}  // namespace takt

@@ -1,0 +1,69 @@
+#pragma once
+
+// Everything that the core asks of the operating system. One source file per OS implements it.
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string_view>
+#include <system_error>
+
+#include "takt/named_thread.hpp"
+
+namespace takt::detail::os {
+
+using Clock = std::chrono::steady_clock;
+using Deadline = Clock::time_point;
+inline constexpr Deadline never = Deadline::max();
+
+/// Sleeps while `word` holds `expected`, at most until `deadline`. May return for no reason.
+void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
+             Deadline deadline) noexcept;
+/// Wakes a thread that is in `wait_on(word)`.
+void wake_one(const std::atomic<std::uint32_t>& word) noexcept;
+
+/// A thread with a chosen stack size, which `std::thread` cannot give.
+class Thread {
+ public:
+  Thread() noexcept;
+  /// Joins.
+  ~Thread();
+  Thread(const Thread&) = delete;
+  Thread& operator=(const Thread&) = delete;
+
+  /// Runs `main` on a new thread. A `stack_size` of 0 is the OS's default, and one that is too
+  /// small is raised to its minimum.
+  [[nodiscard]] std::error_code start(std::size_t stack_size, std::function<void()> main);
+  /// Does nothing unless a thread was started and not yet joined.
+  void join() noexcept;
+
+ private:
+  struct Native;
+  std::unique_ptr<Native> native_;
+};
+
+// These are about the calling thread.
+[[nodiscard]] std::uint64_t thread_id() noexcept;
+/// Cuts `name` to the length that the OS keeps.
+void set_thread_name(std::string_view name) noexcept;
+[[nodiscard]] std::error_code set_thread_priority(ThreadPriority priority) noexcept;
+/// The CPU that it is on at this moment, or -1 if the OS does not say.
+[[nodiscard]] int current_cpu() noexcept;
+/// The lowest address of its stack, or 0 if the OS does not say.
+[[nodiscard]] std::uintptr_t stack_limit() noexcept;
+void yield() noexcept;
+/// Calls `hook` on it as it ends, while its trivial thread-locals can still be read. Every call in
+/// a process passes the same hook.
+void at_thread_exit(void (*hook)() noexcept) noexcept;
+
+[[nodiscard]] std::uint64_t process_id() noexcept;
+/// Calls `hook` in the child of every later `fork()`. Every call passes the same hook.
+void in_forked_child(void (*hook)() noexcept) noexcept;
+
+/// How many CPUs the process can keep busy, given its affinity mask and any quota. At least 1.
+[[nodiscard]] int usable_cpus();
+
+}  // namespace takt::detail::os
