@@ -1,0 +1,126 @@
+// The Linux back end. What POSIX specifies is in pthreads.cpp.
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <ctime>
+#include <vector>
+
+#include "os/cgroup.hpp"
+#include "os/os.hpp"
+
+namespace takt::detail::os {
+namespace {
+
+static_assert(sizeof(std::atomic<std::uint32_t>) == sizeof(std::uint32_t),
+              "the kernel reads the atomic as a plain word");
+
+/// How far `low` and `high` move the nice value. Five steps are about a factor of three in CPU
+/// share: enough to matter, and too little to starve the other side.
+constexpr int nice_step = 5;
+
+/// The kernel's limit on a thread's name, without the terminator.
+constexpr std::size_t max_name_bytes = 15;
+
+/// Ends the search for the kernel's mask size, far above any kernel's limit on CPUs.
+constexpr std::size_t max_cpu_sets = 1024;
+
+std::error_code last_error() noexcept { return {errno, std::generic_category()}; }
+
+/// Linux keeps a nice value for each thread, whatever POSIX says.
+std::error_code add_to_nice(int change) noexcept {
+  const auto thread = static_cast<id_t>(thread_id());
+  errno = 0;
+  const int nice = getpriority(PRIO_PROCESS, thread);
+  if (errno != 0 || setpriority(PRIO_PROCESS, thread, nice + change) != 0) return last_error();
+  return {};
+}
+
+std::error_code become_realtime() noexcept {
+  sched_param parameters{};
+  parameters.sched_priority = sched_get_priority_min(SCHED_RR);
+  // The flag keeps a worker that this thread happens to create from being real-time too.
+  return {pthread_setschedparam(pthread_self(), SCHED_RR | SCHED_RESET_ON_FORK, &parameters),
+          std::generic_category()};
+}
+
+/// Counts the main thread's mask, which is the one that `taskset` sets and shows.
+int cpus_in_process_mask() {
+  // The kernel refuses a buffer that is smaller than its own mask, and does not say how large that
+  // is.
+  for (std::size_t sets = 1; sets <= max_cpu_sets; sets *= 2) {
+    std::vector<cpu_set_t> mask(sets);
+    const std::size_t bytes = sets * sizeof(cpu_set_t);
+    if (sched_getaffinity(getpid(), bytes, mask.data()) == 0)
+      return CPU_COUNT_S(bytes, mask.data());
+    if (errno != EINVAL) break;
+  }
+  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+}  // namespace
+
+void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
+             Deadline deadline) noexcept {
+  timespec timeout{};
+  if (deadline != never) {
+    const Deadline now = Clock::now();
+    if (deadline <= now) return;
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(deadline - now);
+    timeout.tv_sec = seconds.count();
+    timeout.tv_nsec = std::chrono::nanoseconds{deadline - now - seconds}.count();
+  }
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, deadline == never ? nullptr : &timeout);
+}
+
+void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
+  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
+}
+
+std::uint64_t thread_id() noexcept { return static_cast<std::uint64_t>(syscall(SYS_gettid)); }
+
+void set_thread_name(std::string_view name) noexcept {
+  std::array<char, max_name_bytes + 1> terminated{};
+  name.copy(terminated.data(), max_name_bytes);
+  pthread_setname_np(pthread_self(), terminated.data());
+}
+
+std::error_code set_thread_priority(ThreadPriority priority) noexcept {
+  switch (priority) {
+    case ThreadPriority::low:
+      return add_to_nice(nice_step);
+    case ThreadPriority::normal:
+      return {};
+    case ThreadPriority::high:
+      return add_to_nice(-nice_step);
+    case ThreadPriority::realtime:
+      return become_realtime();
+  }
+  return std::make_error_code(std::errc::invalid_argument);
+}
+
+int current_cpu() noexcept { return sched_getcpu(); }
+
+std::uintptr_t stack_limit() noexcept {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
+  void* lowest = nullptr;
+  std::size_t size = 0;
+  pthread_attr_getstack(&attributes, &lowest, &size);
+  pthread_attr_destroy(&attributes);
+  return reinterpret_cast<std::uintptr_t>(lowest);
+}
+
+int usable_cpus() {
+  const int in_mask = std::max(cpus_in_process_mask(), 1);
+  return std::min(in_mask, cgroup_cpu_limit("").value_or(in_mask));
+}
+
+}  // namespace takt::detail::os

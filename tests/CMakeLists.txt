@@ -1,0 +1,82 @@
+set(TAKT_GOOGLETEST_SOURCE "" CACHE PATH
+    "Build GoogleTest from this folder, as a cross build must, instead of using an installed one")
+option(TAKT_OPTIMIZE_TESTS "Optimise test code like the library, which is slow to compile" OFF)
+
+if(TAKT_GOOGLETEST_SOURCE)
+  block()
+    set(BUILD_SHARED_LIBS OFF)
+    set(INSTALL_GTEST OFF CACHE BOOL "")
+    if(NOT MSVC)
+      string(APPEND CMAKE_CXX_FLAGS_RELEASE " -O0")
+    endif()
+    add_subdirectory(${TAKT_GOOGLETEST_SOURCE} googletest EXCLUDE_FROM_ALL SYSTEM)
+  endblock()
+else()
+  find_package(GTest CONFIG QUIET)
+endif()
+if(NOT TARGET GTest::gmock)
+  message(STATUS "takt: GoogleTest with GoogleMock was not found, so the tests are left out")
+  return()
+endif()
+
+if(NOT TAKT_OPTIMIZE_TESTS AND NOT MSVC)
+  add_compile_options(-O0)
+endif()
+
+# Owns the precompiled header that the test programs share.
+file(CONFIGURE OUTPUT pch.cpp CONTENT "")
+add_library(takt_test_pch OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/pch.cpp)
+target_link_libraries(takt_test_pch PRIVATE takt::takt GTest::gmock)
+target_precompile_headers(takt_test_pch PRIVATE
+  <gmock/gmock.h> <gtest/gtest.h> <takt/takt.hpp> <latch> <mutex> <thread>)
+set_target_properties(takt_test_pch PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+takt_strict_warnings(takt_test_pch)
+
+# takt_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [SHARDS <n>] [TIMEOUT <seconds>]
+#               [LABELS <label>...] [INTERNAL] [NO_PCH])
+#
+# Builds the GoogleTest program <name>, linked with takt and, unless it has its own, GoogleTest's
+# main(). It includes from tests/, as in "support/x.hpp". CTest runs it as one test, or as <n> that
+# share its cases, because a process for each case is slow under an emulator.
+#
+#   INTERNAL  It also includes from src/. A shared takt hides what that declares.
+#   NO_PCH    It needs compiler flags or macros of its own, so cannot use the precompiled header.
+function(takt_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL;NO_PCH" "SHARDS;TIMEOUT"
+                        "SOURCES;LIBRARIES;LABELS")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "takt_add_test: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  if(NOT arg_SHARDS)
+    set(arg_SHARDS 1)
+  endif()
+  if(NOT arg_TIMEOUT)
+    set(arg_TIMEOUT 600)
+  endif()
+
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} takt::takt GTest::gmock GTest::gtest_main)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  takt_strict_warnings(${name})
+  if(arg_INTERNAL)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  endif()
+  if(NOT arg_NO_PCH)
+    target_precompile_headers(${name} REUSE_FROM takt_test_pch)
+  endif()
+
+  foreach(shard RANGE 1 ${arg_SHARDS})
+    set(test ${name})
+    set(environment "")
+    if(arg_SHARDS GREATER 1)
+      set(test ${name}.${shard})
+      math(EXPR index "${shard} - 1")
+      set(environment GTEST_TOTAL_SHARDS=${arg_SHARDS} GTEST_SHARD_INDEX=${index})
+    endif()
+    add_test(NAME ${test} COMMAND ${name})
+    set_tests_properties(${test} PROPERTIES
+      ENVIRONMENT "${environment}" LABELS "${arg_LABELS}" TIMEOUT ${arg_TIMEOUT})
+  endforeach()
+endfunction()
+
+add_subdirectory(support)
