@@ -7,6 +7,7 @@
 #include "takt/blocking_scope.hpp"
 #include "takt/chunk.hpp"
 #include "takt/config.hpp"
+#include "takt/console.hpp"
 #include "takt/error.hpp"
 #include "takt/event.hpp"
 #include "takt/executor.hpp"
