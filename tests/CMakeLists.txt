@@ -39,7 +39,7 @@ takt_strict_warnings(takt_test_pch)
 # main(). It includes from tests/, as in "support/x.hpp". CTest runs it as one test, or as <n> that
 # share its cases, because a process for each case is slow under an emulator.
 #
-#   INTERNAL  It also includes from src/. A shared takt hides what that declares.
+#   INTERNAL  It tests the core from inside, so it also includes from src/.
 #   NO_PCH    It needs compiler flags or macros of its own, so cannot use the precompiled header.
 function(takt_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL;NO_PCH" "SHARDS;TIMEOUT"
@@ -60,6 +60,11 @@ function(takt_add_test name)
   takt_strict_warnings(${name})
   if(arg_INTERNAL)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    if(BUILD_SHARED_LIBS)
+      # A shared library hides its insides, so the test gets a copy of its own.
+      target_sources(${name} PRIVATE $<TARGET_OBJECTS:takt>)
+      target_link_libraries(${name} PRIVATE $<TARGET_PROPERTY:takt,LINK_LIBRARIES>)
+    endif()
   endif()
   if(NOT arg_NO_PCH)
     target_precompile_headers(${name} REUSE_FROM takt_test_pch)
@@ -80,3 +85,4 @@ function(takt_add_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(unit)

@@ -15,18 +15,6 @@
 namespace takt::detail::os {
 namespace {
 
-// The exit hook hangs on a pthread key. A thread_local with a destructor would keep a plug-in
-// loaded for as long as any thread that called it lives, and could not be armed again once the main
-// thread has begun to run static destructors.
-pthread_key_t exit_key;
-std::atomic<bool> exit_key_exists{false};
-
-// Without this, a thread that outlives an unloaded plug-in would call into unmapped code. The
-// priority puts it after the static destructors of the same module, which may still end threads.
-[[gnu::destructor(101)]] void delete_exit_key() noexcept {
-  if (exit_key_exists.exchange(false)) pthread_key_delete(exit_key);
-}
-
 // Not noexcept: an exception that finds no handler ends the program with the thrower's stack
 // intact.
 void* run_main(void* main) {
@@ -78,14 +66,6 @@ void Thread::join() noexcept {
 }
 
 void yield() noexcept { sched_yield(); }
-
-void at_thread_exit(void (*hook)() noexcept) noexcept {
-  static const auto the_hook = hook;
-  [[maybe_unused]] static const bool once = exit_key_exists =
-      pthread_key_create(&exit_key, [](void*) { the_hook(); }) == 0;
-  // Any value but null arms the key's destructor.
-  if (exit_key_exists) pthread_setspecific(exit_key, &exit_key);
-}
 
 std::uint64_t process_id() noexcept { return static_cast<std::uint64_t>(getpid()); }
 

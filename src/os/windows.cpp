@@ -1,0 +1,165 @@
+// The Windows back end, for Windows 8 and later.
+
+#include <process.h>
+#include <windows.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cerrno>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "os/os.hpp"
+#include "os/processor_groups.hpp"
+
+namespace takt::detail::os {
+namespace {
+
+static_assert(sizeof(std::atomic<std::uint32_t>) == sizeof(std::uint32_t),
+              "Windows reads the atomic as a plain word");
+
+/// A CPU's number is this times its group, plus its place in the group. hwloc counts the same way.
+constexpr int cpus_per_group = std::numeric_limits<KAFFINITY>::digits;
+
+/// Windows has no limit worth the name, and debuggers show no more than this.
+constexpr std::size_t max_name_bytes = 63;
+
+/// Windows takes the address as mutable, and never writes through it.
+void* address_of(const std::atomic<std::uint32_t>& word) noexcept {
+  return const_cast<std::atomic<std::uint32_t>*>(&word);
+}
+
+DWORD milliseconds_until(Deadline deadline) noexcept {
+  if (deadline == never) return INFINITE;
+  const Deadline now = Clock::now();
+  if (deadline <= now) return 0;
+  // Rounded up, or the last millisecond would be spent spinning.
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - now);
+  return static_cast<DWORD>(std::min<std::int64_t>(left.count(), INFINITE - 1));
+}
+
+// Not noexcept: an exception that finds no handler ends the program with the thrower's stack
+// intact.
+unsigned __stdcall run_main(void* main) {
+  (*static_cast<std::function<void()>*>(main))();
+  return 0;
+}
+
+std::error_code set_priority(int priority) noexcept {
+  if (SetThreadPriority(GetCurrentThread(), priority) != FALSE) return {};
+  return {static_cast<int>(GetLastError()), std::system_category()};
+}
+
+std::vector<int> sizes_of_own_groups() {
+  USHORT count = GetActiveProcessorGroupCount();
+  std::vector<USHORT> groups(count);
+  if (GetProcessGroupAffinity(GetCurrentProcess(), &count, groups.data()) == FALSE) return {};
+  std::vector<int> sizes(count);
+  for (USHORT i = 0; i < count; ++i)
+    sizes[i] = static_cast<int>(GetActiveProcessorCount(groups[i]));
+  return sizes;
+}
+
+}  // namespace
+
+void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
+             Deadline deadline) noexcept {
+  WaitOnAddress(address_of(word), &expected, sizeof expected, milliseconds_until(deadline));
+}
+
+void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
+  WakeByAddressSingle(address_of(word));
+}
+
+struct Thread::Native {
+  HANDLE handle = nullptr;
+  std::function<void()> main;
+};
+
+Thread::Thread() noexcept = default;
+
+Thread::~Thread() { join(); }
+
+std::error_code Thread::start(std::size_t stack_size, std::function<void()> main) {
+  if (native_) return std::make_error_code(std::errc::device_or_resource_busy);
+  if (stack_size > std::numeric_limits<unsigned>::max()) {
+    return std::make_error_code(std::errc::invalid_argument);
+  }
+  auto native = std::make_unique<Native>();
+  native->main = std::move(main);
+  // Suspended until the handle is stored, so that whoever hears from the thread may join it.
+  native->handle = reinterpret_cast<HANDLE>(
+      _beginthreadex(nullptr, static_cast<unsigned>(stack_size), run_main, &native->main,
+                     CREATE_SUSPENDED | STACK_SIZE_PARAM_IS_A_RESERVATION, nullptr));
+  if (native->handle == nullptr) return {errno != 0 ? errno : EAGAIN, std::generic_category()};
+  native_ = std::move(native);
+  ResumeThread(native_->handle);
+  return {};
+}
+
+void Thread::join() noexcept {
+  if (!native_) return;
+  WaitForSingleObject(native_->handle, INFINITE);
+  CloseHandle(native_->handle);
+  native_.reset();
+}
+
+std::uint64_t thread_id() noexcept { return GetCurrentThreadId(); }
+
+void set_thread_name(std::string_view name) noexcept {
+  // Only Windows 10 version 1607 and later have it.
+  const auto set_description = std::bit_cast<HRESULT(WINAPI*)(HANDLE, PCWSTR)>(
+      GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "SetThreadDescription"));
+  if (set_description == nullptr) return;
+  std::array<wchar_t, max_name_bytes + 1> wide{};
+  const int length = static_cast<int>(std::min(name.size(), max_name_bytes));
+  MultiByteToWideChar(CP_UTF8, 0, name.data(), length, wide.data(), length);
+  set_description(GetCurrentThread(), wide.data());
+}
+
+std::error_code set_thread_priority(ThreadPriority priority) noexcept {
+  switch (priority) {
+    case ThreadPriority::low:
+      return set_priority(THREAD_PRIORITY_BELOW_NORMAL);
+    case ThreadPriority::normal:
+      return {};
+    case ThreadPriority::high:
+      return set_priority(THREAD_PRIORITY_ABOVE_NORMAL);
+    case ThreadPriority::realtime:
+      return set_priority(THREAD_PRIORITY_TIME_CRITICAL);
+  }
+  return std::make_error_code(std::errc::invalid_argument);
+}
+
+int current_cpu() noexcept {
+  PROCESSOR_NUMBER cpu{};
+  GetCurrentProcessorNumberEx(&cpu);
+  return cpu.Group * cpus_per_group + cpu.Number;
+}
+
+std::uintptr_t stack_limit() noexcept {
+  ULONG_PTR lowest = 0;
+  ULONG_PTR highest = 0;
+  GetCurrentThreadStackLimits(&lowest, &highest);
+  return lowest;
+}
+
+void yield() noexcept { SwitchToThread(); }
+
+std::uint64_t process_id() noexcept { return GetCurrentProcessId(); }
+
+// Windows has no fork.
+void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
+
+int usable_cpus() {
+  DWORD_PTR process_mask = 0;
+  DWORD_PTR system_mask = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &process_mask, &system_mask);
+  return count_cpus({.process_mask = process_mask,
+                     .system_mask = system_mask,
+                     .group_sizes = sizes_of_own_groups()});
+}
+
+}  // namespace takt::detail::os

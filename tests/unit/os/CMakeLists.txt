@@ -1,0 +1,9 @@
+takt_add_test(os_tests INTERNAL
+  SOURCES address_wait_test.cpp processor_groups_test.cpp thread_test.cpp
+  LIBRARIES takt_test_support)
+
+if(TAKT_OS STREQUAL "linux")
+  target_sources(os_tests PRIVATE cgroup_test.cpp linux_test.cpp)
+elseif(TAKT_OS STREQUAL "windows")
+  target_sources(os_tests PRIVATE windows_test.cpp)
+endif()

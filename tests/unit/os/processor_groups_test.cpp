@@ -1,0 +1,27 @@
+#include "os/processor_groups.hpp"
+
+#include <gtest/gtest.h>
+
+namespace takt::detail::os {
+namespace {
+
+constexpr std::uint64_t forty = (std::uint64_t{1} << 40) - 1;
+
+TEST(ProcessorGroups, AProcessThatSpansGroupsMayUseThemAll) {
+  EXPECT_EQ(count_cpus({forty, forty, {40, 40}}), 80);
+  EXPECT_EQ(count_cpus({0, 0, {64, 8}}), 72);
+}
+
+TEST(ProcessorGroups, AProcessInOneGroupMayUseOnlyThat) {
+  EXPECT_EQ(count_cpus({forty, forty, {40}}), 40);
+}
+
+TEST(ProcessorGroups, ANarrowedMaskWins) { EXPECT_EQ(count_cpus({0b100100, forty, {40, 40}}), 2); }
+
+TEST(ProcessorGroups, WithNoWordOnGroupsTheMaskCounts) {
+  EXPECT_EQ(count_cpus({forty, forty, {}}), 40);
+  EXPECT_EQ(count_cpus({}), 1);
+}
+
+}  // namespace
+}  // namespace takt::detail::os
