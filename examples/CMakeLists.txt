@@ -1,1 +1,1 @@
-# The examples, one folder each.
+add_subdirectory(crowd)
