@@ -114,8 +114,9 @@ void set_thread_name(std::string_view name) noexcept {
       GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "SetThreadDescription"));
   if (set_description == nullptr) return;
   std::array<wchar_t, max_name_bytes + 1> wide{};
-  const int length = static_cast<int>(std::min(name.size(), max_name_bytes));
-  MultiByteToWideChar(CP_UTF8, 0, name.data(), length, wide.data(), length);
+  name = name.substr(0, max_name_bytes);
+  MultiByteToWideChar(CP_UTF8, 0, name.data(), static_cast<int>(name.size()), wide.data(),
+                      static_cast<int>(max_name_bytes));
   set_description(GetCurrentThread(), wide.data());
 }
 
