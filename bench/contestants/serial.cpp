@@ -1,0 +1,46 @@
+// The same work on one thread, with no scheduler.
+
+#include <algorithm>
+#include <numeric>
+
+#include "workloads/all.hpp"
+#include "workloads/crowd.hpp"
+
+namespace bench {
+namespace {
+
+std::uint64_t walk(Tree tree, const Tree::Node& node) {
+  Tree::Family family = tree.expand(node);
+  for (std::size_t i = 0; i < family.count; ++i) family.values[i] = walk(tree, family.children[i]);
+  return family.total();
+}
+
+void run_batch(const Batch& batch) {
+  for (std::size_t task = 0; task < batch.size; ++task) batch.run(task);
+}
+
+void running_sums(Numbers input, Numbers output) {
+  std::inclusive_scan(input.begin(), input.end(), output.begin());
+}
+
+void sort_numbers(Numbers numbers) { std::sort(numbers.begin(), numbers.end()); }
+
+Entries entries() {
+  Entries all{
+      {"queens", [](const Run& run) { return queens(run, walk); }},
+      {"skynet", [](const Run& run) { return skynet(run, walk); }},
+      {"sweep", [](const Run& run) { return sweep(run, run_batch); }},
+      {"contended", [](const Run& run) { return contended_frames(run, {prepare_serially}); }},
+      {"crowd", [](const Run& run) { return crowd_by_loops(run, {prepare_serially}); }},
+      {"scan", [](const Run& run) { return scan(run, running_sums); }},
+      {"sort", [](const Run& run) { return sort(run, sort_numbers); }},
+  };
+  add_loops(all, "",
+            [](const Run& run, LoopWorkload loops) { return loops(run, {prepare_serially}); });
+  return all;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) { return bench::contest(argc, argv, "serial", bench::entries()); }

@@ -1,0 +1,8 @@
+#include "contestants/takt/stage.hpp"
+
+int main(int argc, char** argv) {
+  bench::Entries entries;
+  bench::add_task_entries(entries);
+  bench::add_frame_entries(entries);
+  return bench::contest(argc, argv, "takt", entries);
+}

@@ -1,0 +1,175 @@
+"""The rows of the benchmark: what each one runs, what it reads off, and its targets."""
+
+from dataclasses import dataclass
+
+SUBJECT = "takt"
+SERIAL = "serial"
+NANOSECONDS = {"ns": 1, "µs": 1e3, "ms": 1e6}
+
+
+@dataclass(frozen=True)
+class Target:
+    """A limit on takt's figure, or on its ratio to that of `peer`.
+
+    With `base`, each figure is first divided by the same contestant's in that row. With `shared`,
+    the peer's figure is first divided by the thread count.
+    """
+
+    limit: float
+    peer: str | None = None
+    base: str | None = None
+    shared: bool = False
+
+
+@dataclass(frozen=True)
+class Race:
+    """One workload at one size. Several rows may read their figures off the same race."""
+
+    workload: str
+    size: int | None = None
+    threads: int | None = None
+    # Only these contestants take part, if any are named.
+    field: tuple[str, ...] = ()
+    # A long race gets half of the rounds.
+    long: bool = False
+
+    @property
+    def key(self) -> str:
+        parts = {"size": self.size, "threads": self.threads}
+        return " ".join([self.workload, *(f"{k}={v}" for k, v in parts.items() if v)])
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the results. Lower is better in all of them."""
+
+    name: str
+    race: Race
+    # A unit that starts with one of time scales the figure.
+    unit: str
+    target: Target | None = None
+    measure: str = "time"
+    # Which of takt's variants counts; by default, as for the peers, the best.
+    variant: str | None = None
+
+    @property
+    def scale(self) -> float:
+        return NANOSECONDS.get(self.unit.split()[0], 1)
+
+
+def _timed(name: str, unit: str, target: Target | None = None) -> Row:
+    return Row(name, Race(name), unit, target)
+
+
+_FRAME = Race("frame")
+_CONTENDED = Race("contended", long=True)
+_STREAM = Race("stream", long=True)
+_STEADY = Race("steady")
+_PENDING = Race("pending", 1_000_000, long=True)
+_FEW_PENDING = Race("pending", 100_000, field=(SUBJECT,), long=True)
+_MANY_PENDING = Race("pending", 10_000_000, field=(SUBJECT,), long=True)
+
+_TASKS = [
+    _timed("fork-join", "ns a fork", Target(0.12, "oneTBB")),
+    _timed("spawn", "ns a task", Target(0.4, "oneTBB")),
+    _timed("chain", "ns a task", Target(0.4, "oneTBB")),
+    _timed("wavefront", "ns a task", Target(0.3, "oneTBB")),
+    _timed("replay", "ns a node", Target(0.3, "Taskflow")),
+    _timed("commands", "ns each", Target(0.2, "oneTBB")),
+]
+
+_LOOPS = [
+    Row("tiny-loop", Race("loop", 4096), "µs", Target(0.8, "oneTBB")),
+    _timed("loop", "µs", Target(0.95, "oneTBB")),
+    _timed("uneven-loop", "µs", Target(1.03, SERIAL, shared=True)),
+]
+
+_FRAMES = [
+    Row("frame", _FRAME, "µs", Target(1.0, "oneTBB")),
+    Row("frame-cpu", _FRAME, "µs", Target(0.9, "Taskflow"), "extra_cpu"),
+    Row("contended", _CONTENDED, "µs", Target(0.7, "oneTBB"), variant="isolated"),
+    Row("contended-p99", _CONTENDED, "µs", Target(1.0, "Taskflow"), "p99", "isolated"),
+    Row("contended-unpinned", _CONTENDED, "µs", Target(1.05, SERIAL), variant="unpinned"),
+]
+
+_STREAMING = [
+    Row("stream-p99", _STREAM, "µs", measure="p99"),
+    Row("stream-growth", _STREAM, "times", Target(1.2), "p99_growth"),
+]
+
+_LATENCY = [
+    _timed("wake", "µs", Target(1.0, "libgomp")),
+    _timed("urgent", "µs", Target(0.1, "oneTBB")),
+    _timed("wait", "ms", Target(5.25)),
+]
+
+_MEMORY = [
+    Row("steady-new", _STEADY, "calls", Target(0), "news"),
+    Row("steady-resource", _STEADY, "calls", Target(0), "resource_calls"),
+    Row("idle", Race("idle", long=True), "wake-ups a second", Target(0), "wake_ups"),
+    Row("bytes-100k", _FEW_PENDING, "bytes a task", measure="bytes"),
+    Row("bytes-1m", _PENDING, "bytes a task", Target(128), "bytes"),
+    Row("bytes-10m", _MANY_PENDING, "bytes a task", Target(1.1, base="bytes-100k"), "bytes"),
+    Row("pending-100k", _FEW_PENDING, "ns a task"),
+    Row("pending-1m", _PENDING, "ns a task"),
+    Row("pending-10m", _MANY_PENDING, "ns a task", Target(1.25, base="pending-100k")),
+]
+
+_GROWTH = [
+    Row(
+        f"{row.name}-{workers}-workers",
+        Race(row.race.workload, threads=workers + 1, field=(SUBJECT, "oneTBB"), long=True),
+        row.unit,
+        Target(1.0, "oneTBB", base=row.name),
+    )
+    for row in _TASKS + _LOOPS
+    if row.name in ("fork-join", "spawn", "wavefront", "loop")
+    for workers in (8, 64)
+]
+
+_PROGRAMS = [
+    Row("crowd", Race("crowd", long=True), "ms a frame"),
+    Row("jolt", Race("jolt"), "µs a step", Target(1.0, "Jolt")),
+    Row("jolt-cpu", Race("jolt"), "µs a step", Target(1.0, "Jolt"), "cpu"),
+    Row("queens", Race("queens", long=True), "ms"),
+    Row("skynet", Race("skynet", long=True), "ms"),
+    Row("commands-4", Race("commands", 4, long=True), "ns each"),
+    _timed("scan", "ms"),
+    _timed("sort", "ms"),
+]
+
+_SWEEP = [
+    Row(f"sweep-{label}", Race("sweep", size, long=True), "ns a task")
+    for label, size in {
+        "100ns": 100,
+        "300ns": 300,
+        "1us": 1000,
+        "10us": 10_000,
+        "100us": 100_000,
+    }.items()
+]
+
+GROUPS = {
+    "tasks": _TASKS,
+    "loops": _LOOPS,
+    "frames": _FRAMES,
+    "latency": _LATENCY,
+    "streaming": _STREAMING,
+    "memory": _MEMORY,
+    "growth": _GROWTH,
+    "programs": _PROGRAMS,
+    "sweep": _SWEEP,
+}
+
+ROWS = {row.name: row for rows in GROUPS.values() for row in rows}
+
+
+def select(names: list[str]) -> list[Row]:
+    """The rows and groups named, with the rows that their targets refer to; all if none is."""
+    wanted = set()
+    for name in (name.lower() for name in names or GROUPS):
+        if name not in ROWS and name not in GROUPS:
+            raise ValueError(f"no row or group is called '{name}'; see --list")
+        for row in GROUPS.get(name) or [ROWS[name]]:
+            wanted |= {row.name, row.target and row.target.base}
+    return [row for row in ROWS.values() if row.name in wanted]

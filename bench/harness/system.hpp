@@ -1,0 +1,40 @@
+#pragma once
+
+/// @file
+/// What the benchmark asks of the OS. It does not go through takt, so that every contestant is
+/// measured by the same ruler.
+
+#include <chrono>
+#include <cstddef>
+
+namespace bench {
+
+/// How many CPUs the process was launched on.
+int usable_cpus();
+
+/// The CPU time of all the process's threads. That of other running threads may lag by a tick.
+std::chrono::nanoseconds process_cpu_time();
+
+/// How often the process's other threads have gone to sleep. Each wake-up ends in one more.
+long sleeps_of_other_threads();
+
+/// The memory that the process has touched and still holds.
+std::size_t resident_bytes();
+
+/// The nanoseconds that a write takes from the first usable CPU to the second; 0 with only one.
+double cross_cpu_latency();
+
+/// Another process, which spins for as long as this object lives. It may use every CPU that this
+/// process was launched on, however its threads have been pinned since.
+class BusyProcess {
+ public:
+  BusyProcess();
+  BusyProcess(const BusyProcess&) = delete;
+  BusyProcess& operator=(const BusyProcess&) = delete;
+  ~BusyProcess();
+
+ private:
+  int id_;
+};
+
+}  // namespace bench

@@ -1,0 +1,16 @@
+#pragma once
+
+/// @file
+/// Every workload that needs no other library. A workload owns its data, its timing and the check
+/// of its result. A contestant supplies only the scheduling, as a callable.
+
+// IWYU pragma: begin_exports
+#include "harness/contest.hpp"
+#include "workloads/algorithms.hpp"
+#include "workloads/commands.hpp"
+#include "workloads/frames.hpp"
+#include "workloads/latency.hpp"
+#include "workloads/loops.hpp"
+#include "workloads/recursion.hpp"
+#include "workloads/tasks.hpp"
+// IWYU pragma: end_exports
