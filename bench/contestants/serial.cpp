@@ -23,7 +23,7 @@ void running_sums(Numbers input, Numbers output) {
   std::inclusive_scan(input.begin(), input.end(), output.begin());
 }
 
-void sort_numbers(Numbers numbers) { std::sort(numbers.begin(), numbers.end()); }
+void sort_numbers(Numbers numbers) { std::ranges::sort(numbers); }
 
 Entries entries() {
   Entries all{

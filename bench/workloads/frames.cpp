@@ -32,7 +32,7 @@ class Game {
     serial_time_ = samples.least();
   }
 
-  Measures play(std::size_t count) const {
+  [[nodiscard]] Measures play(std::size_t count) const {
     pace(std::min(warm_up_frames, count));
     const Clock::duration cpu_before = process_cpu_time();
     const Samples samples = pace(count);

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 // Gives x + 1 for a whole number x, by a detour that takes about half a nanosecond when vectorised.
 // The compiler cannot know that `zero` is.
 [[gnu::noinline]] void advance(std::span<float> values, float zero) {
-  for (float& x : values) x += (zero * x + zero) * x + 1;
+  for (float& x : values) x += ((zero * x + zero) * x + zero) * x + 1;
 }
 
 }  // namespace
