@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sync/atomic.hpp"
+
+namespace takt::detail {
+
+/// A lock-free list that any thread adds to, and one thread empties or closes for good. Each item
+/// is either refused, or handed to that thread. Items link through `T::next`, newest first.
+template <class T>
+class ClosableList {
+ public:
+  /// Adds a chain of items. False if the list is closed; what its closer wrote is then visible.
+  [[nodiscard]] bool push(T* first, T* last) noexcept {
+    T* head = head_.load(acquire);  // pairs with `close`
+    do {
+      if (head == closed()) return false;
+      last->next = head;
+    } while (!head_.compare_exchange_weak(head, first, acq_rel, acquire));  // pairs with `take`
+    return true;
+  }
+
+  [[nodiscard]] bool push(T* item) noexcept { return push(item, item); }
+
+  // The rest is for the one thread, and only while the list is open.
+
+  [[nodiscard]] bool empty() const noexcept { return head_.load(relaxed) == nullptr; }
+
+  /// The items, where it is known that nobody can add any more.
+  [[nodiscard]] T* settled() const noexcept { return head_.load(relaxed); }
+
+  T* take() noexcept { return head_.exchange(nullptr, acquire); }  // pairs with `push`
+
+  T* close() noexcept { return head_.exchange(closed(), acq_rel); }  // both pair with `push`
+
+  [[nodiscard]] bool close_if_empty() noexcept {
+    T* none = nullptr;
+    return empty() && head_.compare_exchange_strong(none, closed(), release, relaxed);  // ditto
+  }
+
+ private:
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): compared, never followed
+  static T* closed() noexcept { return reinterpret_cast<T*>(std::uintptr_t{alignof(T)}); }
+
+  Atomic<T*> head_{nullptr};
+};
+
+/// Turns a chain of items round, so that the oldest comes first.
+template <class T>
+T* reversed(T* chain) noexcept {
+  T* result = nullptr;
+  while (chain != nullptr) {
+    T* const rest = chain->next;
+    chain->next = result;
+    result = chain;
+    chain = rest;
+  }
+  return result;
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+// Hints to the processor. None of them changes what a program means.
+
+#include <cstddef>
+
+#if defined(_MSC_VER)
+#include <intrin.h>
+#endif
+
+namespace takt::detail {
+
+/// Fields that different threads write are kept this far apart.
+inline constexpr std::size_t cache_line = 64;
+
+/// One turn of a spin loop.
+inline void cpu_relax() noexcept {
+#if defined(_MSC_VER) && defined(_M_X64)
+  _mm_pause();
+#elif defined(_MSC_VER)
+  __yield();
+#elif defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");
+#endif
+}
+
+/// Starts to take a cache line from whichever core has it.
+inline void prefetch_to_write([[maybe_unused]] const void* address) noexcept {
+#if defined(__GNUC__) && defined(__x86_64__)
+  // Without -mprfchw the builtin asks for a shared copy, and the write then misses all the same.
+  asm("prefetchw (%0)" : : "r"(address));
+#elif defined(__GNUC__)
+  __builtin_prefetch(address, 1);
+#endif
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,290 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <optional>
+#include <span>
+
+#include "sync/atomic.hpp"
+#include "sync/backoff.hpp"
+#include "sync/cpu.hpp"
+
+namespace takt::detail {
+
+/// A growing Chase-Lev deque of pointers. Its owner pushes and pops at the bottom; any thread
+/// steals from the top.
+///
+/// A thread may also *freeze* it for a moment. No item leaves a frozen deque, so that thread can
+/// look inside the items and take the ones it wants. See README.md.
+template <class T>
+class Deque {
+ public:
+  /// Positions count modulo 2^32.
+  using Index = std::uint32_t;
+
+  /// How far a search from the newest item towards the oldest has come.
+  struct Search {
+    std::optional<Index> below;
+    bool finished = false;
+  };
+
+  /// `capacity` is a power of two. Only growth beyond it draws on `memory`.
+  Deque(std::pmr::memory_resource& memory, Index capacity, Index first = 0)
+      : top_(top_word(first, 0)), bottom_(first), known_top_(first), memory_(&memory) {
+    use(make_ring(*std::pmr::new_delete_resource(), capacity, nullptr));
+  }
+
+  ~Deque() {
+    for (Ring* ring = ring_.load(relaxed); ring != nullptr;) {
+      Ring* const older = ring->older;
+      std::destroy_n(ring->slots, ring->capacity);
+      ring->memory->deallocate(ring, ring_bytes(ring->capacity), cache_line);
+      ring = older;
+    }
+  }
+
+  Deque(const Deque&) = delete;
+  Deque& operator=(const Deque&) = delete;
+
+  // The owner's side.
+
+  /// Makes room for `count` pushes. Throws what the memory resource throws.
+  void reserve(Index count = 1) {
+    if (bottom_.load(relaxed) - known_top_ + count > capacity_) [[unlikely]] {
+      make_room(count);
+    }
+  }
+
+  /// Needs room from `reserve`.
+  void push(T* item) noexcept {
+    const Index bottom = bottom_.load(relaxed);
+    own_slot(bottom).store(item, relaxed);
+    bottom_.store(bottom + 1, release);  // pairs with the load in `steal` and `freeze`
+  }
+
+  /// Takes the newest item, or gives null if there is none.
+  T* pop() noexcept {
+    const Index last = bottom_.load(relaxed) - 1;
+    if (distance(index_of(top_.load(relaxed)), last) < 0) return nullptr;
+    bottom_.store(last, seq_cst);
+    const Word top = top_.load(seq_cst);
+    if (!is_frozen(top) && distance(index_of(top), last) > 0) [[likely]] {
+      if (T* const item = own_slot(last).load(relaxed)) return item;
+      return pop_slowly();
+    }
+    if (T* const item = contest(last, top)) return item;
+    return pop_slowly();
+  }
+
+  /// Reuses the gaps that `extract` has left at the bottom.
+  void drop_newest_gaps() noexcept {
+    Frozen frozen = freeze();
+    drop_newest_gaps(frozen);
+    thaw(frozen);
+  }
+
+  /// Whether `item` is what was pushed last. A thief may take it at any moment.
+  [[nodiscard]] bool ends_with(const T* item) const noexcept {
+    return !empty() && own_slot(bottom_.load(relaxed) - 1).load(relaxed) == item;
+  }
+
+  // Any thread.
+
+  /// An upper bound: it counts the gaps that `extract` has left.
+  [[nodiscard]] std::size_t size() const noexcept {
+    const Index top = index_of(top_.load(relaxed));
+    const std::int32_t count = distance(top, bottom_.load(relaxed));
+    return count > 0 ? static_cast<std::size_t>(count) : 0;
+  }
+
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+
+  /// The position after the newest item.
+  [[nodiscard]] Index end() const noexcept { return bottom_.load(relaxed); }
+  [[nodiscard]] bool begins_before(Index position) const noexcept {
+    return distance(index_of(top_.load(relaxed)), position) > 0;
+  }
+
+  /// Takes the oldest item, or gives null if there is none.
+  T* steal() noexcept {
+    Backoff backoff;
+    for (;;) {
+      Word top = top_.load(seq_cst);
+      if (distance(index_of(top), bottom_.load(seq_cst)) <= 0) return nullptr;
+      if (is_frozen(top)) {
+        backoff.pause();
+        continue;
+      }
+      T* const item = ring_.load(acquire)->slot(index_of(top)).load(relaxed);  // pairs with `use`
+      if (top_.compare_exchange_strong(top, top + one_item, seq_cst) && item != nullptr) {
+        return item;
+      }
+    }
+  }
+
+  /// Takes the oldest item if `wanted` says so. `wanted` may look inside it.
+  T* steal_if(std::predicate<T&> auto wanted) noexcept {
+    if (empty()) return nullptr;
+    const Frozen frozen = freeze();
+    T* item = nullptr;
+    if (distance(frozen.top, frozen.bottom) > 0) {
+      item = take_if(frozen.ring->slot(frozen.top), wanted);
+    }
+    thaw(frozen);
+    return item;
+  }
+
+  /// Looks at the next `found.size()` items of a search, and moves those that are `wanted` to
+  /// `found`. Returns how many.
+  std::size_t extract(Search& search, std::predicate<T&> auto wanted,
+                      std::span<T*> found) noexcept {
+    const Frozen frozen = freeze();
+    Index at = frozen.bottom;
+    if (search.below && distance(*search.below, at) > 0) at = *search.below;
+    std::size_t count = 0;
+    for (std::size_t seen = 0; seen < found.size() && distance(frozen.top, at) > 0; ++seen) {
+      if (T* const item = take_if(frozen.ring->slot(--at), wanted)) found[count++] = item;
+    }
+    search = {.below = at, .finished = distance(frozen.top, at) <= 0};
+    thaw(frozen);
+    return count;
+  }
+
+ private:
+  // The top's index, above a count of freezes and thaws. The count is odd while the deque is
+  // frozen, and makes a thief that read its item before a freeze try again.
+  using Word = std::uint64_t;
+  static constexpr Word one_item = Word{1} << 32;
+
+  static constexpr Word top_word(Index index, Index freezes) { return index * one_item + freezes; }
+  static constexpr Index index_of(Word top) { return static_cast<Index>(top / one_item); }
+  static constexpr bool is_frozen(Word top) { return (top & 1) != 0; }
+  static constexpr std::int32_t distance(Index from, Index to) {
+    return static_cast<std::int32_t>(to - from);
+  }
+
+  // A null slot is a gap. Outgrown rings are kept, as a slow thief may still read them.
+  struct alignas(cache_line) Ring {
+    Atomic<T*>* slots;
+    Index capacity;
+    Ring* older;
+    std::pmr::memory_resource* memory;
+
+    [[nodiscard]] Atomic<T*>& slot(Index index) const { return slots[index & (capacity - 1)]; }
+  };
+
+  struct Frozen {
+    Index top;
+    Index bottom;
+    Index freezes;
+    Ring* ring;
+  };
+
+  [[nodiscard]] Atomic<T*>& own_slot(Index index) const noexcept {
+    return slots_[index & (capacity_ - 1)];
+  }
+
+  // Finishes a pop that a thief or a freeze may be competing with.
+  T* contest(Index last, Word top) noexcept {
+    T* item = nullptr;
+    if (!is_frozen(top) && index_of(top) == last &&
+        top_.compare_exchange_strong(top, top + one_item, seq_cst)) {
+      item = own_slot(last).load(relaxed);
+    }
+    bottom_.store(last + 1, release);  // as in `push`
+    return item;
+  }
+
+  // Pops past gaps and freezes, by freezing.
+  T* pop_slowly() noexcept {
+    if (empty()) return nullptr;
+    Frozen frozen = freeze();
+    drop_newest_gaps(frozen);
+    T* item = nullptr;
+    if (frozen.top != frozen.bottom) {
+      item = own_slot(--frozen.bottom).load(relaxed);
+      bottom_.store(frozen.bottom, release);  // as in `push`
+    }
+    thaw(frozen);
+    return item;
+  }
+
+  void drop_newest_gaps(Frozen& frozen) noexcept {
+    while (frozen.top != frozen.bottom && own_slot(frozen.bottom - 1).load(relaxed) == nullptr) {
+      --frozen.bottom;
+    }
+    bottom_.store(frozen.bottom, release);  // as in `push`
+  }
+
+  Frozen freeze() noexcept {
+    for (Backoff backoff;; backoff.pause()) {
+      Word top = top_.load(relaxed);
+      if (is_frozen(top) || !top_.compare_exchange_strong(top, top + 1, seq_cst)) continue;
+      const Index bottom = bottom_.load(seq_cst);
+      return {index_of(top), bottom, static_cast<Index>(top), ring_.load(relaxed)};
+    }
+  }
+
+  void thaw(Frozen frozen) noexcept {
+    while (distance(frozen.top, frozen.bottom) > 0 &&
+           frozen.ring->slot(frozen.top).load(relaxed) == nullptr) {
+      ++frozen.top;
+    }
+    top_.store(top_word(frozen.top, frozen.freezes + 2), seq_cst);
+  }
+
+  static T* take_if(Atomic<T*>& slot, auto& wanted) noexcept {
+    T* const item = slot.load(relaxed);
+    if (item == nullptr || !wanted(*item)) return nullptr;
+    slot.store(nullptr, relaxed);  // published by `thaw`
+    return item;
+  }
+
+  void make_room(Index count) {
+    known_top_ = index_of(top_.load(acquire));  // pairs with the thieves' read of the old slots
+    const Index needed = bottom_.load(relaxed) - known_top_ + count;
+    if (needed <= capacity_) return;
+    Index capacity = capacity_;
+    while (capacity < needed) capacity *= 2;
+    Ring* const ring = make_ring(*memory_, capacity, ring_.load(relaxed));
+    const Frozen frozen = freeze();
+    for (Index at = frozen.top; at != frozen.bottom; ++at) {
+      ring->slot(at).store(own_slot(at).load(relaxed), relaxed);
+    }
+    use(ring);
+    thaw(frozen);
+  }
+
+  static std::size_t ring_bytes(Index capacity) {
+    return sizeof(Ring) + capacity * sizeof(Atomic<T*>);
+  }
+
+  static Ring* make_ring(std::pmr::memory_resource& memory, Index capacity, Ring* older) {
+    auto* const block = static_cast<Ring*>(memory.allocate(ring_bytes(capacity), cache_line));
+    auto* const slots = reinterpret_cast<Atomic<T*>*>(block + 1);
+    for (Index at = 0; at < capacity; ++at) std::construct_at(slots + at, nullptr);
+    return std::construct_at(block, Ring{slots, capacity, older, &memory});
+  }
+
+  void use(Ring* ring) noexcept {
+    slots_ = ring->slots;
+    capacity_ = ring->capacity;
+    ring_.store(ring, release);  // pairs with the load in `steal`
+  }
+
+  // Written by thieves.
+  alignas(cache_line) Atomic<Word> top_;
+
+  // Written by the owner.
+  alignas(cache_line) Atomic<Index> bottom_;
+  Index known_top_;  // never ahead of the top; saves reading the thieves' line on each push
+  Index capacity_ = 0;
+  Atomic<T*>* slots_ = nullptr;
+  Atomic<Ring*> ring_{nullptr};
+  std::pmr::memory_resource* memory_;
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,194 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "sync/atomic.hpp"
+#include "sync/backoff.hpp"
+#include "sync/cpu.hpp"
+#include "sync/spin_lock.hpp"
+
+namespace takt::detail {
+
+/// Hands out blocks that are aligned to their size, which is a power of two.
+template <class Memory>
+concept ChunkMemory = requires(Memory& memory, std::byte* block, std::size_t size) {
+  { memory.allocate(size, size) } -> std::same_as<std::byte*>;
+  memory.free(block);
+};
+
+/// An unbounded queue with many producers and one consumer at a time, in one total order. It holds
+/// *letters*, whose bytes lie in the queue itself, and *parcels*, which are pointers to `Parcel`.
+/// Both start with one cell, which is zero until the record is complete. See README.md.
+///
+/// `Label` describes a letter: `cells_of(label)` says how many cells follow the first.
+template <class Label, class Parcel, std::size_t ChunkBytes = 4096>
+class Mailbox {
+ public:
+  using Cell = Atomic<std::uintptr_t>;
+
+  /// A letter, or else a parcel, or neither if `remove_parcels` came first.
+  struct Record {
+    const Label* label = nullptr;
+    Cell* contents = nullptr;  // stays valid until the next `pop`
+    Parcel* parcel = nullptr;
+  };
+
+  // Producers. Each push is a seq_cst operation, which `empty` sees at once; the consumer may have
+  // to wait a moment for the record itself. A push throws what `memory` throws, and then adds
+  // nothing.
+
+  void push_letter(ChunkMemory auto& memory, const Label& label, std::invocable<Cell*> auto write) {
+    Cell* const first = reserve(memory, 1 + cells_of(label));
+    write(first + 1);
+    first->store(tagged(&label, letter), release);  // pairs with `await`
+  }
+
+  void push_parcel(ChunkMemory auto& memory, Parcel& item) {
+    reserve(memory, 1)->store(tagged(&item, parcel), release);  // pairs with `await`
+  }
+
+  // Any thread.
+
+  [[nodiscard]] bool empty() const noexcept { return head_.load(relaxed) == tail_.load(seq_cst); }
+
+  /// Takes every parcel out of turn, even while the consumer is busy, if `allowed()` once the
+  /// extent of the sweep is fixed.
+  void remove_parcels(std::predicate auto allowed, std::invocable<Parcel&> auto take) noexcept {
+    const std::lock_guard lock{chunks_};
+    Cell* at = head_.load(acquire);  // pairs with `pop`
+    const Cell* const end = tail_.load(seq_cst);
+    if (!allowed()) return;
+    while (at != end) {
+      const std::uintptr_t word = await(*at);
+      if (tag_of(word) == jump) {
+        at = untagged<Cell>(word);
+      } else if (tag_of(word) == letter) {
+        at += 1 + cells_of(*untagged<const Label>(word));
+      } else if (Parcel* const item = claim_parcel(*at++)) {
+        take(*item);
+      }
+    }
+  }
+
+  // The consumer.
+
+  /// Lets `pop` reach everything that has been pushed by now, and no further.
+  void mark() noexcept { mark_ = tail_.load(seq_cst); }
+
+  [[nodiscard]] bool at_mark() const noexcept { return head_.load(relaxed) == mark_; }
+
+  /// Needs `!at_mark()`.
+  Record pop(ChunkMemory auto& memory) noexcept {
+    Cell* at = head_.load(relaxed);
+    std::uintptr_t word = await(*at);
+    if (tag_of(word) == jump) [[unlikely]] {
+      at = follow(memory, at, untagged<Cell>(word));
+      word = await(*at);
+    }
+    if (tag_of(word) == letter) {
+      const Label* const label = untagged<const Label>(word);
+      head_.store(at + 1 + cells_of(*label), release);  // pairs with `remove_parcels`
+      return {.label = label, .contents = at + 1};
+    }
+    head_.store(at + 1, release);  // ditto
+    return {.parcel = claim_parcel(*at)};
+  }
+
+  /// If the queue is empty, frees its last chunk. Needed before destruction.
+  void shrink(ChunkMemory auto& memory) noexcept {
+    const std::lock_guard lock{chunks_};
+    Cell* head = head_.load(relaxed);
+    if (head == &stub_) return;
+    stub_.store(0, relaxed);
+    if (!tail_.compare_exchange_strong(head, &stub_, seq_cst)) return;
+    head_.store(&stub_, relaxed);
+    mark_ = &stub_;
+    free_chunk(memory, head);
+  }
+
+ private:
+  // The low bits of a record's first cell.
+  static constexpr std::uintptr_t letter = 0;
+  static constexpr std::uintptr_t parcel = 1;
+  static constexpr std::uintptr_t jump = 2;
+  static constexpr std::uintptr_t tag_bits = 3;
+  static constexpr std::size_t chunk_cells = ChunkBytes / sizeof(Cell);
+
+  static std::uintptr_t tagged(const void* pointer, std::uintptr_t tag) noexcept {
+    return reinterpret_cast<std::uintptr_t>(pointer) | tag;
+  }
+  static std::uintptr_t tag_of(std::uintptr_t word) noexcept { return word & tag_bits; }
+  template <class T>
+  static T* untagged(std::uintptr_t word) noexcept {
+    return reinterpret_cast<T*>(word & ~tag_bits);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  // Worked out from the address alone: a slow producer's idea of the tail may be a freed chunk.
+  static std::size_t offset_of(const Cell* cell) noexcept {
+    return reinterpret_cast<std::uintptr_t>(cell) % ChunkBytes / sizeof(Cell);
+  }
+
+  // Zeroing a chunk also brings all its lines to the producer at once, not one miss at a time.
+  static Cell* make_chunk(ChunkMemory auto& memory) {
+    auto* const cells = reinterpret_cast<Cell*>(memory.allocate(ChunkBytes, ChunkBytes));
+    for (std::size_t at = 0; at < chunk_cells; ++at) std::construct_at(cells + at, 0U);
+    return cells;
+  }
+
+  void free_chunk(ChunkMemory auto& memory, Cell* inside) noexcept {
+    if (inside == &stub_) return;
+    Cell* const cells = inside - offset_of(inside);
+    std::destroy_n(cells, chunk_cells);
+    memory.free(reinterpret_cast<std::byte*>(cells));
+  }
+
+  // A chunk's last cell is never reserved, so there is always room for a jump.
+  Cell* reserve(ChunkMemory auto& memory, std::size_t cells) {
+    Cell* tail = tail_.load(relaxed);
+    while (tail != &stub_ && offset_of(tail) + cells < chunk_cells) {
+      if (tail_.compare_exchange_weak(tail, tail + cells, seq_cst)) return tail;
+    }
+    Cell* const chunk = make_chunk(memory);
+    while (!tail_.compare_exchange_weak(tail, chunk + cells, seq_cst)) {
+    }
+    tail->store(tagged(chunk, jump), release);  // pairs with `await`
+    return chunk;
+  }
+
+  // A record that is reserved is a few instructions from complete.
+  static std::uintptr_t await(const Cell& cell) noexcept {
+    for (Backoff backoff;; backoff.pause()) {
+      if (const std::uintptr_t word = cell.load(acquire)) return word;  // pairs with the pushes
+    }
+  }
+
+  static Parcel* claim_parcel(Cell& cell) noexcept {
+    return untagged<Parcel>(cell.exchange(parcel, relaxed));  // `await` has acquired it
+  }
+
+  Cell* follow(ChunkMemory auto& memory, Cell* from, Cell* to) noexcept {
+    {
+      const std::lock_guard lock{chunks_};
+      head_.store(to, relaxed);
+    }
+    free_chunk(memory, from);
+    return to;
+  }
+
+  // Written by producers.
+  alignas(cache_line) Atomic<Cell*> tail_{&stub_};
+  Cell stub_{0};  // stands for a full chunk while there is none
+
+  // Written by the consumer.
+  alignas(cache_line) Atomic<Cell*> head_{&stub_};
+  Cell* mark_ = &stub_;  // between the head and the tail
+  SpinLock chunks_;      // keeps the head's chunk alive for `remove_parcels`
+};
+
+}  // namespace takt::detail
