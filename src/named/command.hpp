@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "sync/mailbox.hpp"
+#include "takt/detail/body.hpp"
+#include "task/node.hpp"
+
+namespace takt::detail {
+
+/// A posted command is a letter: the task's name, then its callable. Anything else is a node.
+using CommandBox = Mailbox<BodyType, Node>;
+
+inline std::size_t cells_of(const BodyType& body) noexcept {
+  return 1 + (body.size + sizeof(CommandBox::Cell) - 1) / sizeof(CommandBox::Cell);
+}
+
+/// Whether a callable can lie in the queue itself. The consumer waits for a letter that is being
+/// written, so writing one must be quick, and must not fail.
+inline bool fits_in_letter(const BodyType& body) noexcept {
+  constexpr std::size_t largest = 256;  // more wastes more at the end of each chunk
+  return !body.construct_may_throw && body.size <= largest &&
+         body.alignment <= alignof(CommandBox::Cell);
+}
+
+/// The contents of a letter.
+class Command {
+ public:
+  explicit Command(CommandBox::Cell* contents) noexcept : contents_(contents) {}
+
+  void write(const char* name, Body body) const noexcept {
+    ::new (contents_) const char*(name);
+    body.construct(storage());
+  }
+
+  [[nodiscard]] const char* name() const noexcept {
+    return stored<const char*>(reinterpret_cast<std::byte*>(contents_));
+  }
+  [[nodiscard]] std::byte* storage() const noexcept {
+    return reinterpret_cast<std::byte*>(contents_ + 1);
+  }
+
+ private:
+  CommandBox::Cell* contents_;
+};
+
+}  // namespace takt::detail

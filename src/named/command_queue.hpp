@@ -1,0 +1,61 @@
+#pragma once
+
+#include "named/command.hpp"
+#include "takt/options.hpp"
+#include "task/heap.hpp"
+
+namespace takt::detail {
+
+/// A named thread's main or local queue: a mailbox for each priority, and the rule between them.
+class CommandQueue {
+ public:
+  // Any thread.
+
+  CommandBox& box(Priority priority) noexcept {
+    return priority == Priority::high ? high_ : normal_;
+  }
+  [[nodiscard]] bool empty() const noexcept { return normal_.empty() && high_.empty(); }
+
+  // The thread that holds the baton.
+
+  /// Begins a pass over what is queued now.
+  void mark() noexcept {
+    high_.mark();
+    normal_.mark();
+  }
+
+  /// The mailbox to pop next, or null when the pass is over. A high task that arrived during the
+  /// pass joins it only to overtake a normal one, so a pass always ends.
+  [[nodiscard]] CommandBox* next() noexcept {
+    if (!high_.at_mark()) return &high_;
+    if (normal_.at_mark()) return nullptr;
+    if (overtakes_ < max_overtakes && !high_.empty()) [[unlikely]] {
+      ++overtakes_;
+      high_.mark();
+      return &high_;
+    }
+    overtakes_ = 0;
+    return &normal_;
+  }
+
+  void shrink(Heap& heap) noexcept {
+    high_.shrink(heap);
+    normal_.shrink(heap);
+  }
+
+  /// Whether one of its tasks is on the stack of the baton's holder.
+  [[nodiscard]] bool is_entered() const noexcept { return entered_; }
+  void set_entered(bool entered) noexcept { entered_ = entered; }
+
+ private:
+  // How many generations of high tasks, each posted while the last ran, go ahead of one normal
+  // task. Without a limit, a high task that posts itself again would starve all the others.
+  static constexpr int max_overtakes = 16;
+
+  CommandBox high_;
+  CommandBox normal_;
+  int overtakes_ = 0;
+  bool entered_ = false;
+};
+
+}  // namespace takt::detail

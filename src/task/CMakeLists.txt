@@ -1,0 +1,4 @@
+target_sources(takt PRIVATE
+  arena.cpp
+  heap.cpp
+  node.cpp)

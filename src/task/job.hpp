@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+
+#include "takt/options.hpp"
+
+namespace takt::detail {
+
+class Context;
+class Crew;
+
+/// What a deque holds: a `Piece` or a `Node`.
+class Job {
+ public:
+  enum class Kind : std::uint8_t {
+    piece,  ///< A `Piece`. The rest are `Node`s.
+
+    // Queued when their prerequisites have ended.
+    task,  ///< From `launch`.
+    post,  ///< From `post`: nobody has a handle, so its exception must go elsewhere.
+    crew,  ///< Starts a `Crew`, and ends when that has finished.
+
+    // Ended by the thread that ends their prerequisites.
+    all_of,    ///< From `when_all`.
+    first_of,  ///< From `when_any`.
+    observer,  ///< takt's own; its body runs however the prerequisites ended.
+
+    // Never queued.
+    event,  ///< Ended from outside.
+    group,  ///< Holds a `Crew` that is used again and again, and so never ends.
+  };
+
+  Job(Kind kind, TaskOptions options) noexcept
+      : name_(options.name), kind_(kind), priority_(options.priority) {}
+
+  [[nodiscard]] const char* name() const noexcept { return name_; }
+  [[nodiscard]] Kind kind() const noexcept { return kind_; }
+  [[nodiscard]] Priority priority() const noexcept { return priority_; }
+  [[nodiscard]] bool is_queued_when_ready() const noexcept { return kind_ <= Kind::crew; }
+
+ private:
+  const char* name_;
+  Kind kind_ : 4;
+  Priority priority_ : 4;
+};
+
+/// Work that nothing can depend on, and that only the thread which takes it from a queue can run: a
+/// posted body, a branch of a join, an invitation to a loop. It needs no state and no counts.
+class Piece : public Job {
+ public:
+  /// Runs the piece, and disposes of it.
+  using Step = void (*)(Context&, Piece&) noexcept;
+
+  Piece(Step step, TaskOptions options, Crew* crew = nullptr) noexcept
+      : Job(Kind::piece, options), step_(step), crew_(crew) {}
+
+  /// The crew that `job` is a piece of, if any.
+  static Crew* crew_of(const Job& job) noexcept {
+    return job.kind() == Kind::piece ? static_cast<const Piece&>(job).crew_ : nullptr;
+  }
+  [[nodiscard]] Crew* crew() const noexcept { return crew_; }
+  [[nodiscard]] bool does(Step step) const noexcept { return step_ == step; }
+
+  void run(Context& context) noexcept { step_(context, *this); }
+
+ private:
+  Step step_;
+  Crew* crew_;
+};
+
+}  // namespace takt::detail

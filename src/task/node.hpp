@@ -1,0 +1,169 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <span>
+
+#include "sync/atomic.hpp"
+#include "sync/closable_list.hpp"
+#include "takt/detail/body.hpp"
+#include "task/heap.hpp"
+#include "task/job.hpp"
+#include "task/state.hpp"
+
+namespace takt::detail {
+
+class Node;
+class OrderedQueue;
+
+/// One dependency. It lives in the successor, and is linked into the prerequisite's list.
+struct Edge {
+  Edge* next;
+  Node* successor;
+  /// The prerequisite clears this before it signals, unless it failed or was cancelled; the edge
+  /// then holds a handle to it. Until then it is alive for whoever holds the successor's lock.
+  Atomic<Node*> prerequisite;
+};
+
+/// The edge by which a finishing node waits for its `complete_after` children.
+struct Tail {
+  Edge edge;
+  Status body_status;
+};
+
+/// A waiter's note on a node. It is sent back to the waiter when there is work in the node.
+struct Watch {
+  Watch* next;
+  Context* context;
+  std::uint64_t wait;  // which of that thread's waits; it may have returned long ago
+  Node* node;          // retained once the note is sent
+  bool is_goal;        // the waiter also wants to hear when the node ends
+  bool is_optional;    // the wait can end without this node
+};
+
+/// A task that can be waited for and depended on. One block holds the node, then its result and
+/// callable, then its edges. See README.md.
+///
+/// *References* keep the block: one for all the handles, one for whoever will start the node (its
+/// last edge, then its queue), and one for each waiter that is looking at it. *Handles* keep the
+/// result.
+class Node : public Job {
+ public:
+  /// A blocked node with one reference for starting it. Its body and edges are not yet constructed.
+  static Node& make(Heap& heap, Kind kind, TaskOptions options, const BodyType& body,
+                    std::uint32_t edges, std::uint32_t handles) {
+    const std::size_t alignment = std::max(body.alignment, alignof(Node));
+    std::byte* const block = heap.allocate(edges_offset(body) + edges * sizeof(Edge), alignment);
+    return *::new (block) Node(kind, options, body, edges, handles);
+  }
+
+  [[nodiscard]] AtomicState& state() noexcept { return state_; }
+  [[nodiscard]] Status status() const noexcept { return state_.load().status(); }
+  [[nodiscard]] ClosableList<Edge>& successors() noexcept { return successors_; }
+  [[nodiscard]] std::span<Edge> edges() noexcept {
+    return {reinterpret_cast<Edge*>(block() + edges_offset(*body_)), edge_count_};
+  }
+
+  // For the thread that has claimed the node, and after it has ended, for holders of a handle.
+
+  [[nodiscard]] const BodyType& body() const noexcept { return *body_; }
+  [[nodiscard]] std::byte* storage() noexcept { return block() + storage_offset(*body_); }
+  void discard_body() noexcept { body_->discard(storage()); }
+  /// A failed node keeps its exception where the result and callable were.
+  void set_error(std::exception_ptr error) noexcept {
+    ::new (block() + sizeof(Node)) std::exception_ptr(std::move(error));
+  }
+  [[nodiscard]] const std::exception_ptr& error() noexcept {
+    return stored<std::exception_ptr>(block() + sizeof(Node));
+  }
+  /// Destroys the result or the exception.
+  void destroy_outcome(Status status) noexcept {
+    if (status == Status::failed) {
+      destroy_stored<std::exception_ptr>(block() + sizeof(Node));
+    } else if (status == Status::done && body_->destroy_result != nullptr) {
+      body_->destroy_result(storage());
+    }
+  }
+
+  // Read under the lock, or by whoever will move the node to its next phase.
+
+  /// Where it goes when it is ready; null means the pool. Valid until its body has run.
+  [[nodiscard]] OrderedQueue* queue() const noexcept { return queue_; }
+  void set_queue(OrderedQueue* queue) noexcept { queue_ = queue; }
+  /// Valid while finishing.
+  [[nodiscard]] Tail& tail() const noexcept { return *tail_; }
+  void set_tail(Tail& tail) noexcept { tail_ = &tail; }
+
+  /// Only under the lock.
+  [[nodiscard]] Watch*& watches() noexcept { return watches_; }
+  /// Takes the lock, and all the watches.
+  [[nodiscard]] Watch* take_watches() noexcept;
+
+  /// Relaxed: the caller has a reference, or a lock that keeps one from being released.
+  void retain() noexcept { references_.fetch_add(1, relaxed); }
+
+  /// `heap` is the caller's, if it has one.
+  void release(Heap* heap) noexcept {
+    // Each pairs with the other. Nobody can add a reference to a node that has only the caller's.
+    if (references_.load(acquire) == 1 || references_.fetch_sub(1, acq_rel) == 1) {
+      if (watches_ != nullptr) [[unlikely]] {
+        free_watches(heap);
+      }
+      Heap::free(heap, block());
+    }
+  }
+
+  void drop_handle(Heap* heap) noexcept {
+    const State before = state_.drop_handle();
+    if (before.handles() != 1) return;
+    destroy_outcome(before.status());
+    release(heap);
+  }
+
+ private:
+  Node(Kind kind, TaskOptions options, const BodyType& body, std::uint32_t edges,
+       std::uint32_t handles) noexcept
+      : Job(kind, options),
+        edge_count_(edges & State::max_pending),
+        references_(handles == 0 ? 1 : 2),
+        state_(State{Phase::blocked, edges, handles}),
+        body_(&body) {}
+
+  static std::size_t storage_offset(const BodyType& body) noexcept {
+    return round_up(sizeof(Node), body.alignment);
+  }
+  static std::size_t edges_offset(const BodyType& body) noexcept {
+    return round_up(
+        std::max(storage_offset(body) + body.size, sizeof(Node) + sizeof(std::exception_ptr)),
+        alignof(Edge));
+  }
+
+  std::byte* block() noexcept { return reinterpret_cast<std::byte*>(this); }
+  void free_watches(Heap* heap) noexcept;
+
+  std::uint32_t edge_count_ : 24;
+  Atomic<std::uint32_t> references_;
+  AtomicState state_;
+  ClosableList<Edge> successors_;
+  const BodyType* body_;
+  union {
+    OrderedQueue* queue_ = nullptr;
+    Tail* tail_;
+  };
+  Watch* watches_ = nullptr;
+};
+
+/// Makes an object in a pooled block.
+template <class T, class... Args>
+T& make_pooled(Heap& heap, Args&&... args) {
+  return *::new (heap.allocate(sizeof(T), alignof(T))) T{std::forward<Args>(args)...};
+}
+
+template <class T>
+void free_pooled(Heap* heap, T& object) noexcept {
+  object.~T();
+  Heap::free(heap, reinterpret_cast<std::byte*>(&object));
+}
+
+}  // namespace takt::detail

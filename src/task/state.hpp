@@ -1,0 +1,195 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include "sync/atomic.hpp"
+#include "sync/backoff.hpp"
+#include "takt/task.hpp"
+
+namespace takt::detail {
+
+/// Where a node is in its life. README.md draws the transitions.
+enum class Phase : std::uint8_t {
+  blocked,    ///< Some prerequisites have not ended.
+  ready,      ///< In a deque. Any thread may claim it.
+  pinned,     ///< In an ordered queue. Only that queue's consumer may claim it to run.
+  running,    ///< Claimed: one thread owns its body, and will end it.
+  finishing,  ///< Its body has returned, and it waits for `complete_after` children.
+  done,
+  failed,
+  cancelled,
+};
+
+/// One value of a node's state word.
+class State {
+ public:
+  /// The most prerequisites that the word can count.
+  static constexpr std::uint32_t max_pending = (1U << 24) - 1;
+
+  State(Phase phase, std::uint32_t pending, std::uint32_t handles) noexcept
+      : word_(static_cast<Word>(phase) + pending * one_pending + handles * one_handle) {}
+
+  [[nodiscard]] Phase phase() const noexcept { return static_cast<Phase>(word_ & phase_bits); }
+  [[nodiscard]] bool has_started() const noexcept { return phase() >= Phase::running; }
+  [[nodiscard]] bool has_ended() const noexcept { return phase() >= Phase::done; }
+  [[nodiscard]] bool awaits_edges() const noexcept {
+    return phase() == Phase::blocked || phase() == Phase::finishing;
+  }
+  [[nodiscard]] Status status() const noexcept {
+    return has_ended() ? static_cast<Status>((word_ & phase_bits) - status_offset)
+                       : Status::pending;
+  }
+
+  /// How many of its edges have not been signalled.
+  [[nodiscard]] std::uint32_t pending() const noexcept {
+    return static_cast<std::uint32_t>(word_ / one_pending) & max_pending;
+  }
+  [[nodiscard]] std::uint32_t handles() const noexcept {
+    return static_cast<std::uint32_t>(word_ / one_handle);
+  }
+
+  /// Some waiter wants to hear when there is work in it.
+  [[nodiscard]] bool is_watched() const noexcept { return (word_ & watched) != 0; }
+  /// A prerequisite failed or was cancelled.
+  [[nodiscard]] bool is_spoiled() const noexcept { return (word_ & spoiled) != 0; }
+  /// `cancel` came after it had started.
+  [[nodiscard]] bool is_asked_to_stop() const noexcept { return (word_ & asked_to_stop) != 0; }
+
+ private:
+  friend class AtomicState;
+  using Word = std::uint64_t;
+
+  static constexpr Word phase_bits = 7;
+  static constexpr Word locked = 1U << 3;
+  static constexpr Word watched = 1U << 4;
+  static constexpr Word spoiled = 1U << 5;
+  static constexpr Word asked_to_stop = 1U << 6;
+  static constexpr Word one_pending = 1U << 8;
+  static constexpr Word one_handle = Word{1} << 32;
+  static constexpr Word status_offset =
+      static_cast<Word>(Phase::done) - static_cast<Word>(Status::done);
+
+  explicit State(Word word) noexcept : word_(word) {}
+
+  [[nodiscard]] State in(Phase phase) const noexcept {
+    return State{(word_ & ~phase_bits) | static_cast<Word>(phase)};
+  }
+
+  Word word_;
+};
+
+/// A node's state word, and every transition that it can make.
+///
+/// The word holds a lock for waiters, who must look at a node that they do not own. Every change of
+/// phase and every signal waits for it, so nothing that its holder reads can go away.
+class AtomicState {
+ public:
+  /// What signalling edges led to.
+  enum class Signal : std::uint8_t {
+    more_to_come,
+    released,    ///< The node is now in the phase that was asked for.
+    spoiled,     ///< The caller has claimed it, and must end it without running it.
+    finished,    ///< It was finishing. The caller has claimed it, and must end it.
+    ended_early  ///< It was claimed while blocked, and that was its last edge.
+  };
+  struct Signalled {
+    Signal signal;
+    State state;
+  };
+
+  explicit AtomicState(State initial) noexcept : word_(initial.word_) {}
+
+  [[nodiscard]] State load() const noexcept { return State{word_.load(seq_cst)}; }
+
+  /// For a node that no other thread knows of yet.
+  void reset(State state) noexcept { word_.store(state.word_, relaxed); }
+
+  void add_handle() noexcept { word_.fetch_add(State::one_handle, relaxed); }  // the caller has one
+
+  /// Returns the state before. Pairs with `end` and itself, to order the result's destruction.
+  State drop_handle() noexcept { return State{word_.fetch_sub(State::one_handle, acq_rel)}; }
+
+  /// Takes a node that is in phase `from`.
+  [[nodiscard]] bool claim(Phase from) noexcept {
+    return change([from](State now) {
+             return when(now.phase() == from, now.in(Phase::running));
+           }).phase() == from;
+  }
+
+  /// Takes a node that has not started; in one that has, sets the flag that asks it to stop.
+  [[nodiscard]] bool claim_or_ask_to_stop() noexcept {
+    return !change([](State now) {
+              return when(true, now.has_started() ? State{now.word_ | State::asked_to_stop}
+                                                  : now.in(Phase::running));
+            }).has_started();
+  }
+
+  /// Counts `edges` prerequisites as ended. After the last, a blocked node goes to phase `next`.
+  Signalled signal(std::uint32_t edges, bool spoil, Phase next) noexcept {
+    Signalled result{Signal::more_to_come, State{0}};
+    change([&](State now) {
+      result = after_signal(now, edges, spoil, next);
+      return when(true, result.state);
+    });
+    return result;
+  }
+
+  /// From running: waits for one more edge. Returns the state before.
+  State await_children() noexcept {
+    return change([](State now) {
+      return when(true, State{now.in(Phase::finishing).word_ + State::one_pending});
+    });
+  }
+
+  /// From running: publishes `status`, and adds `handles`. Returns the state before.
+  State end(Status status, std::uint32_t handles) noexcept {
+    const auto phase = static_cast<Phase>(static_cast<State::Word>(status) + State::status_offset);
+    return change([&](State now) {
+      return when(true, State{now.in(phase).word_ + handles * State::one_handle});
+    });
+  }
+
+  State lock() noexcept {
+    return change([](State now) { return when(true, State{now.word_ | State::locked}); });
+  }
+
+  /// `before` is what `lock` gave.
+  void unlock(State before, bool watched) noexcept {
+    const State::Word flips = State::locked | (before.is_watched() != watched ? State::watched : 0);
+    word_.fetch_xor(flips, seq_cst);
+  }
+
+ private:
+  static std::optional<State> when(bool condition, State next) noexcept {
+    return condition ? std::optional{next} : std::nullopt;
+  }
+
+  static Signalled after_signal(State now, std::uint32_t edges, bool spoil, Phase next) noexcept {
+    const State state{(now.word_ - edges * State::one_pending) | (spoil ? State::spoiled : 0)};
+    if (state.pending() != 0) return {Signal::more_to_come, state};
+    if (state.phase() == Phase::finishing) return {Signal::finished, state.in(Phase::running)};
+    if (state.phase() != Phase::blocked) return {Signal::ended_early, state};
+    if (state.is_spoiled()) return {Signal::spoiled, state.in(Phase::running)};
+    return {Signal::released, state.in(next)};
+  }
+
+  // Applies `step` to the unlocked word, unless it gives nothing. Returns the state before.
+  State change(std::invocable<State> auto step) noexcept {
+    State::Word word = word_.load(acquire);  // pairs with the other changes, for one that refuses
+    for (Backoff backoff;;) {
+      if ((word & State::locked) != 0) [[unlikely]] {
+        backoff.pause();
+        word = word_.load(acquire);
+        continue;
+      }
+      const std::optional<State> next = step(State{word});
+      if (!next || word_.compare_exchange_weak(word, next->word_, seq_cst)) return State{word};
+    }
+  }
+
+  Atomic<State::Word> word_;
+};
+
+}  // namespace takt::detail
