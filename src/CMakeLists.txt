@@ -18,5 +18,19 @@ if(WIN32 AND BUILD_SHARED_LIBS)
 endif()
 takt_strict_warnings(takt)
 
+# As one translation unit, the layers inline into each other without link-time optimisation, and
+# compile in a third of the time. The OS's headers and their macros are kept out of it.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(takt PROPERTIES UNITY_BUILD ON)
+endif()
+set_target_properties(takt PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+
 # The layers, lowest first. Each adds its sources to the one library.
 add_subdirectory(os)
+get_target_property(os_sources takt SOURCES)
+set_source_files_properties(${os_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_subdirectory(task)
+add_subdirectory(pool)
+add_subdirectory(runtime)
+add_subdirectory(parallel)
+add_subdirectory(flow)

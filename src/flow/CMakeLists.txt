@@ -1,0 +1,2 @@
+target_sources(takt PRIVATE
+  task_group.cpp)

@@ -1,0 +1,4 @@
+target_sources(takt PRIVATE
+  join.cpp
+  launched_loop.cpp
+  loop.cpp)

@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <optional>
+
+#include "parallel/plan.hpp"
+#include "parallel/stripes.hpp"
+#include "runtime/activation.hpp"
+#include "runtime/crew.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/submit.hpp"
+#include "takt/detail/loop.hpp"
+
+namespace takt::detail {
+namespace {
+
+using CallChunk = void (*)(std::byte* storage, Chunk);
+
+// The crew behind `launch_for`. Its pieces are invitations, all the same one, and whoever takes the
+// last of them ends the task: no thread waits for another.
+class LaunchedLoop final : public Crew {
+ public:
+  LaunchedLoop(Node& node, Context& context, const LoopOptions& options, std::size_t count,
+               Body body, CallChunk call)
+      : Crew(node),
+        invitation_(&help, {node.name(), node.priority()}, this),
+        type_(body.type),
+        call_(call) {
+    if (count != 0) plan_ = plan_loop(context.runtime, options, count);
+    const std::size_t offset = round_up(plan_.stripes * sizeof(Stripes::Cursor), type_->alignment);
+    block_ = context.heap.allocate(offset + type_->size,
+                                   std::max(type_->alignment, alignof(Stripes::Cursor)));
+    storage_ = block_ + offset;
+    OnExit undo{[&] { context.heap.free(block_); }};
+    body.construct(storage_);
+    undo.dismiss();
+  }
+  ~LaunchedLoop() = default;
+
+  void dispose() noexcept {
+    type_->discard(storage_);
+    Heap::free(nullptr, block_);
+  }
+
+ private:
+  void start(Context& context) noexcept override {
+    if (plan_.items == 0) return;
+    stripes_.emplace(plan_, reinterpret_cast<Stripes::Cursor*>(block_));
+    work(context, *stripes_);
+  }
+
+  static void help(Context& context, Piece& piece) noexcept {
+    auto& loop = static_cast<LaunchedLoop&>(*piece.crew());
+    if (loop.stripes_) loop.work(context, *loop.stripes_);
+    loop.retire(context);
+  }
+
+  void work(Context& context, const Stripes& stripes) noexcept {
+    const std::size_t slot = slots_taken_.fetch_add(1, relaxed);  // only a number
+    Stripes::Walk walk{stripes, slot};
+    Chunk chunk;
+    if (!walk.next(chunk)) return;
+    const std::size_t invited = invite(context, slot);
+    {
+      const Activation activation{context, invitation_};
+      const std::exception_ptr error = guarded([&] {
+        do {
+          if (is_cancelled()) return note(Status::cancelled);
+          call_(storage_, chunk);
+        } while (walk.next(chunk));
+      });
+      if (error) note(error);
+      walk.abandon();
+    }
+    withdraw(context, invited);
+  }
+
+  std::size_t invite(Context& context, std::size_t slot) noexcept {
+    const std::size_t count = plan_.invitations(slot);
+    if (guarded([&] {
+          context.lanes.tasks(invitation_.priority()).reserve(Stripes::most_invitations);
+        }))
+      return 0;
+    for (std::size_t at = 0; at < count; ++at) {
+      add(context);
+      offer(context, invitation_);
+    }
+    return count;
+  }
+
+  // The task must not wait for invitations that nobody has had time to take.
+  void withdraw(Context& context, std::size_t invited) noexcept {
+    if (invited == 0) return;
+    const auto is_own = [this](Job& job) { return &job == &invitation_; };
+    std::array<Job*, 64> found{};
+    JobDeque& own = context.lanes.tasks(invitation_.priority());
+    for (JobDeque::Search search; invited != 0 && !search.finished && !own.empty();) {
+      for (std::size_t count = own.extract(search, is_own, found); count != 0; --count) {
+        retire(context);
+        if (invited != 0) --invited;
+      }
+    }
+  }
+
+  Piece invitation_;
+  const BodyType* type_;
+  CallChunk call_;
+  Stripes::Plan plan_{};
+  std::byte* block_ = nullptr;  // the cursors, then the body
+  std::byte* storage_ = nullptr;
+  std::optional<Stripes> stripes_;
+  Atomic<std::size_t> slots_taken_{0};
+};
+
+}  // namespace
+
+Node* launch_loop(Runtime& runtime, const LoopOptions& options, const NodeList& after,
+                  std::size_t count, Body body, CallChunk call) {
+  Context& context = runtime.context();
+  const TaskOptions as_task{options.name, options.priority.value_or(context.fork_priority)};
+  Node& node = make_resident<LaunchedLoop>(context, Job::Kind::crew, as_task, after, 1, context,
+                                           options, count, body, call)
+                   .node();
+  submit_if(context, runtime.shutdown().admits(context, as_task.priority), node);
+  return &node;
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,307 @@
+#include "runtime/complete.hpp"
+
+#include <span>
+#include <utility>
+
+#include "runtime/errors.hpp"
+#include "runtime/execute.hpp"
+#include "runtime/runtime.hpp"
+#include "sync/backoff.hpp"
+#include "task/resident.hpp"
+
+namespace takt::detail {
+namespace {
+
+using Signal = AtomicState::Signal;
+
+struct Outcome {
+  Status status = Status::done;
+  std::exception_ptr error;
+};
+
+// Lets go of the prerequisites that failed or were cancelled. The first failure counts.
+Outcome take_spoilers(Heap& heap, std::span<Edge> edges) noexcept {
+  Outcome outcome;
+  for (Edge& edge : edges) {
+    Node* const spoiler = edge.prerequisite.load(relaxed);
+    if (spoiler == nullptr) continue;
+    if (outcome.status != Status::failed) {
+      outcome.status = spoiler->status();
+      if (outcome.status == Status::failed) outcome.error = spoiler->error();
+    }
+    spoiler->drop_handle(&heap);
+  }
+  return outcome;
+}
+
+std::uint32_t length(const Edge* chain) noexcept {
+  std::uint32_t count = 0;
+  for (; chain != nullptr; chain = chain->next) ++count;
+  return count;
+}
+
+// Adds `edge` to its prerequisite's list, or else says how that has ended. A dependant whose order
+// matters joins the list for as long as the earlier ones are being queued.
+Status link(Edge& edge, bool ordered) noexcept {
+  Node* const prerequisite = edge.prerequisite.load(relaxed);
+  if (prerequisite == nullptr) return Status::done;
+  Status status = prerequisite->status();
+  if (status == Status::pending || (status == Status::done && ordered)) {
+    if (prerequisite->successors().push(&edge)) return Status::pending;
+    for (Backoff backoff; (status = prerequisite->status()) == Status::pending;) backoff.pause();
+  }
+  if (status == Status::done) {
+    edge.prerequisite.store(nullptr, relaxed);  // published by the signal
+  } else {
+    prerequisite->state().add_handle();
+  }
+  return status;
+}
+
+// One cascade of endings. Nodes that end without being queued wait in a list, each threaded on the
+// edge that released it, so nothing recurses and nothing is allocated.
+class Cascade {
+ public:
+  Cascade(Context& context, Handoff handoff) noexcept
+      : context_(context), may_hand_off_(handoff == Handoff::allowed) {}
+
+  void end(Node& node, Status status) noexcept {
+    if (status != Status::done) return end_badly(node, status);
+    if (node.state().load().handles() == 0) {
+      // Nobody can ask about it or add to it any more, so there is nothing to publish.
+      node.destroy_outcome(status);
+      return signal_all(node.successors().settled(), status);
+    }
+    publish(node, status, 0);
+    while (!node.successors().close_if_empty()) signal_all(node.successors().take(), status);
+  }
+
+  // `edges` of `node` have ended, of which `edge` is one.
+  void arrive(Node& node, Edge& edge, std::uint32_t edges, bool spoil) noexcept {
+    if (node.kind() == Job::Kind::first_of) [[unlikely]] {
+      declare_winner(node, edge);
+    }
+    const Phase next = phase_when_released(node);
+    const auto [signal, state] = node.state().signal(edges, spoil, next);
+    if (signal == Signal::more_to_come) return;
+    if (signal == Signal::ended_early) {
+      take_spoilers(context_.heap, node.edges());
+      node.release(&context_.heap);
+    } else if (signal == Signal::finished) {
+      edge.next = std::exchange(finished_, &edge);
+    } else if (signal == Signal::spoiled || !node.is_queued_when_ready()) {
+      edge.next = std::exchange(settled_, &edge);
+    } else if (next == Phase::running) {
+      handed_off_ = &node;
+      may_hand_off_ = false;
+      ++context_.streak;
+    } else {
+      enqueue(context_, node, state);
+    }
+  }
+
+  Node* finish() noexcept {
+    while (settled_ != nullptr || finished_ != nullptr) [[unlikely]] {
+      const bool ran = settled_ == nullptr;
+      Edge*& list = ran ? finished_ : settled_;
+      Node& node = *std::exchange(list, list->next)->successor;
+      end(node, ran ? outcome_with_children(node) : outcome_without_running(node));
+      node.release(&context_.heap);
+    }
+    return handed_off_;
+  }
+
+  Status outcome_without_running(Node& node) noexcept {
+    if (node.kind() == Job::Kind::first_of) return Status::done;
+    Outcome outcome = take_spoilers(context_.heap, node.edges());
+    if (node.kind() == Job::Kind::observer) {
+      Resident<Observer>::of(node).notify(context_);
+      outcome = {};
+    }
+    node.discard_body();
+    if (outcome.status == Status::failed) node.set_error(std::move(outcome.error));
+    return outcome.status;
+  }
+
+  // `state` is what the node had as it became ready or pinned.
+  static void enqueue(Context& context, Node& node, State state) noexcept {
+    if (state.is_watched()) node.retain();
+    OrderedQueue* const queue = state.phase() == Phase::pinned ? node.queue() : nullptr;
+    const std::exception_ptr error = guarded([&] {
+      if (queue != nullptr) return queue->enqueue(context, node);
+      context.lanes.tasks(node.priority()).reserve();
+      offer(context, node);
+    });
+    if (error) [[unlikely]] {
+      fail_to_enqueue(context, node, state.phase(), error);
+    }
+    if (state.is_watched()) {
+      alert_watchers(node);
+      node.release(&context.heap);
+    }
+  }
+
+ private:
+  static void fail_to_enqueue(Context& context, Node& node, Phase phase,
+                              const std::exception_ptr& error) noexcept {
+    if (node.state().claim(phase)) {
+      if (node.kind() == Job::Kind::post) context.runtime.report(error);
+      end_unstarted(context, node, error);
+    }
+    node.release(&context.heap);
+  }
+
+  // Each successor gets a handle, by which to read the outcome once its other edges are in. So they
+  // are counted first, and `link` may find the list closed a moment before the status is there.
+  void end_badly(Node& node, Status status) noexcept {
+    Edge* const successors = node.successors().close();
+    publish(node, status, length(successors));
+    signal_all(successors, status);
+  }
+
+  void publish(Node& node, Status status, std::uint32_t new_handles) noexcept {
+    const State before = node.state().end(status, new_handles);
+    if (before.handles() == 0) new_handles == 0 ? node.destroy_outcome(status) : node.retain();
+    if (!before.is_watched()) return;
+    for (Watch* watch = node.take_watches(); watch != nullptr;) {
+      if (watch->is_goal) watch->context->parker.unpark();
+      free_pooled(&context_.heap, *std::exchange(watch, watch->next));
+    }
+  }
+
+  void signal_all(Edge* newest_first, Status status) noexcept {
+    for (Edge* rest = reversed(newest_first); rest != nullptr;) {
+      Edge& edge = *std::exchange(rest, rest->next);
+      if (status == Status::done) edge.prerequisite.store(nullptr, relaxed);  // as in `link`
+      arrive(*edge.successor, edge, 1, status != Status::done);
+    }
+  }
+
+  void declare_winner(Node& node, Edge& edge) noexcept {
+    if (!node.state().claim(Phase::blocked)) return;
+    ::new (node.storage()) std::size_t(static_cast<std::size_t>(&edge - node.edges().data()));
+    node.retain();
+    edge.next = std::exchange(settled_, &edge);
+  }
+
+  Phase phase_when_released(Node& node) const noexcept {
+    if (!node.is_queued_when_ready() || node.state().load().phase() != Phase::blocked) {
+      return Phase::running;
+    }
+    if (node.queue() != nullptr) return Phase::pinned;
+    return may_hand_off_ && is_next_anyway(node.priority()) ? Phase::running : Phase::ready;
+  }
+
+  // Whether this worker would be right to take a job of this priority next.
+  [[nodiscard]] bool is_next_anyway(Priority priority) const noexcept {
+    Runtime& runtime = context_.runtime;
+    if (priority == Priority::background || context_.has_permit) return false;
+    if (runtime.pool().may_have_urgent() || runtime.workers().idle().has_surplus()) return false;
+    if (context_.streak < longest_streak || priority == Priority::high) return true;
+    if (Pool::has_work(context_.lanes, Priority::normal)) return false;
+    context_.streak = 0;
+    return true;
+  }
+
+  Status outcome_with_children(Node& node) noexcept {
+    Tail& tail = node.tail();
+    Outcome children = take_spoilers(context_.heap, {&tail.edge, 1});
+    const Status own = tail.body_status;
+    free_pooled(&context_.heap, tail);
+    if (own != Status::done || children.status == Status::done) return own;
+    node.destroy_outcome(own);
+    if (children.status == Status::failed) node.set_error(std::move(children.error));
+    return children.status;
+  }
+
+  Context& context_;
+  bool may_hand_off_;
+  Node* handed_off_ = nullptr;
+  Edge* settled_ = nullptr;   // nodes that end without running
+  Edge* finished_ = nullptr;  // nodes whose children have ended
+};
+
+void submit_without_edges(Context& context, Node& node) noexcept {
+  if (!node.is_queued_when_ready()) {
+    Cascade cascade{context, Handoff::forbidden};
+    cascade.end(node, cascade.outcome_without_running(node));
+    cascade.finish();
+    return node.release(&context.heap);
+  }
+  const Phase phase = node.queue() != nullptr ? Phase::pinned : Phase::ready;
+  const State state{phase, 0, node.state().load().handles()};
+  node.state().reset(state);
+  Cascade::enqueue(context, node, state);
+}
+
+}  // namespace
+
+Node* end_node(Context& context, Node& node, Status status, Handoff handoff) noexcept {
+  Cascade cascade{context, handoff};
+  cascade.end(node, status);
+  return cascade.finish();
+}
+
+void end_unstarted(Context& context, Node& node, std::exception_ptr error) noexcept {
+  node.discard_body();
+  const Status status = error ? Status::failed : Status::cancelled;
+  if (error) node.set_error(std::move(error));
+  end_node(context, node, status);
+}
+
+void end_after_children(Context& context, Node& node, Status status, Tail& tail) noexcept {
+  Node& children = *tail.edge.prerequisite.load(relaxed);
+  tail.edge.successor = &node;
+  tail.body_status = status;
+  node.set_tail(tail);
+  node.retain();
+  if (node.state().await_children().is_watched()) alert_watchers(node);
+  if (const Status ended = link(tail.edge, false); ended != Status::pending) {
+    Cascade cascade{context, Handoff::forbidden};
+    cascade.arrive(node, tail.edge, 1, ended != Status::done);
+    cascade.finish();
+  }
+  children.drop_handle(&context.heap);
+}
+
+void submit(Context& context, Node& node) noexcept {
+  const std::span<Edge> edges = node.edges();
+  if (edges.empty()) return submit_without_edges(context, node);
+
+  // Once its last edge is linked, the node may run and be freed at any moment.
+  const bool ordered = node.queue() != nullptr;
+  Edge* first_ended = nullptr;
+  std::uint32_t ended = 0;
+  bool spoil = false;
+  for (Edge& edge : edges) {
+    Node* const bridge = edge.successor == nullptr ? edge.prerequisite.load(relaxed) : nullptr;
+    edge.successor = &node;
+    if (const Status status = link(edge, ordered); status != Status::pending) {
+      if (ended++ == 0) first_ended = &edge;
+      spoil |= status != Status::done;
+    }
+    if (bridge != nullptr) bridge->drop_handle(&context.heap);
+  }
+  if (first_ended == nullptr) return;
+  Cascade cascade{context, Handoff::forbidden};
+  cascade.arrive(node, *first_ended, ended, spoil);
+  cascade.finish();
+}
+
+void cancel_node(Context& context, Node& node) noexcept {
+  if (!node.state().claim_or_ask_to_stop()) return;
+  end_unstarted(context, node);
+  if (node.is_queued_when_ready()) note_stale_entry(context);
+}
+
+void alert_watchers(Node& node) noexcept {
+  for (Watch* rest = node.take_watches(); rest != nullptr;) {
+    Watch& watch = *std::exchange(rest, rest->next);
+    Context& waiter = *watch.context;
+    node.retain();
+    static_cast<void>(waiter.inbox.push(&watch));  // an inbox is never closed
+    waiter.parker.unpark();
+  }
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+// Ending a node, and all that follows from it. Chains of any length are followed by loops.
+
+#include <cstdint>
+#include <exception>
+
+#include "runtime/context.hpp"
+#include "task/node.hpp"
+
+namespace takt::detail {
+
+/// Whether the thread that ends a node may keep one successor for itself, and skip the deque.
+enum class Handoff : std::uint8_t { forbidden, allowed };
+
+/// A worker takes older work after this many jobs in a row of its own. Fewer is fairer to tasks
+/// behind one that keeps posting itself, and more keeps caches warm.
+inline constexpr unsigned longest_streak = 128;
+
+/// The resident of an observer node.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+
+  /// All its prerequisites have ended.
+  virtual void notify(Context& context) noexcept = 0;
+  void dispose() noexcept { this->~Observer(); }
+
+ protected:
+  virtual ~Observer() = default;
+};
+
+// The caller of each of these has claimed the node, and keeps its own reference.
+
+/// Needs the body to be gone, and the result or exception in its place. Returns a successor that
+/// the caller must run and then release, if it allowed that.
+Node* end_node(Context& context, Node& node, Status status,
+               Handoff handoff = Handoff::forbidden) noexcept;
+
+/// Discards the body. The node fails with `error`, or if that is null, is cancelled.
+void end_unstarted(Context& context, Node& node, std::exception_ptr error = nullptr) noexcept;
+
+/// Like `end_node`, once the task in `tail` has ended too.
+void end_after_children(Context& context, Node& node, Status status, Tail& tail) noexcept;
+
+/// Links a new node to its prerequisites, and queues it if they have ended. Takes over the
+/// reference that starts it.
+void submit(Context& context, Node& node) noexcept;
+
+/// What `Task::cancel` does.
+void cancel_node(Context& context, Node& node) noexcept;
+
+/// Sends a node's watches back to their waiters: there is work in it.
+void alert_watchers(Node& node) noexcept;
+
+}  // namespace takt::detail

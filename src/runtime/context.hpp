@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <vector>
+
+#include "os/os.hpp"
+#include "pool/lanes.hpp"
+#include "sync/atomic.hpp"
+#include "sync/closable_list.hpp"
+#include "sync/parker.hpp"
+#include "sync/spin_lock.hpp"
+#include "task/arena.hpp"
+#include "task/node.hpp"
+
+namespace takt::detail {
+
+class Activation;
+class Host;
+class Runtime;
+class Related;
+
+/// A node that a wait has yet to look at. It holds a reference.
+struct Lead {
+  Node* node;
+  bool is_optional;
+  bool is_watched;
+};
+
+/// Pieces of one crew that a thread has finished, and not yet subtracted from the crew's count.
+struct Credit {
+  Crew* crew = nullptr;
+  std::size_t pieces = 0;
+};
+
+/// What one scheduler keeps for one thread. Every thread that calls into it gets one, and it passes
+/// to another thread when that one ends. It lives as long as the scheduler.
+class Context {
+ public:
+  static constexpr int none = -1;
+
+  Context(Runtime& owner, Arena& arena)
+      : runtime(owner), heap(arena.make_heap()), lanes(arena), trail(&arena) {}
+
+  [[nodiscard]] bool is_worker() const noexcept { return worker != none; }
+  [[nodiscard]] bool is_present() const noexcept { return pulse.load(seq_cst) % 2 != 0; }
+
+  /// Parks until woken, or `deadline`. May return for no reason.
+  void sleep(os::Deadline deadline = os::never) noexcept;
+
+  /// Wakes the thread, even if it sleeps in a wait on another scheduler.
+  void wake() noexcept;
+  /// Until called with null, `wake` also unparks `other`.
+  void forward_wakes_to(Parker* other) noexcept;
+
+  Runtime& runtime;
+  Heap& heap;
+  Lanes lanes;
+
+  // The thread's own.
+  Activation* activation = nullptr;           // the innermost
+  Priority fork_priority = Priority::normal;  // of the joins and loops that it calls now
+  Priority waiter_priority =
+      Priority::background;  // what it runs for a wait is at least this urgent
+  Credit credit;
+  int presence = 0;         // depth of `Presence` scopes
+  int worker = none;        // its place in the table of workers
+  int lendings = 0;         // depth of `BlockingScope`s and parked waits
+  bool has_permit = false;  // to run background work
+  bool had_permit = false;  // before it lent its place
+  unsigned streak = 0;      // jobs since it last made way for older work
+  Host* serving = nullptr;  // whose queue the innermost queued task came from
+  Related* wait = nullptr;  // of the innermost wait
+  std::uint64_t waits_begun = 0;
+  std::pmr::vector<Lead> trail;      // the leads of all its waits, innermost last
+  std::size_t stale_entries = 0;     // nodes that it claimed out of turn since its last sweep
+  std::size_t late_submissions = 0;  // since shutdown began
+  std::uintptr_t stack_limit = 0;
+
+  // Read by other threads, and seldom written.
+  alignas(cache_line) Atomic<std::uint64_t> thread_id{0};  // 0 while no thread has it
+  Atomic<int> thread_index{none};
+  Atomic<Host*> host{nullptr};  // the named thread that it is attached to
+  Context* older = nullptr;     // in the scheduler's list
+
+  // For shutdown, which must tell when nobody can make progress.
+  alignas(cache_line) Atomic<std::uint32_t> pulse{0};  // odd inside a `Presence`
+  Atomic<bool> asleep_in_wait{false};
+  Atomic<bool> must_give_up{false};
+
+  // Written by other threads.
+  alignas(cache_line) Parker parker;
+  ClosableList<Watch> inbox;
+
+ private:
+  SpinLock forward_lock_;
+  Parker* forward_ = nullptr;
+};
+
+}  // namespace takt::detail

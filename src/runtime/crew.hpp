@@ -1,0 +1,150 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+
+#include "runtime/complete.hpp"
+#include "runtime/context.hpp"
+#include "runtime/execute.hpp"
+#include "sync/atomic.hpp"
+#include "sync/linked_list.hpp"
+#include "sync/spin_lock.hpp"
+#include "task/resident.hpp"
+
+namespace takt::detail {
+
+/// Work in many parts that is waited for as one: a group, a launched loop, a run of a graph. It is
+/// the resident of a node, through which waiters find it.
+///
+/// Its parts are *pieces*, which lie in the deques with the crew's address on them, and *members*,
+/// which are tasks of their own. A thread keeps the pieces that it has finished as credit while it
+/// goes on with the same crew, so the count is not written for each of them.
+class alignas(cache_line) Crew {
+ public:
+  /// How a task came to be a member.
+  enum class Role : std::uint8_t { launched, posted, child };
+
+  /// What a crew has seen.
+  struct Outcome {
+    Status status = Status::done;  // of the members; `failed` outranks `cancelled`
+    std::exception_ptr escaped;    // the first from a piece or a posted member
+    std::exception_ptr failure;    // the first from any other member
+  };
+
+  /// Follows one member, as an observer.
+  class Member final : public Observer, public LinkedList<Member>::Link {
+   public:
+    Member(Node& node, Crew& crew, Task<> task, Role role) noexcept
+        : node_(&node), crew_(&crew), task_(std::move(task)), role_(role) {}
+
+    [[nodiscard]] Node& node() const noexcept { return *node_; }
+    [[nodiscard]] const Task<>& task() const noexcept { return task_; }
+    [[nodiscard]] Role role() const noexcept { return role_; }
+    void notify(Context& context) noexcept override;
+
+   private:
+    Node* node_;
+    Crew* crew_;
+    Task<> task_;
+    Role role_;
+  };
+
+  explicit Crew(Node& node) noexcept : node_(&node) {}
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+
+  static Crew& of(Node& node) noexcept { return Resident<Crew>::of(node); }
+  [[nodiscard]] Node& node() const noexcept { return *node_; }
+
+  /// Runs in place of the body of a node of kind `crew`.
+  void begin(Context& context) noexcept;
+
+  /// Counts one more part, before any other thread can finish it.
+  void add(Context& context) noexcept {
+    if (context.credit.crew == this && context.credit.pieces != 0) {
+      --context.credit.pieces;
+    } else if (parts_.fetch_add(1, seq_cst) == 0) {
+      node_->retain();  // for the thread that finishes it, which a waiter may overtake
+    }
+  }
+
+  /// Pushes a piece that has been counted on the thread's own deque, which has room.
+  void offer(Context& context, Piece& piece) noexcept {
+    detail::offer(context, piece);
+    alert();
+  }
+
+  /// After a fence: tells the waiters that have run out of this crew's work that there is more.
+  void alert() noexcept {
+    if (node_->state().load().is_watched()) [[unlikely]] {
+      alert_watchers(*node_);
+    }
+  }
+
+  /// Counts a piece as finished. The thread must `settle` before it does anything else.
+  void retire(Context& context) noexcept {
+    if (context.credit.crew != this) settle(context);
+    context.credit = {this, context.credit.pieces + 1};
+  }
+
+  static void settle(Context& context) noexcept {
+    if (context.credit.pieces == 0) return;
+    const Credit credit = std::exchange(context.credit, {});
+    credit.crew->subtract(context, credit.pieces);
+  }
+
+  [[nodiscard]] bool is_idle() const noexcept { return parts_.load(seq_cst) == 0; }
+
+  /// The first step of adding a member, and the only one that can fail. It counts the member.
+  [[nodiscard]] Member& prepare_member(Context& context, const Task<>& task, Role role);
+  /// The second, once its task has been submitted.
+  void add_member(Context& context, Member& member) noexcept;
+  void adopt(Context& context, const Task<>& child) {
+    add_member(context, prepare_member(context, child, Role::child));
+  }
+
+  /// Calls `visit` on the members, newest first, while it gives true. It holds a lock meanwhile.
+  void visit_members(std::predicate<Member&> auto visit) {
+    const std::lock_guard lock{lock_};
+    for (Member* at = members_.newest(); at != nullptr && visit(*at);) {
+      at = LinkedList<Member>::older(*at);
+    }
+  }
+
+  [[nodiscard]] bool is_cancelled() const noexcept {
+    return cancelled_.load(seq_cst) || node_->state().load().is_asked_to_stop();
+  }
+
+  void note(Status status) noexcept;
+  void note(const std::exception_ptr& escaped) noexcept;
+
+ protected:
+  ~Crew() = default;
+
+  /// Adds the first parts. It counts as one itself meanwhile.
+  virtual void start(Context& context) noexcept = 0;
+  /// The last part has finished. By default, this ends the node with the outcome.
+  virtual void finished(Context& context) noexcept;
+
+  void set_cancelled(bool cancelled) noexcept { cancelled_.store(cancelled, seq_cst); }
+  /// Leaves the outcome as new.
+  [[nodiscard]] Outcome take_outcome() noexcept;
+
+ private:
+  void subtract(Context& context, std::size_t parts) noexcept;
+
+  // Read for every piece.
+  Node* node_;
+  Atomic<bool> cancelled_{false};
+  Atomic<bool> eventful_{false};  // the outcome is not as new
+
+  alignas(cache_line) Atomic<std::size_t> parts_{0};
+  SpinLock lock_;  // guards the rest
+  LinkedList<Member> members_;
+  Outcome outcome_;
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,66 @@
+#include "runtime/errors.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+
+#include "os/os.hpp"
+#include "takt/error.hpp"
+
+namespace takt::detail {
+namespace {
+
+template <class Exception>
+[[noreturn]] void throw_or_abort(const Exception& exception) {
+#if defined(__cpp_exceptions)
+  throw exception;
+#else
+  std::fprintf(stderr, "%s\n", exception.what());
+  std::abort();
+#endif
+}
+
+}  // namespace
+
+void raise(const std::string& message) { throw_or_abort(Error{"takt: " + message}); }
+
+void raise_cancelled() { throw_or_abort(Cancelled{}); }
+
+std::exception_ptr make_error(const std::string& message) {
+  return std::make_exception_ptr(Error{message});
+}
+
+void retry_without_memory(FunctionRef<void()> wait) {
+#if defined(__cpp_exceptions)
+  for (;; os::yield()) {
+    try {
+      return wait();
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the workers go on meanwhile
+    }
+  }
+#else
+  wait();
+#endif
+}
+
+std::string describe([[maybe_unused]] const std::exception_ptr& error) {
+#if defined(__cpp_exceptions)
+  try {
+    rethrow_if(error);
+  } catch (const std::exception& exception) {
+    return exception.what();
+  } catch (const std::string& text) {
+    return text;
+  } catch (const char* text) {
+    return text;
+  } catch (...) {  // NOLINT(bugprone-empty-catch): described below
+  }
+#endif
+  return "an exception of unknown type";
+}
+
+std::string quoted_task(const char* name) {
+  return name != nullptr ? "task \"" + std::string{name} + '"' : "an unnamed task";
+}
+
+}  // namespace takt::detail

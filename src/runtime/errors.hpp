@@ -1,0 +1,62 @@
+#pragma once
+
+// The only place that knows whether exceptions are enabled.
+
+#include <concepts>
+#include <exception>
+#include <string>
+#include <utility>
+
+#include "takt/detail/function_ref.hpp"
+
+namespace takt::detail {
+
+/// Throws `Error`, or without exceptions prints `message` and aborts.
+[[noreturn]] void raise(const std::string& message);
+[[noreturn]] void raise_cancelled();
+[[nodiscard]] std::exception_ptr make_error(const std::string& message);
+[[nodiscard]] std::string describe(const std::exception_ptr& error);
+
+/// Calls `fn`, and returns what it throws.
+[[nodiscard]] std::exception_ptr guarded(std::invocable auto&& fn) noexcept {
+#if defined(__cpp_exceptions)
+  try {
+    fn();
+  } catch (...) {
+    return std::current_exception();
+  }
+#else
+  fn();
+#endif
+  return nullptr;
+}
+
+/// Calls `wait` until it no longer runs out of memory, for a destructor that must not return early.
+void retry_without_memory(FunctionRef<void()> wait);
+
+inline void rethrow_if(const std::exception_ptr& error) {
+  if (error) std::rethrow_exception(error);
+}
+
+/// Calls a function as its scope ends, unless dismissed.
+template <std::invocable F>
+class [[nodiscard]] OnExit {
+ public:
+  explicit OnExit(F fn) noexcept : fn_(std::move(fn)) {}
+  ~OnExit() {
+    if (armed_) fn_();
+  }
+  OnExit(const OnExit&) = delete;
+  OnExit& operator=(const OnExit&) = delete;
+
+  void dismiss() noexcept { armed_ = false; }
+
+ private:
+  F fn_;
+  bool armed_ = true;
+};
+
+/// A task's name in quotes, or words for one that has none.
+[[nodiscard]] std::string quoted_task(const char* name);
+
+}  // namespace takt::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+
+#include "runtime/context.hpp"
+#include "sync/atomic.hpp"
+#include "sync/linked_list.hpp"
+
+namespace takt::detail {
+
+/// The events that have not ended. Whatever waits for the world outside waits for one of these, so
+/// shutdown need only cancel them.
+class Events {
+ public:
+  /// The resident of an event's node.
+  class Entry : public LinkedList<Entry>::Link {
+   public:
+    Entry(Node& node, Events& events) noexcept : node_(&node), events_(&events) {}
+
+    [[nodiscard]] Node& node() const noexcept { return *node_; }
+    void dispose() noexcept;
+
+    void add_copy() noexcept { copies_.fetch_add(1, seq_cst); }
+    /// True for the last `Event` copy.
+    [[nodiscard]] bool drop_copy() noexcept { return copies_.fetch_sub(1, seq_cst) == 1; }
+
+   private:
+    Node* node_;
+    Events* events_;
+    Atomic<std::uint32_t> copies_{1};
+  };
+
+  /// A new event with one handle, whose holder must see that it ends.
+  Node& make(Context& context, const char* name);
+
+  /// False if there were none.
+  bool cancel_all(Context& context) noexcept;
+
+ private:
+  std::mutex mutex_;
+  LinkedList<Entry> entries_;
+};
+
+/// Ends an event as done, unless it has ended.
+void trigger_event(Context& context, Node& event) noexcept;
+
+/// An event that ends as `task` of another scheduler does. It comes with one handle.
+Node* make_bridge(Context& context, Node& task);
+
+}  // namespace takt::detail

@@ -1,0 +1,109 @@
+#include "runtime/execute.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "runtime/activation.hpp"
+#include "runtime/crew.hpp"
+#include "runtime/errors.hpp"
+
+namespace takt::detail {
+namespace {
+
+// Sweeping more often holds less memory, and freezes the deques more.
+constexpr std::size_t stale_entries_per_sweep = 256;
+
+bool is_stale(Job& job) noexcept {
+  return job.kind() != Job::Kind::piece && static_cast<Node&>(job).state().load().has_started();
+}
+
+void sweep(Context& context, JobDeque& deque) noexcept {
+  std::array<Job*, 64> found{};
+  for (JobDeque::Search search; !search.finished && !deque.empty();) {
+    for (Job* job : std::span{found}.first(deque.extract(search, is_stale, found))) {
+      static_cast<Node*>(job)->release(&context.heap);
+    }
+  }
+}
+
+}  // namespace
+
+bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
+  if (Piece::crew_of(job) != context.credit.crew) Crew::settle(context);
+  if (job.kind() == Job::Kind::piece) {
+    static_cast<Piece&>(job).run(context);
+    return true;
+  }
+  Node* node = static_cast<Node*>(&job);
+  if (!node->state().claim(Phase::ready)) {
+    node->release(&context.heap);
+    return false;
+  }
+  while (node != nullptr) {
+    std::exchange(node, run_claimed(context, *node, handoff))->release(&context.heap);
+  }
+  return true;
+}
+
+Node* run_claimed(Context& context, Node& node, Handoff handoff, Exceptions exceptions) {
+  if (context.runtime.is_cancelling()) [[unlikely]] {
+    end_unstarted(context, node);
+    return nullptr;
+  }
+  if (node.kind() == Job::Kind::crew) {
+    Crew::of(node).begin(context);
+    return nullptr;
+  }
+
+  std::exception_ptr error;
+  Tail* tail = nullptr;
+  {
+    const Activation activation{context, node};
+    const auto run = [&node] { node.body().run(node.storage()); };
+    exceptions == Exceptions::caught ? static_cast<void>(error = guarded(run)) : run();
+    tail = activation.tail();
+  }
+
+  const Status status = error ? Status::failed : Status::done;
+  if (error) [[unlikely]] {
+    if (node.kind() == Job::Kind::post) {
+      node.queue() != nullptr ? node.queue()->escaped(context, error)
+                              : context.runtime.report(error);
+    }
+    node.set_error(std::move(error));
+  }
+  if (tail == nullptr) return end_node(context, node, status, handoff);
+  end_after_children(context, node, status, *tail);
+  return nullptr;
+}
+
+bool run_any_task(Context& context) noexcept {
+  for (const Priority priority : all_priorities) {
+    while (Job* const job = Pool::steal_in_turn(context.lanes, priority, Pool::Take::tasks)) {
+      const bool ran = run_job(context, *job);
+      Crew::settle(context);
+      if (ran) return true;
+    }
+  }
+  return false;
+}
+
+bool has_any_task(Context& context) noexcept {
+  return std::ranges::any_of(all_priorities, [&](Priority priority) {
+    return Pool::has_work(context.lanes, priority, Pool::Take::tasks);
+  });
+}
+
+void note_stale_entry(Context& context) noexcept {
+  if (++context.stale_entries % stale_entries_per_sweep != 0) return;
+  std::size_t queued = 0;
+  Pool::for_each_deque(context.lanes, [&](JobDeque& deque) { queued += deque.size(); });
+  // Only when that would halve the deques, which keeps the cost per entry constant.
+  if (context.stale_entries < queued / 2) return;
+  context.stale_entries = 0;
+  Pool::for_each_deque(context.lanes, [&](JobDeque& deque) { sweep(context, deque); });
+  for (const Priority priority : all_priorities) context.lanes.tasks(priority).drop_newest_gaps();
+}
+
+}  // namespace takt::detail

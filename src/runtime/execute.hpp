@@ -1,0 +1,39 @@
+#pragma once
+
+// Putting jobs into the pool, and running what comes out.
+
+#include <cstdint>
+
+#include "runtime/complete.hpp"
+#include "runtime/context.hpp"
+#include "runtime/runtime.hpp"
+
+namespace takt::detail {
+
+/// Pushes `job` on the thread's own deque, which has room, and sees that some thread will look.
+inline void offer(Context& context, Job& job) noexcept {
+  const Priority priority = job.priority();
+  context.lanes.tasks(priority).push(&job);
+  context.runtime.announce(context, priority);
+}
+
+/// Runs a job that was taken from a deque. False if it was a node that somebody else had claimed.
+bool run_job(Context& context, Job& job, Handoff handoff = Handoff::forbidden) noexcept;
+
+/// What becomes of an exception from a node's body.
+enum class Exceptions : std::uint8_t { caught, uncaught };
+
+/// Runs and ends a node that the caller has claimed. Returns what `end_node` does.
+Node* run_claimed(Context& context, Node& node, Handoff handoff = Handoff::forbidden,
+                  Exceptions exceptions = Exceptions::caught);
+
+/// What a worker would do, for a thread that stands in for one: runs the oldest task of the highest
+/// priority. False if there is none.
+bool run_any_task(Context& context) noexcept;
+[[nodiscard]] bool has_any_task(Context& context) noexcept;
+
+/// Counts a node that was claimed while still in a deque. With no worker to come across such
+/// entries they would pile up, so every so often this sweeps them out.
+void note_stale_entry(Context& context) noexcept;
+
+}  // namespace takt::detail

@@ -1,0 +1,166 @@
+#include "runtime/host_thread.hpp"
+
+#include <condition_variable>
+#include <string>
+
+#include "runtime/errors.hpp"
+#include "runtime/host.hpp"
+#include "runtime/presence.hpp"
+#include "runtime/pump.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/submit.hpp"
+#include "takt/blocking_scope.hpp"
+#include "takt/event.hpp"
+
+namespace takt::detail {
+namespace {
+
+// Unlike a user's task, it is taken on even while shutdown drains.
+Task<> launch_fence(Context& context, Port& port) {
+  const auto nothing = [] {};
+  return Access::adopt<Task<>>(launch_node(context, Admission::accepted, &port, Job::Kind::task,
+                                           {.name = "stop"}, {}, body_of<void>(nothing)));
+}
+
+}  // namespace
+
+/// One life of the thread.
+struct HostThread::Run {
+  explicit Run(Scheduler& scheduler) : ended(scheduler) {}
+
+  Event ended;
+  Atomic<bool> must_end{false};
+
+  std::mutex mutex;  // guards these three
+  std::condition_variable begun;
+  bool has_begun = false;
+  std::exception_ptr error;
+
+  std::mutex thread_mutex;
+  os::Thread thread;
+};
+
+void HostThread::start() {
+  Runtime& runtime = host_->runtime();
+  Context& caller = runtime.context();
+  if (const auto last = present_run();
+      last && (host_->has_crashed() || last->must_end.load(seq_cst)))
+    stop();
+
+  const auto run = std::make_shared<Run>(runtime.scheduler());
+  {
+    const std::lock_guard lock{mutex_};
+    if (runtime.is_stopping()) raise("cannot start " + host_->describe() + " after shutdown");
+    if (run_ != nullptr) raise(host_->describe() + " is already started");
+    if (host_->duty().attached() != nullptr) {
+      raise("cannot start " + host_->describe() + ": a thread is already attached to it");
+    }
+    const std::lock_guard thread_lock{run->thread_mutex};
+    runtime.roster().expect();
+    OnExit undo{[&runtime] { runtime.roster().stop_expecting(); }};
+    if (const std::error_code error = run->thread.start(runtime.config().stack_size,
+                                                        [this, own = run.get()] { main(*own); })) {
+      raise("cannot start " + host_->describe() + ": " + error.message());
+    }
+    undo.dismiss();
+    run_ = run;
+  }
+
+  // Not a takt wait, in which the fallback would run what is queued for the new thread.
+  const BlockingScope blocking;
+  std::unique_lock lock{run->mutex};
+  run->begun.wait(lock, [&run] { return run->has_begun; });
+  lock.unlock();
+  runtime.shutdown().note_lull(caller);
+  if (!run->error) return;
+  join(run);
+  rethrow_if(run->error);
+}
+
+// Not noexcept: with `catch_exceptions` off, a throw must find no handler, or the stack unwinds.
+void HostThread::main(Run& run) {
+  Runtime& runtime = host_->runtime();
+  runtime.prepare_thread(host_->info());
+  Context* context = nullptr;
+  std::optional<Presence> presence;
+  std::exception_ptr error = guarded([&] {
+    const OnExit joined{[&runtime] { runtime.roster().stop_expecting(); }};
+    Context& own = runtime.context();
+    presence.emplace(own);
+    host_->revive(own);
+    host_->attach(own);
+    context = &own;
+  });
+  if (context != nullptr) error = guarded([&] { set_up(*context); });
+  const bool failed = static_cast<bool>(error);
+  {
+    const std::lock_guard lock{run.mutex};
+    run.error = std::move(error);
+    run.has_begun = true;
+    run.begun.notify_all();
+  }
+  if (context == nullptr) return;
+
+  if (!failed) serve_until(*context, *host_, [&run] { return run.must_end.load(seq_cst); });
+  if (runtime.config().on_thread_end) runtime.config().on_thread_end(host_->info());
+  context_.store(nullptr, seq_cst);
+  host_->dismiss(*context);
+  run.ended.trigger();
+}
+
+void HostThread::set_up(Context& context) {
+  const Runtime& runtime = host_->runtime();
+  const NamedThreadOptions& options = host_->options();
+  context_.store(&context, seq_cst);
+  if (options.os_priority != ThreadPriority::normal) {
+    if (const std::error_code error = os::set_thread_priority(options.os_priority)) {
+      runtime.log(LogLevel::warning, "the OS refused the priority asked for " + host_->describe() +
+                                         ": " + error.message());
+    }
+  }
+  if (runtime.config().on_thread_start) runtime.config().on_thread_start(host_->info());
+  if (options.on_start) options.on_start();
+}
+
+void HostThread::stop() {
+  const std::shared_ptr<Run> run = present_run();
+  if (run == nullptr) return;
+  Context& caller = host_->runtime().context();
+  if (is_current(caller))
+    raise("cannot stop " + host_->describe() + " from itself: it would wait for its own end");
+  if (!run->must_end.load(seq_cst)) {
+    const Task<> main = launch_fence(caller, host_->main());
+    const Task<> local = launch_fence(caller, host_->local());
+    main.wait();
+    local.wait();
+  }
+  ask_to_end(*run);
+  run->ended.wait();  // its last task may need the caller's queues
+  join(run);
+}
+
+void HostThread::join() noexcept {
+  if (const std::shared_ptr<Run> run = present_run()) join(run);
+}
+
+void HostThread::join(const std::shared_ptr<Run>& run) noexcept {
+  ask_to_end(*run);
+  {
+    const std::lock_guard lock{run->thread_mutex};
+    run->thread.join();
+  }
+  const std::lock_guard lock{mutex_};
+  if (run_ == run) run_ = nullptr;
+}
+
+void HostThread::ask_to_end(Run& run) noexcept {
+  run.must_end.store(true, seq_cst);
+  if (Context* const context = context_.load(seq_cst)) context->wake();
+}
+
+std::shared_ptr<HostThread::Run> HostThread::present_run() {
+  const std::lock_guard lock{mutex_};
+  return run_;
+}
+
+}  // namespace takt::detail

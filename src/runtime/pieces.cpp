@@ -1,0 +1,88 @@
+#include "runtime/pieces.hpp"
+
+#include <array>
+#include <limits>
+#include <span>
+
+#include "runtime/crew.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/execute.hpp"
+
+namespace takt::detail {
+namespace {
+
+// How many jobs are looked at in one freeze of a deque, which keeps its owner and thieves waiting.
+constexpr JobDeque::Index jobs_per_freeze = 64;
+
+// Others may have looked while the job was out, so it is announced like a new one.
+void put_back(Context& context, Job& job) noexcept {
+  Crew* const crew = Piece::crew_of(job);
+  if (crew == nullptr) return offer(context, job);
+  Node& node = crew->node();
+  node.retain();
+  crew->offer(context, static_cast<Piece&>(job));
+  node.release(&context.heap);
+}
+
+// Having found the first piece at some depth, it looks as far again and stops. So digging many
+// pieces out from under many other jobs takes linear time.
+Job* gather_from(Context& context, Crew& crew, JobDeque& from, JobDeque& own,
+                 FunctionRef<bool()> give_up) {
+  // Another thread keeps every other one: it is probably working on the same crew.
+  const auto wanted = [&crew, all = &from == &own, take = false](Job& job) mutable {
+    return Piece::crew_of(job) == &crew && (all || (take = !take));
+  };
+  std::array<Job*, jobs_per_freeze> found{};
+  Job* first = nullptr;
+  bool moved = false;
+  std::size_t last_round = std::numeric_limits<std::size_t>::max();
+  JobDeque::Search search;
+  for (std::size_t round = 0; round <= last_round && !search.finished && !give_up(); ++round) {
+    if (const std::exception_ptr error = guarded([&] { own.reserve(jobs_per_freeze); })) {
+      if (first != nullptr) break;
+      rethrow_if(error);
+    }
+    std::span<Job*> jobs = std::span{found}.first(from.extract(search, wanted, found));
+    if (first == nullptr && !jobs.empty()) {
+      first = jobs.back();
+      jobs = jobs.first(jobs.size() - 1);
+      last_round = 2 * round;
+    }
+    for (Job* job : jobs) own.push(job);
+    moved |= !jobs.empty();
+  }
+  if (moved) {
+    context.runtime.announce(context, first->priority());
+    crew.alert();
+  }
+  return first;
+}
+
+}  // namespace
+
+Job* take_own_piece(Context& context, Crew& crew) noexcept {
+  for (const Priority priority : all_priorities) {
+    Job* const job = context.lanes.tasks(priority).pop();
+    if (job == nullptr) continue;
+    if (Piece::crew_of(*job) == &crew) return job;
+    put_back(context, *job);
+  }
+  return nullptr;
+}
+
+Job* gather_pieces(Context& context, Crew& crew, FunctionRef<bool()> give_up) {
+  full_fence();  // after the watch, as `Crew::offer` fences before it looks for one
+  Job* piece = nullptr;
+  for (const Priority priority : all_priorities) {
+    JobDeque& own = context.lanes.tasks(priority);
+    const bool found = Pool::any_from(context.lanes, [&](Lanes& lanes) {
+      JobDeque& from = lanes.tasks(priority);
+      if (!from.empty()) piece = gather_from(context, crew, from, own, give_up);
+      return piece != nullptr;
+    });
+    if (found) break;
+  }
+  return piece;
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,28 @@
+#include "runtime/post.hpp"
+
+#include "runtime/activation.hpp"
+#include "runtime/crew.hpp"
+#include "runtime/runtime.hpp"
+
+namespace takt::detail {
+
+void Post::step(Context& context, Piece& piece) noexcept {
+  const BodyType& type = *static_cast<Post&>(piece).type_;
+  auto* const block = reinterpret_cast<std::byte*>(&piece);
+  std::byte* const storage = block + storage_offset(type);
+  Crew* const crew = piece.crew();
+
+  if (context.runtime.is_cancelling() || (crew != nullptr && crew->is_cancelled())) [[unlikely]] {
+    type.discard(storage);
+    if (crew != nullptr) crew->note(Status::cancelled);
+  } else {
+    const Activation activation{context, piece};
+    if (const std::exception_ptr error = guarded([&] { type.run(storage); })) [[unlikely]] {
+      crew != nullptr ? crew->note(error) : context.runtime.report(error);
+    }
+  }
+  context.heap.free(block);
+  if (crew != nullptr) crew->retire(context);
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <exception>
+#include <string>
+
+#include "takt/detail/core.hpp"
+#include "task/job.hpp"
+
+namespace takt::detail {
+
+/// What is behind an `Executor`.
+class Route {
+ public:
+  explicit Route(Runtime& runtime) noexcept : runtime_(&runtime) {}
+  Route(const Route&) = delete;
+  Route& operator=(const Route&) = delete;
+
+  [[nodiscard]] Runtime& runtime() const noexcept { return *runtime_; }
+
+  /// `kind` is `task`, and the result has a handle; or it is `post`, and the result is null.
+  virtual Node* launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) = 0;
+  /// A post with no prerequisites, which needs no node.
+  virtual void post(TaskOptions options, Body body) = 0;
+
+ protected:
+  ~Route() = default;
+
+ private:
+  Runtime* runtime_;
+};
+
+/// Where a ready node goes instead of the pool, to be run in its turn.
+class OrderedQueue {
+ public:
+  OrderedQueue() = default;
+  OrderedQueue(const OrderedQueue&) = delete;
+  OrderedQueue& operator=(const OrderedQueue&) = delete;
+
+  /// Takes over the reference that starts `node`, which is pinned. If it throws, it has not.
+  virtual void enqueue(Context& context, Node& node) = 0;
+
+  /// Gets the exception that escaped one of its posted nodes.
+  virtual void escaped(Context& context, const std::exception_ptr& error) noexcept = 0;
+
+  /// Whether the calling thread would have to return before this queue can start another task.
+  [[nodiscard]] virtual bool is_held_up_by(const Context& context) const noexcept = 0;
+
+  /// Its name for an error message.
+  [[nodiscard]] virtual std::string describe() const = 0;
+
+ protected:
+  ~OrderedQueue() = default;
+};
+
+}  // namespace takt::detail

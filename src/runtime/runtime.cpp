@@ -1,0 +1,122 @@
+#include "runtime/runtime.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <utility>
+
+#include "runtime/errors.hpp"
+#include "runtime/execute.hpp"
+#include "runtime/post.hpp"
+#include "runtime/presence.hpp"
+#include "runtime/submit.hpp"
+
+namespace takt::detail {
+namespace {
+
+constexpr int most_workers = 4096;  // with as many standby threads, it fits `Idle`'s counts
+constexpr int least_default_max_workers = 64;
+
+void check_range(const char* setting, int value, int least, int most) {
+  if (value >= least && value <= most) return;
+  raise("Config::" + std::string{setting} + " is " + std::to_string(value) + ", but must be from " +
+        std::to_string(least) + " to " + std::to_string(most));
+}
+
+// Fills in what has a default that depends on the machine.
+Config checked(Config config) {
+  if (config.workers < 0) check_range("workers", config.workers, 0, most_workers);
+  const int max_workers = config.max_workers.value_or(std::min(
+      most_workers, std::max({least_default_max_workers, os::usable_cpus(), config.workers})));
+  check_range("max_workers", max_workers, 0, most_workers);
+  if (!config.max_workers) check_range("workers", config.workers, 0, most_workers);
+  check_range("max_standby", config.max_standby, 0, most_workers);
+  config.max_background = std::min(config.max_background.value_or(most_workers), most_workers);
+  check_range("max_background", *config.max_background, 1, most_workers);
+  config.max_workers = max_workers;
+  if (config.memory == nullptr) config.memory = std::pmr::new_delete_resource();
+  return config;
+}
+
+void print(std::string_view text) noexcept {
+  std::fprintf(stderr, "takt: %.*s\n", static_cast<int>(text.size()), text.data());
+}
+
+}  // namespace
+
+int default_workers() { return std::clamp(os::usable_cpus() - 1, 1, most_workers); }
+
+Runtime::Runtime(Config config)
+    : Route(*this),
+      config_(checked(std::move(config))),
+      usable_cpus_(os::usable_cpus()),
+      spin_(config_.spin),
+      arena_(Arena::make(this, *config_.memory)),
+      contexts_(*this, *arena_),
+      shutdown_(*this),
+      workers_(*this, config_),
+      hosts_(*this, workers_.capacity() + 1) {
+  std::fegetenv(&floating_point_mode_);
+}
+
+Runtime::~Runtime() {
+  arena_->gate().shut();
+  contexts_.end_leases();
+  contexts_.for_each([this](Context& context) {
+    for (Watch* watch = context.inbox.take(); watch != nullptr;) {
+      watch->node->release(nullptr);
+      free_pooled(nullptr, *std::exchange(watch, watch->next));
+    }
+    hosts_.shrink(context);
+  });
+}
+
+Node* Runtime::launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) {
+  Context& self = context();
+  return launch_node(self, shutdown_.admits(self, options.priority), nullptr, kind, options, after,
+                     body);
+}
+
+void Runtime::post(TaskOptions options, Body body) {
+  Context& self = context();
+  if (shutdown_.admits(self, options.priority) == Admission::accepted)
+    offer(self, Post::make(self, options, body, nullptr));
+}
+
+void Runtime::announce_without_workers(Context& context) noexcept {
+  if (pool_bell_.exchange(false, seq_cst)) ring_pool_bell();
+  if (!is_closed()) return;
+  // Shutdown may have looked for the last time, so the thread that pushed cancels its own.
+  const Presence presence{context};
+  for (const Priority priority : all_priorities) {
+    while (Job* const job = context.lanes.tasks(priority).steal()) run_job(context, *job);
+  }
+}
+
+void Runtime::ring_pool_bell() noexcept {
+  contexts_.for_each([this](Context& context) {
+    if (!workers_.is_asleep(context)) context.parker.unpark();
+  });
+  hosts_.call_wake_hooks();
+}
+
+void Runtime::prepare_thread(const ThreadInfo& thread) const noexcept {
+  os::set_thread_name(thread.name);
+  std::fesetenv(&floating_point_mode_);
+}
+
+void Runtime::log(LogLevel level, std::string_view text) const noexcept {
+  if (config_.log) {
+    config_.log(level, text);
+  } else if (level != LogLevel::info) {
+    print(text);
+  }
+}
+
+void Runtime::report(const std::exception_ptr& error) const noexcept {
+  if (config_.on_error) return config_.on_error(error);
+  print("an exception escaped a posted task: " + describe(error));
+  std::terminate();
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cfenv>
+#include <chrono>
+#include <cstdint>
+#include <exception>
+#include <string_view>
+
+#include "pool/pool.hpp"
+#include "runtime/contexts.hpp"
+#include "runtime/events.hpp"
+#include "runtime/hosts.hpp"
+#include "runtime/roster.hpp"
+#include "runtime/route.hpp"
+#include "runtime/shutdown.hpp"
+#include "runtime/workers.hpp"
+#include "sync/atomic.hpp"
+#include "takt/config.hpp"
+#include "task/arena.hpp"
+
+namespace takt::detail {
+
+/// Everything behind a `Scheduler`. As a route, it is the pool.
+class Runtime final : public Route {
+ public:
+  /// Starts no thread.
+  explicit Runtime(Config config);
+  /// Needs shutdown to have ended.
+  ~Runtime();
+
+  Node* launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) override;
+  void post(TaskOptions options, Body body) override;
+
+  /// The calling thread's.
+  Context& context() { return contexts_.mine(); }
+
+  [[nodiscard]] Scheduler& scheduler() const noexcept { return *scheduler_; }
+  void set_scheduler(Scheduler& scheduler) noexcept { scheduler_ = &scheduler; }
+  [[nodiscard]] const Config& config() const noexcept { return config_; }
+  [[nodiscard]] int usable_cpus() const noexcept { return usable_cpus_; }
+  [[nodiscard]] Arena& arena() const noexcept { return *arena_; }
+  Pool& pool() noexcept { return pool_; }
+  Contexts& contexts() noexcept { return contexts_; }
+  Roster& roster() noexcept { return roster_; }
+  Workers& workers() noexcept { return workers_; }
+  Hosts& hosts() noexcept { return hosts_; }
+  Events& events() noexcept { return events_; }
+  Shutdown& shutdown() noexcept { return shutdown_; }
+
+  [[nodiscard]] bool is_stopping() const noexcept { return shutdown_.stage() != Stage::running; }
+  [[nodiscard]] bool is_cancelling() const noexcept {
+    return shutdown_.stage() >= Stage::cancelling;
+  }
+  [[nodiscard]] bool is_closed() const noexcept { return shutdown_.stage() == Stage::closed; }
+
+  [[nodiscard]] Duration spin() const noexcept { return spin_.load(relaxed); }
+  void set_spin(Duration spin) noexcept { spin_.store(spin, relaxed); }
+
+  /// After a push to a deque of tasks: makes sure that some thread will look at it.
+  void announce(Context& context, Priority priority) noexcept {
+    announce_fork(priority);
+    if (pool_bell_.load(relaxed) || is_closed()) [[unlikely]] {
+      announce_without_workers(context);
+    }
+  }
+
+  /// The same for a fork, which only workers take. `searchers` of them could help.
+  void announce_fork(Priority priority, int searchers = 1) noexcept {
+    full_fence();
+    if (priority == Priority::high) pool_.note_urgent();
+    if (workers_.idle().wants_worker(searchers)) [[unlikely]] {
+      workers_.wake_for(priority, searchers);
+    }
+  }
+
+  /// With 0 workers, a thread that would run pool tasks arms this, fences, looks, and sleeps.
+  void arm_pool_bell() noexcept { pool_bell_.store(true, seq_cst); }
+  void ring_pool_bell() noexcept;
+
+  /// First on each thread that takt creates: its name, and the creator's floating-point mode.
+  void prepare_thread(const ThreadInfo& thread) const noexcept;
+
+  void log(LogLevel level, std::string_view text) const noexcept;
+  /// Gives `Config::on_error` an exception that has nowhere else to go.
+  void report(const std::exception_ptr& error) const noexcept;
+
+ private:
+  void announce_without_workers(Context& context) noexcept;
+
+  Config config_;
+  Scheduler* scheduler_ = nullptr;
+  int usable_cpus_;
+  std::fenv_t floating_point_mode_{};
+  Atomic<Duration> spin_;
+  Atomic<bool> pool_bell_{false};
+
+  Arena::Owner arena_;  // before all that holds its memory
+  Contexts contexts_;
+  Pool pool_;
+  Shutdown shutdown_;
+  Roster roster_;
+  Events events_;
+  Workers workers_;
+  Hosts hosts_;
+};
+
+}  // namespace takt::detail

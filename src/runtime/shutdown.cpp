@@ -1,0 +1,140 @@
+#include "runtime/shutdown.hpp"
+
+#include "runtime/errors.hpp"
+#include "runtime/execute.hpp"
+#include "runtime/host.hpp"
+#include "runtime/presence.hpp"
+#include "runtime/pump.hpp"
+#include "runtime/runtime.hpp"
+#include "takt/blocking_scope.hpp"
+
+namespace takt::detail {
+namespace {
+
+// A thread that keeps submitting, or a command that keeps posting itself, would hold shutdown open
+// for ever. A larger allowance cancels less of what was about to end by itself.
+constexpr std::size_t late_submissions_allowed = 10'000;
+
+}  // namespace
+
+Admission Shutdown::admits_late(Context& context, Priority priority,
+                                const Host* to) const noexcept {
+  if (stage() >= Stage::cancelling || priority == Priority::background) return Admission::refused;
+  const bool is_rationed =
+      context.activation == nullptr || (to != nullptr && context.serving == to);
+  if (is_rationed && ++context.late_submissions > late_submissions_allowed)
+    return Admission::refused;
+  return Admission::accepted;
+}
+
+void Shutdown::run(ShutdownOptions options) {
+  Context& self = runtime_->context();
+  if (self.presence != 0 || self.activation != nullptr || self.is_worker()) {
+    raise(
+        "shutdown was called from one of the scheduler's own tasks or threads, which it would wait "
+        "for");
+  }
+  advance_to(options.cancel ? Stage::cancelling : Stage::draining);
+  note_lull(self);  // another thread may be the driver, and must learn of the new stage
+
+  const BlockingScope blocking;  // the caller may be a worker of another scheduler
+  const std::lock_guard lock{mutex_};
+  if (stage() == Stage::closed) return;
+  const Presence presence{self};
+  driver_.store(&self, seq_cst);
+  drain(self);
+  close(self);
+  driver_.store(nullptr, seq_cst);
+}
+
+void Shutdown::advance_to(Stage stage) noexcept {
+  for (Stage now = this->stage();
+       now < stage && !stage_.compare_exchange_weak(now, stage, seq_cst);) {
+  }
+}
+
+void Shutdown::drain(Context& driver) noexcept {
+  for (;;) {
+    const bool cancelling = stage() == Stage::cancelling;
+    if (cancelling) {
+      runtime_->hosts().close(driver, [](const Host&) { return true; });
+      runtime_->events().cancel_all(driver);
+    }
+    const bool stands_in = cancelling || runtime_->workers().count() == 0;
+    const bool served = serve_queues(driver, [] { return false; });
+    if ((stands_in && run_any_task(driver)) || served) continue;
+
+    arm_bells(driver);
+    if (stands_in) runtime_->arm_pool_bell();
+    full_fence();
+    const bool standstill = is_standstill(driver);
+    if (has_queued_work(driver) || (stands_in && has_any_task(driver))) continue;
+    if (!standstill) {
+      driver.parker.park(os::never, [] {});
+    } else if (!run_any_task(driver) && !unblock_something(driver)) {
+      return;
+    }
+  }
+}
+
+bool Shutdown::break_standstill(Context& context) noexcept {
+  if (driver_.load(seq_cst) != &context || !is_standstill(context)) return false;
+  // A queued task may be what it needs, but would run on top of one that waits, so that comes last.
+  return unblock_something(context);
+}
+
+// The mildest remedy first, as each may release work that makes the others needless.
+bool Shutdown::unblock_something(Context& driver) noexcept {
+  const auto is_unserved = [](const Host& host) { return host.has_work() && !host.is_served(); };
+  const auto is_stuck = [](const Host& host) { return host.has_work(); };
+  if (runtime_->hosts().close(driver, is_unserved) || runtime_->events().cancel_all(driver) ||
+      runtime_->hosts().close(driver, is_stuck) || run_any_task(driver)) {
+    return true;
+  }
+  // Only a cycle of waits is left.
+  return runtime_->contexts().any([](Context& context) {
+    if (!context.asleep_in_wait.load(seq_cst)) return false;
+    context.must_give_up.store(true, seq_cst);
+    context.parker.unpark();
+    return true;
+  });
+}
+
+// Every count that `sum_of_naps` adds only grows, so two equal sums mean that there was a moment
+// between them at which all the threads were asleep or outside takt.
+bool Shutdown::is_standstill(const Context& driver) const noexcept {
+  const std::optional<std::uint64_t> first = sum_of_naps(driver);
+  return first && !runtime_->roster().expects_any() && first == sum_of_naps(driver);
+}
+
+std::optional<std::uint64_t> Shutdown::sum_of_naps(const Context& driver) const noexcept {
+  std::uint64_t sum = 0;
+  const bool anyone_awake = runtime_->contexts().any([&](Context& context) {
+    if (&context == &driver) return false;
+    const std::uint32_t pulse = context.pulse.load(seq_cst);
+    const std::optional<std::uint32_t> nap = pulse % 2 != 0 ? context.parker.nap() : 0;
+    sum += (std::uint64_t{pulse} << 32) + nap.value_or(0);
+    return !nap;
+  });
+  return anyone_awake ? std::nullopt : std::optional{sum};
+}
+
+void Shutdown::close(Context& driver) noexcept {
+  advance_to(Stage::closed);
+  full_fence();
+  runtime_->hosts().close(driver, [](const Host&) { return true; });
+  runtime_->events().cancel_all(driver);
+  while (run_any_task(driver)) {
+  }
+  runtime_->contexts().for_each([](Context& context) { context.parker.unpark(); });
+  const auto is_other_present = [&](Context& context) {
+    return &context != &driver && context.is_present();
+  };
+  while (runtime_->contexts().any(is_other_present)) {
+    if (!break_standstill(driver)) driver.parker.park(os::never, [] {});
+  }
+  runtime_->hosts().join();
+  runtime_->workers().join();
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,108 @@
+#include "runtime/submit.hpp"
+
+#include <string>
+
+#include "runtime/events.hpp"
+#include "runtime/runtime.hpp"
+
+namespace takt::detail {
+namespace {
+
+void drop_bridges(Context& context, std::span<Edge> edges) noexcept {
+  for (Edge& edge : edges) {
+    Node* const prerequisite = edge.prerequisite.exchange(nullptr, relaxed);
+    if (edge.successor == nullptr && prerequisite != nullptr)
+      prerequisite->drop_handle(&context.heap);
+  }
+}
+
+template <class Result>
+constexpr BodyType no_body{.construct = nullptr,
+                           .run = nullptr,
+                           .discard = [](std::byte*) noexcept {},
+                           .destroy_result = nullptr,
+                           .size = ResultLayout<Result>::size,
+                           .alignment = ResultLayout<Result>::alignment,
+                           .construct_may_throw = false};
+
+Node* combine(Runtime& runtime, Job::Kind kind, const char* name, const BodyType& type,
+              const NodeList& tasks) {
+  Context& context = runtime.context();
+  Node& node = make_bare_node(context, kind, {.name = name}, type, tasks, 1);
+  submit(context, node);
+  return &node;
+}
+
+}  // namespace
+
+Node& make_bare_node(Context& context, Job::Kind kind, TaskOptions options, const BodyType& type,
+                     const NodeList& after, std::uint32_t handles) {
+  if (after.size() > State::max_pending) [[unlikely]] {
+    raise("a task was given " + std::to_string(after.size()) + " prerequisites; the limit is " +
+          std::to_string(State::max_pending));
+  }
+  Node& node = Node::make(context.heap, kind, options, type,
+                          static_cast<std::uint32_t>(after.size()), handles);
+  const std::span<Edge> edges = node.edges();
+  std::size_t made = 0;
+  OnExit undo{[&] {
+    drop_bridges(context, edges.first(made));
+    context.heap.free(reinterpret_cast<std::byte*>(&node));
+  }};
+  for (; made < edges.size(); ++made) {
+    Node* const prerequisite = after[made];
+    if (prerequisite == nullptr || &Arena::of(prerequisite) == &context.runtime.arena())
+        [[likely]] {
+      ::new (&edges[made]) Edge{nullptr, &node, prerequisite};
+    } else {
+      ::new (&edges[made]) Edge{nullptr, nullptr, make_bridge(context, *prerequisite)};
+    }
+  }
+  undo.dismiss();
+  return node;
+}
+
+void free_bare_node(Context& context, Node& node) noexcept {
+  drop_bridges(context, node.edges());
+  context.heap.free(reinterpret_cast<std::byte*>(&node));
+}
+
+void submit_if(Context& context, Admission admission, Node& node) noexcept {
+  if (admission == Admission::accepted) [[likely]] {
+    return submit(context, node);
+  }
+  drop_bridges(context, node.edges());
+  end_unstarted(context, node);
+  node.release(&context.heap);
+}
+
+Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Job::Kind kind,
+                  TaskOptions options, const NodeList& after, Body body) {
+  const std::uint32_t handles = kind == Job::Kind::task ? 1 : 0;
+  Node& node = make_node(context, kind, options, *body.type, after, handles,
+                         [body](Node& made) { body.construct(made.storage()); });
+  node.set_queue(queue);
+  submit_if(context, admission, node);
+  return handles != 0 ? &node : nullptr;
+}
+
+Node* launch(Route& route, TaskOptions options, const NodeList& after, Body body) {
+  return route.launch(Job::Kind::task, options, after, body);
+}
+
+void post(Route& route, TaskOptions options, Body body) { route.post(options, body); }
+
+void post(Route& route, TaskOptions options, const NodeList& after, Body body) {
+  route.launch(Job::Kind::post, options, after, body);
+}
+
+Node* when_all(Runtime& runtime, const NodeList& tasks) {
+  return combine(runtime, Job::Kind::all_of, "when_all", no_body<void>, tasks);
+}
+
+Node* when_any(Runtime& runtime, const NodeList& tasks) {
+  if (tasks.size() == 0) raise("when_any was given no tasks, so none of them can be the first");
+  return combine(runtime, Job::Kind::first_of, "when_any", no_body<std::size_t>, tasks);
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,59 @@
+#include "takt/task.hpp"
+
+#include "runtime/complete.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/presence.hpp"
+#include "runtime/wait.hpp"
+
+namespace takt {
+namespace detail {
+namespace {
+
+Status wait_until(Node& node, os::Deadline deadline) {
+  if (const Status status = node.status(); status != Status::pending) return status;
+  const Visit visit{node};
+  const bool gave_up = visit.context() == nullptr ||
+                       Wait{*visit.context(), node, deadline}.run() == Wait::End::gave_up;
+  const Status status = node.status();
+  return status == Status::pending && gave_up ? Status::cancelled : status;
+}
+
+}  // namespace
+
+void copy_handle(Node& node) noexcept { node.state().add_handle(); }
+
+void drop_handle(Node& node) noexcept {
+  Context* const context = this_thread.present;
+  node.drop_handle(context != nullptr ? &context->heap : nullptr);
+}
+
+std::byte* await_result(Node* node) {
+  if (node == nullptr) raise("get() was called on an empty Task, which has no result");
+  const Status status = wait_until(*node, os::never);
+  if (status == Status::failed) rethrow_if(node->error());
+  if (status != Status::done) raise_cancelled();
+  return node->storage();
+}
+
+}  // namespace detail
+
+Status Task<>::status() const noexcept { return node_ != nullptr ? node_->status() : Status::done; }
+
+Status Task<>::wait() const {
+  return node_ != nullptr ? detail::wait_until(*node_, detail::os::never) : Status::done;
+}
+
+Status Task<>::wait_for(Duration timeout) const {
+  if (node_ == nullptr) return Status::done;
+  return detail::wait_until(*node_, detail::os::Clock::now() + timeout.nanoseconds());
+}
+
+void Task<>::cancel() const {
+  if (status() != Status::pending) return;
+  // This very handle may belong to the callable, or to a waiter that is about to be released.
+  const Task task = *this;
+  const detail::Visit visit{*task.node_};
+  if (visit.context() != nullptr) detail::cancel_node(*visit.context(), *task.node_);
+}
+
+}  // namespace takt

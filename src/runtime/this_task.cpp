@@ -1,0 +1,85 @@
+#include "takt/this_task.hpp"
+
+#include <mutex>
+
+#include "runtime/activation.hpp"
+#include "runtime/crew.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/pump.hpp"
+#include "runtime/runtime.hpp"
+#include "takt/after.hpp"
+#include "takt/blocking_scope.hpp"
+
+namespace takt {
+namespace detail {
+namespace {
+
+Activation* running_task() noexcept {
+  const Context* const context = this_thread.present;
+  return context != nullptr && context->activation != nullptr ? context->activation->task()
+                                                              : nullptr;
+}
+
+}  // namespace
+
+void Activation::add_child(Context& context, const Task<>& child) {
+  if (node() == nullptr) {
+    // A posted body has no dependants, but its crew's waiter is one.
+    if (crew() != nullptr) crew()->adopt(context, child);
+    return;
+  }
+  if (node_of(child) == node()) {
+    raise(quoted_task(job_->name()) + " cannot complete after itself");
+  }
+  const std::lock_guard lock{tail_lock_};
+  Tail& tail = tail_ != nullptr ? *tail_ : make_pooled<Tail>(context.heap);
+  OnExit undo{[&] {
+    if (tail_ == nullptr) free_pooled(&context.heap, tail);
+  }};
+  Node* const earlier = tail.edge.prerequisite.load(relaxed);
+  if (earlier != nullptr) copy_handle(*earlier);
+  const auto children = after(Access::adopt<Task<>>(earlier), child);
+  tail.edge.prerequisite.store(when_all(context.runtime, NodeList::of(children)), relaxed);
+  if (earlier != nullptr) drop_handle(*earlier);
+  tail_ = &tail;
+}
+
+}  // namespace detail
+
+bool this_task::cancelled() noexcept {
+  const detail::Activation* const task = detail::running_task();
+  if (task == nullptr) return false;
+  if (detail::this_thread.present->runtime.is_cancelling()) return true;
+  if (task->node() != nullptr) return task->node()->state().load().is_asked_to_stop();
+  return task->crew() != nullptr && task->crew()->is_cancelled();
+}
+
+void this_task::complete_after(const Task<>& child) {
+  detail::Activation* const task = detail::running_task();
+  if (task == nullptr) detail::raise("this_task::complete_after was called outside any task");
+  if (detail::node_of(child) != nullptr) task->add_child(*detail::this_thread.present, child);
+}
+
+bool this_task::should_yield() noexcept {
+  detail::Context* const context = detail::this_thread.present;
+  if (context == nullptr || context->activation == nullptr) return false;
+  detail::Runtime& runtime = context->runtime;
+  if (runtime.is_stopping()) return true;
+  const Priority own = context->activation->job().priority();
+  if (own == Priority::background && detail::has_queued_work(*context)) return true;
+  if (runtime.workers().idle().searching() != 0) return false;
+  const auto is_waiting = [&](Priority priority) {
+    return priority < own && detail::Pool::has_work(context->lanes, priority);
+  };
+  return is_waiting(Priority::high) || is_waiting(Priority::normal);
+}
+
+BlockingScope::BlockingScope() noexcept : lender_(detail::Contexts::home()) {
+  if (lender_ != nullptr) lender_->runtime.workers().lend(*lender_, detail::Blocked::outside_takt);
+}
+
+BlockingScope::~BlockingScope() {
+  if (lender_ != nullptr) lender_->runtime.workers().reclaim(*lender_);
+}
+
+}  // namespace takt

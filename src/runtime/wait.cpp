@@ -1,0 +1,80 @@
+#include "runtime/wait.hpp"
+
+#include "runtime/crew.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/execute.hpp"
+#include "runtime/pump.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/spin.hpp"
+
+namespace takt::detail {
+namespace {
+
+// Waits that nest deeper than the stack allows leave the work to a thread with a fresh one.
+constexpr std::uintptr_t least_stack_for_a_task = std::uintptr_t{64} * 1024;
+
+// Fewer serves the thread's queues sooner, and delays the work that it waits for more.
+constexpr unsigned rounds_per_turn = 8;
+
+}  // namespace
+
+Wait::End Wait::run() {
+  const bool has_role = context_.thread_index.load(relaxed) != Context::none;
+  home_ = has_role ? &context_ : Contexts::home();
+  for (Spin spin{context_.runtime};;) {
+    const bool worked = do_some_work();
+    if (related_.is_reached()) return End::reached;
+    if (is_timed() && os::Clock::now() >= deadline_) return End::timed_out;
+    if (!worked && spin.pause()) continue;
+    if (!worked && !sleep()) return End::gave_up;
+    spin.reset();
+  }
+}
+
+bool Wait::has_workers() const noexcept { return context_.runtime.workers().count() != 0; }
+
+bool Wait::has_stack_to_spare() const noexcept {
+  // Under a sanitizer or on a fiber, this is not on the thread's stack, and the difference is huge.
+  return reinterpret_cast<std::uintptr_t>(this) - context_.stack_limit > least_stack_for_a_task;
+}
+
+// Each kind of work comes before the next, but none can keep the next from its turn for ever.
+bool Wait::do_some_work() {
+  const bool stands_in = !has_workers();
+  if (is_timed() && !stands_in) return false;
+  const bool helped = (stands_in || has_stack_to_spare()) && related_.run_some();
+  const bool takes_turns = ++rounds_ % rounds_per_turn == 0;
+  if (helped && !takes_turns) return true;
+
+  Crew::settle(context_);
+  if (related_.is_reached()) return helped;
+  const bool served =
+      home_ != nullptr && serve_queues(*home_, [this] { return related_.is_over(); });
+  if (!stands_in || helped || (served && !takes_turns)) return helped || served;
+  return related_.is_reached() || related_.has_news() || run_any_task(context_) || served;
+}
+
+bool Wait::sleep() {
+  related_.watch_goal();
+  const bool stands_in = !has_workers();
+  const bool serves = home_ != nullptr && (stands_in || !is_timed());
+  const bool forwards = serves && home_ != &context_;
+
+  if (forwards) home_->forward_wakes_to(&context_.parker);
+  if (serves) arm_bells(*home_);
+  if (stands_in) context_.runtime.arm_pool_bell();
+  full_fence();
+  const bool helps = stands_in || (!is_timed() && has_stack_to_spare());
+  if (!related_.is_reached() && !(helps && related_.has_news()) &&
+      !(serves && has_queued_work(*home_)) && !(stands_in && has_any_task(context_))) {
+    if (home_ != nullptr) home_->runtime.workers().lend(*home_, Blocked::in_takt);
+    context_.asleep_in_wait.store(true, seq_cst);
+    context_.sleep(deadline_);
+    context_.asleep_in_wait.store(false, seq_cst);
+    if (home_ != nullptr) home_->runtime.workers().reclaim(*home_);
+  }
+  if (forwards) home_->forward_wakes_to(nullptr);
+  return !context_.must_give_up.exchange(false, seq_cst);
+}
+
+}  // namespace takt::detail

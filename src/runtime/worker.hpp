@@ -1,0 +1,37 @@
+#pragma once
+
+#include "os/os.hpp"
+#include "runtime/context.hpp"
+#include "runtime/roster.hpp"
+
+namespace takt::detail {
+
+class Workers;
+
+/// One thread of the pool, and its loop: find a job, run it, and sleep when there is none.
+class Worker {
+ public:
+  Worker(Runtime& runtime, int index);
+
+  /// @throws Error if the OS refuses; it can then be tried again.
+  void start(ThreadRole role);
+  void unpark() noexcept { context_->parker.unpark(); }
+  void join() noexcept { thread_.join(); }
+
+ private:
+  void main() noexcept;
+  void work() noexcept;
+  Job* find() noexcept;
+  Job* find_background() noexcept;
+  Job* search() noexcept;
+  Job* search_for_a_while() noexcept;
+  [[nodiscard]] bool sleep(bool searching) noexcept;
+
+  Runtime* runtime_;
+  Workers* workers_;
+  Context* context_;
+  Roster::Entry entry_;
+  os::Thread thread_;
+};
+
+}  // namespace takt::detail
