@@ -7,16 +7,10 @@ target_include_directories(takt
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(takt PUBLIC Threads::Threads)
-set_target_properties(takt PROPERTIES
-  POSITION_INDEPENDENT_CODE ON
-  CXX_VISIBILITY_PRESET hidden
-  VISIBILITY_INLINES_HIDDEN ON
-  VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+takt_library_properties(takt)
 if(WIN32 AND BUILD_SHARED_LIBS)
   target_compile_definitions(takt PUBLIC TAKT_DLL PRIVATE TAKT_DLL_EXPORTS)
 endif()
-takt_strict_warnings(takt)
 
 # As one translation unit, the layers inline into each other without link-time optimisation, and
 # compile in a third of the time. The OS's headers and their macros are kept out of it.
