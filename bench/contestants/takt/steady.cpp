@@ -16,7 +16,7 @@ using namespace std::chrono_literals;
 
 std::atomic<long> news{0};
 
-void* allocate(std::size_t bytes, std::size_t alignment) {
+void* from_heap(std::size_t bytes, std::size_t alignment) {
   void* block = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
   if (block == nullptr) throw std::bad_alloc{};
   return block;
@@ -29,7 +29,7 @@ class CountingResource : public std::pmr::memory_resource {
  private:
   void* do_allocate(std::size_t bytes, std::size_t alignment) override {
     ++calls_;
-    return allocate(bytes, alignment);
+    return from_heap(bytes, alignment);
   }
   void do_deallocate(void* block, std::size_t, std::size_t) override { std::free(block); }
   [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
@@ -100,7 +100,7 @@ Measures steady_frames(const Run& run) {
 // The standard library's array and nothrow forms call these.
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
   ++bench::news;
-  return bench::allocate(bytes, static_cast<std::size_t>(alignment));
+  return bench::from_heap(bytes, static_cast<std::size_t>(alignment));
 }
 void* operator new(std::size_t bytes) {
   return operator new(bytes, std::align_val_t{alignof(std::max_align_t)});
