@@ -1,0 +1,63 @@
+// A crowd that flocks, run as a game would run it. Start reading at game.cpp for the threads, and
+// at simulation/simulation.cpp for the tasks of a frame.
+
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <takt/takt.hpp>
+#include <variant>
+
+#include "frame_times.hpp"
+#include "game.hpp"
+#include "graphics/png.hpp"
+#include "options.hpp"
+
+namespace crowd {
+namespace {
+
+int run(const Options& options) {
+  takt::Config config;
+  if (options.workers) config.workers = *options.workers;
+  takt::Scheduler scheduler{config};
+  takt::NamedThread game_thread{scheduler, "Game"};
+  game_thread.attach();
+
+  std::printf("entities: %zu  workers: %d\n", options.entities, scheduler.workers());
+  std::fflush(stdout);
+  Game game{scheduler, options.entities};
+
+  FrameTimes times{options.frames};
+  const auto frame = [&] {
+    const auto start = FrameTimes::Clock::now();
+    game.run_frame();
+    times.record(start);
+    return game.world().frame != options.frames;
+  };
+  // The pump runs what other threads have sent to Game, such as a typed command.
+  while (frame()) game_thread.pump();
+  game.flush();
+
+  times.print_percentiles();
+  std::printf("checksum: %016" PRIx64 "\n", checksum(game.world()));
+  std::fflush(stdout);
+  if (options.image) {
+    game.screen().read([&](const Image& picture) { save_png(picture, *options.image); });
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace crowd
+
+int main(int argc, char** argv) try {
+  const std::variant<crowd::Options, int> parsed = crowd::parse_options(argc, argv);
+  if (const int* status = std::get_if<int>(&parsed)) return *status;
+  return crowd::run(std::get<crowd::Options>(parsed));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "demo: %s\n", error.what());
+  return EXIT_FAILURE;
+}

@@ -1,0 +1,80 @@
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cstdint>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+namespace crowd {
+namespace {
+
+constexpr int usage_error = 2;
+constexpr std::size_t default_frames = 400;
+// The limits keep a slip of the finger from filling the memory.
+constexpr std::uint64_t most_frames = 100'000'000;
+constexpr std::uint64_t most_entities = 10'000'000;
+constexpr std::uint64_t most_workers = 1024;
+
+/// Takes decimal digits alone, where CLI11 would read "010" as octal and wrap "-1" round.
+CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
+  const std::string range = std::to_string(least) + " to " + std::to_string(most);
+  const auto check = [=](std::string& text) -> std::string {
+    std::uint64_t value = 0;
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error != std::errc{} || stop != end || value < least || value > most) {
+      return "expected a whole number from " + range + ", not '" + text + "'";
+    }
+    text = std::to_string(value);
+    return {};
+  };
+  return {check, ""};
+}
+
+/// Catches the common mistakes before the run rather than after it.
+std::string check_output_path(const std::string& text) {
+  const std::filesystem::path path{text};
+  std::error_code ignored;
+  if (!path.has_filename() || is_directory(path, ignored)) {
+    return "expected the name of a file, not '" + text + "'";
+  }
+  if (path.has_parent_path() && !is_directory(path.parent_path(), ignored)) {
+    return "there is no folder '" + path.parent_path().string() + "' for '" + text + "'";
+  }
+  return {};
+}
+
+}  // namespace
+
+std::variant<Options, int> parse_options(int argc, const char* const* argv) {
+  Options options;
+  CLI::App app{"Runs a flocking crowd on takt.", "demo"};
+  app.option_defaults()->take_last();
+  app.add_option("--frames", options.frames,
+                 "How many frames to run (default " + std::to_string(default_frames) + ")")
+      ->type_name("N")
+      ->transform(whole_number(1, most_frames));
+  app.add_option("--entities", options.entities,
+                 "The size of the crowd (default " + std::to_string(options.entities) + ")")
+      ->type_name("N")
+      ->transform(whole_number(1, most_entities));
+  app.add_option("--workers", options.workers,
+                 "How many workers, 0 or more (default: one less than the usable CPUs)")
+      ->type_name("N")
+      ->transform(whole_number(0, most_workers));
+  app.add_option("--image", options.image, "Save the last frame")
+      ->type_name("FILE.png")
+      ->check(check_output_path);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : usage_error;
+  }
+  if (!options.frames) options.frames = default_frames;
+  return options;
+}
+
+}  // namespace crowd

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace crowd {
+
+/// What the command line asked for.
+struct Options {
+  /// None means until the user quits.
+  std::optional<std::size_t> frames;
+  std::size_t entities = 100'000;
+  std::optional<int> workers;
+  std::optional<std::string> image;
+};
+
+/// Gives the options, or else prints the help or what is wrong, and gives an exit status.
+std::variant<Options, int> parse_options(int argc, const char* const* argv);
+
+}  // namespace crowd

@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Runs the demo as a user would.
+
+    demo_test.py PROGRAM [UNITTEST_ARGUMENT...]
+"""
+
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PROGRAM = str(Path(sys.argv.pop(1)).resolve())
+SMALL = ["--entities", "3000", "--frames", "20"]
+ENDLESS = ["--entities", "100", "--frames", "100000000"]
+WATCHDOG_SECONDS = 120
+
+
+class DemoTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def demo(self, *flags, status=0, typed=""):
+        result = subprocess.run([PROGRAM, *flags], input=typed, capture_output=True, text=True,
+                                cwd=self.folder, timeout=WATCHDOG_SECONDS)
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result
+
+    def checksum(self, *flags):
+        [checksum] = re.findall(r"^checksum: ([0-9a-f]{16})$", self.demo(*flags).stdout, re.M)
+        return checksum
+
+    def picture(self, *flags):
+        self.demo(*SMALL, "--image", "out.png", *flags)
+        return (self.folder / "out.png").read_bytes()
+
+
+class Frames(DemoTest):
+    def test_the_checksum_is_the_same_at_any_worker_count(self):
+        checksums = {self.checksum(*SMALL, "--workers", str(count)) for count in (0, 1, 2, 8, 64)}
+        self.assertEqual(len(checksums), 1)
+
+    def test_the_checksum_follows_the_state(self):
+        changes = ([], ["--frames", "21"], ["--entities", "3001"], ["--entities", "1"])
+        self.assertEqual(len({self.checksum(*SMALL, *flags) for flags in changes}), len(changes))
+
+    def test_it_prints_progress_and_percentiles_in_order(self):
+        output = self.demo(*SMALL).stdout
+        self.assertIn("frame 20/20", output)
+        line = re.search(r"p50 (\S+) +p90 (\S+) +p99 (\S+) +max (\S+)", output)
+        times = [float(time) for time in line.groups()]
+        self.assertEqual(times, sorted(times))
+
+    def test_the_picture_shows_every_frame_whatever_the_worker_count(self):
+        png = self.picture("--workers", "0")
+        self.assertEqual(png[1:4], b"PNG")
+        self.assertEqual(struct.unpack(">II", png[16:24]), (1280, 720))
+        self.assertTrue(png == self.picture("--workers", "8"))
+        self.assertTrue(png != self.picture("--frames", "19"))
+
+
+class Flags(DemoTest):
+    def test_a_bad_value_is_named_and_nothing_runs(self):
+        numbers = ["-1", "many", "1.5", "1e3", "0x10", "9" * 30]
+        cases = [(flag, n) for flag in ("--frames", "--entities", "--workers") for n in numbers]
+        cases += [("--frames", "0"), ("--entities", "10000001"), ("--workers", "1025")]
+        for flag, value in [*cases, ("--image", "nowhere/out.png"), ("--image", ".")]:
+            with self.subTest(flag=flag, value=value):
+                result = self.demo(flag, value, status=2)
+                self.assertIn(flag, result.stderr)
+                self.assertIn(f"'{value}'", result.stderr)
+                self.assertEqual(result.stdout, "")
+
+    def test_a_leading_zero_is_not_octal(self):
+        self.assertIn("frame 10/10", self.demo(*SMALL, "--frames", "010").stdout)
+
+    def test_a_picture_that_cannot_be_written_is_reported(self):
+        result = self.demo(*SMALL, "--image", "x" * 300 + ".png", status=1)
+        self.assertIn("cannot write", result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
