@@ -86,3 +86,4 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(unit)
+add_subdirectory(adapters)

@@ -1,0 +1,144 @@
+#pragma once
+
+/// @file
+/// Runs Jolt Physics on takt. Compile it with the flags and macros that Jolt was built with.
+
+// Jolt's other headers need this one first.
+#include <Jolt/Jolt.h>
+
+#include <Jolt/Core/FixedSizeFreeList.h>
+#include <Jolt/Core/JobSystemWithBarrier.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "takt/options.hpp"
+#include "takt/scheduler.hpp"
+#include "takt/task_group.hpp"
+#include "takt/this_task.hpp"
+
+namespace takt {
+
+/// A Jolt job system whose jobs run on a scheduler's workers. Pass it to `PhysicsSystem::Update`.
+///
+/// Any thread or task may call `Update`, and several physics systems may share one adapter. The
+/// caller runs its own step's jobs too, and nothing else, so a step ends even if every worker is
+/// busy or there is none. The worker count may change at any time.
+class JoltJobSystem final : public JPH::JobSystemWithBarrier {
+ public:
+  /// Jolt's allocator must be registered, and `scheduler` must outlive the adapter. `options`
+  /// apply to the tasks that run Jolt's jobs.
+  explicit JoltJobSystem(Scheduler& scheduler, TaskOptions options = {.name = "jolt"})
+      : JobSystemWithBarrier(max_barriers),
+        scheduler_(scheduler),
+        options_(options),
+        runners_(scheduler) {
+    pool_.Init(max_jobs, jobs_per_page);
+  }
+
+  /// Runs or waits for every job that is ready. No `JPH::JobHandle` may be left.
+  ~JoltJobSystem() override {
+    runners_.cancel();
+    runners_.wait();
+    while (run_next()) {
+    }
+  }
+
+  JoltJobSystem(const JoltJobSystem&) = delete;
+  JoltJobSystem& operator=(const JoltJobSystem&) = delete;
+
+  /// The workers, and the thread that waits.
+  [[nodiscard]] int GetMaxConcurrency() const override { return scheduler_.workers() + 1; }
+
+  /// Makes a job, which is queued once it has no dependencies left.
+  JobHandle CreateJob(const char* name, JPH::ColorArg color, const JobFunction& function,
+                      JPH::uint32 dependencies = 0) override {
+    const JPH::uint32 index = pool_.ConstructObject(name, color, this, function, dependencies);
+    if (index == Pool::cInvalidObjectIndex) {
+      // Jolt is built without exceptions, and has no way to hear of a failure here.
+      std::fprintf(stderr, "takt: more than %u Jolt jobs are alive at once\n", max_jobs);
+      std::abort();
+    }
+    JobHandle handle{&pool_.Get(index)};
+    if (dependencies == 0) QueueJob(handle.GetPtr());
+    return handle;
+  }
+
+  /// Runs the barrier's jobs, beside the workers, until all have ended.
+  void WaitForJobs(Barrier* barrier) override {
+    JobSystemWithBarrier::WaitForJobs(barrier);
+    // The jobs that this thread ran are still queued. Left for workers that are busy or gone, they
+    // would pile up step by step until the pool ran dry.
+    const std::scoped_lock lock{mutex_};
+    std::erase_if(ready_, [](const JobRef& job) { return job->IsDone(); });
+  }
+
+ private:
+  using JobRef = JPH::Ref<Job>;
+  using Pool = JPH::FixedSizeFreeList<Job>;
+
+  // One for each step in progress, at 16 KiB each.
+  static constexpr JPH::uint max_barriers = 32;
+  // A barrier holds at most 2,048 jobs. Pages are allocated only as they are needed.
+  static constexpr JPH::uint max_jobs = max_barriers * 2048;
+  static constexpr JPH::uint jobs_per_page = 256;
+
+  void FreeJob(Job* job) override { pool_.DestructObject(job); }
+  void QueueJob(Job* job) override { QueueJobs(&job, 1); }
+
+  // Jobs wait here, not in a task each, so that `WaitForJobs` can take the stale ones back. The
+  // tasks are runners, at most one for each worker, which take whichever job is next.
+  void QueueJobs(Job** jobs, JPH::uint count) override {
+    int wanted = 0;
+    {
+      const std::scoped_lock lock{mutex_};
+      for (Job* job : std::span{jobs, count}) ready_.emplace_back(job);
+      wanted = std::clamp(scheduler_.workers() - runner_count_, 0, static_cast<int>(count));
+      runner_count_ += wanted;
+    }
+    for (; wanted > 0; --wanted) post_runner();
+  }
+
+  void post_runner() {
+    runners_.post(options_, [this] {
+      while (run_next()) {
+        if (this_task::should_yield()) {
+          post_runner();
+          return;
+        }
+      }
+    });
+  }
+
+  // Finding no job and retiring are one step, so that `QueueJobs` never counts on a runner that
+  // will not look again.
+  bool run_next() {
+    std::unique_lock lock{mutex_};
+    if (ready_.empty()) {
+      --runner_count_;
+      return false;
+    }
+    const JobRef job = std::move(ready_.front());
+    ready_.erase(ready_.begin());
+    lock.unlock();
+    job->Execute();  // Does nothing if the barrier's thread got there first.
+    return true;
+  }
+
+  Scheduler& scheduler_;
+  TaskOptions options_;
+  Pool pool_;
+
+  std::mutex mutex_;
+  std::vector<JobRef> ready_;  // Oldest first, as Jolt asks. A step queues a few dozen at most.
+  int runner_count_ = 0;       // Queued or running.
+
+  TaskGroup runners_;
+};
+
+}  // namespace takt
