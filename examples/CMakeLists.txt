@@ -1,1 +1,2 @@
 add_subdirectory(crowd)
+add_subdirectory(short)

@@ -1,0 +1,20 @@
+# Each example checks its own result, and says so with its exit status.
+function(takt_add_example name)
+  add_executable(example_${name} ${name}.cpp)
+  target_link_libraries(example_${name} PRIVATE takt::takt ${ARGN})
+  takt_strict_warnings(example_${name})
+  if(TAKT_BUILD_TESTS)
+    add_test(NAME example.${name} COMMAND example_${name})
+    set_tests_properties(example.${name} PROPERTIES TIMEOUT 120)
+  endif()
+endfunction()
+
+takt_add_example(box2d)
+takt_add_example(command_buffers)
+takt_add_example(first_task)
+takt_add_example(render_thread)
+
+include(../jolt_scene/JoltScene.cmake)
+if(TARGET takt_jolt_scene)
+  takt_add_example(jolt takt_jolt_scene)
+endif()
