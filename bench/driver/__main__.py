@@ -31,22 +31,47 @@ def _parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("rows", nargs="*", help="rows or groups of rows; by default all")
     add("--list", action="store_true", help="print the rows, and run nothing")
-    add("--threads", type=_at_least(2), default=max(2, len(os.sched_getaffinity(0))),
-        help="threads that do work; by default one for each CPU")
+    add(
+        "--threads",
+        type=_at_least(2),
+        default=max(2, len(os.sched_getaffinity(0))),
+        help="threads that do work; by default one for each CPU",
+    )
     add("--repeats", type=_at_least(1), default=5, help="rounds of each race; by default 5")
-    add("--peers", metavar="A,B", help=f"the contestants beside {SUBJECT}, or 'none'; by default all")
-    add("--add", metavar="[NAME=]FILE", action="append", default=[],
-        help="one more contestant's executable; it replaces a contestant of the same name")
+    add(
+        "--peers",
+        metavar="A,B",
+        help=f"the contestants beside {SUBJECT}, or 'none'; by default all",
+    )
+    add(
+        "--add",
+        metavar="[NAME=]FILE",
+        action="append",
+        default=[],
+        help="one more contestant's executable; it replaces a contestant of the same name",
+    )
     add("--smoke", action="store_true", help="only check the results, once, at small sizes")
     add("--compiler", type=str.lower, choices=building.COMPILERS, default="gcc")
     add("--build-dir", type=Path, metavar="DIR", help="by default build/bench-COMPILER")
     add("--no-build", action="store_true", help="use the executables as they are")
     add("--json", type=Path, metavar="FILE", help="by default results.json in the build")
-    add("--chart", type=Path, metavar="FILE", help="SVG or PNG; by default results.svg in the build")
-    add("--markdown", type=Path, metavar="PAGE",
-        help="rewrite the figures in this page, and put the chart beside it")
-    add("--load", type=Path, metavar="FILE", action="append", default=[],
-        help="report on saved results, and run nothing; later files override earlier ones")
+    add(
+        "--chart", type=Path, metavar="FILE", help="SVG or PNG; by default results.svg in the build"
+    )
+    add(
+        "--markdown",
+        type=Path,
+        metavar="PAGE",
+        help="rewrite the figures in this page, and put the chart beside it",
+    )
+    add(
+        "--load",
+        type=Path,
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="report on saved results, and run nothing; later files override earlier ones",
+    )
     args = parser.parse_intermixed_args()
     args.build_dir = args.build_dir or building.ROOT / "build" / f"bench-{args.compiler}"
     args.json = args.json or args.build_dir / "results.json"

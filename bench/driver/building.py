@@ -30,7 +30,9 @@ def programs(directory: Path) -> list[Path]:
 
 def describe_machine(directory: Path) -> dict:
     """The CPU and the compiler."""
-    fields = json.loads(subprocess.check_output(["lscpu", "--json"], env=os.environ | {"LC_ALL": "C"}))
+    fields = json.loads(
+        subprocess.check_output(["lscpu", "--json"], env=os.environ | {"LC_ALL": "C"})
+    )
     models = [field["data"] for field in fields["lscpu"] if field["field"] == "Model name:"]
     compiler = directory / "bench" / "compiler.txt"
     return {

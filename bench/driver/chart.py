@@ -16,7 +16,11 @@ def draw(scores: list[Score], caption: str, path: Path) -> bool:
     rows = [
         (score.row.name, ratios)
         for score in scores
-        if (ratios := {n: s.ratio for n, s in score.standings.items() if s.ratio and s.ratio.low > 0})
+        if (
+            ratios := {
+                n: s.ratio for n, s in score.standings.items() if s.ratio and s.ratio.low > 0
+            }
+        )
     ]
     peers = list(dict.fromkeys(peer for _, ratios in rows for peer in ratios))
     if not peers:

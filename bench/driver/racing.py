@@ -88,7 +88,8 @@ class Track:
         return [
             entry
             for entry in self.entries
-            if entry.workload == race.workload and entry.contestant in (race.field or [entry.contestant])
+            if entry.workload == race.workload
+            and entry.contestant in (race.field or [entry.contestant])
         ]
 
     def race(self, race: Race, rows: list[Row]) -> dict:

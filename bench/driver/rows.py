@@ -110,6 +110,7 @@ _MEMORY = [
     Row("bytes-100k", _FEW_PENDING, "bytes a task", measure="bytes"),
     Row("bytes-1m", _PENDING, "bytes a task", Target(128), "bytes"),
     Row("bytes-10m", _MANY_PENDING, "bytes a task", Target(1.1, base="bytes-100k"), "bytes"),
+    Row("bytes-in-group", Race("pending-in-group", long=True), "bytes a task", measure="bytes"),
     Row("pending-100k", _FEW_PENDING, "ns a task"),
     Row("pending-1m", _PENDING, "ns a task"),
     Row("pending-10m", _MANY_PENDING, "ns a task", Target(1.25, base="pending-100k")),

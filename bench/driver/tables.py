@@ -80,7 +80,11 @@ def summary(scores: list[Score]) -> str:
         ours, best = score.standings.get(SUBJECT), score.standings.get(score.best_peer or "")
         lines.append(
             [score.row.name, score.row.unit, _number(ours.value) if ours else ""]
-            + ([f"{score.best_peer} {_number(best.value)}", _spread(best.ratio)] if best else ["", ""])
+            + (
+                [f"{score.best_peer} {_number(best.value)}", _spread(best.ratio)]
+                if best
+                else ["", ""]
+            )
             + _verdict(score)
         )
     return _table(lines, ["Row", "Unit", SUBJECT, "Best peer", "Ratio", "Target", "Result", ""])
@@ -90,7 +94,9 @@ def describe_machine(results: dict) -> str:
     """Where and how the results were taken."""
     latencies = [value for race in results["races"].values() for value in race["latency"]]
     return (
-        "{cpu}, {cpus} CPUs, {compiler}; {threads} threads, {repeats} rounds; ".format(**results["machine"])
+        "{cpu}, {cpus} CPUs, {compiler}; {threads} threads, {repeats} rounds; ".format(
+            **results["machine"]
+        )
         + f"cross-CPU latency {_number(min(latencies))} to {_number(max(latencies))} ns."
     )
 

@@ -1,5 +1,6 @@
 // takt on the workloads that measure throughput.
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -47,16 +48,34 @@ void run_batch(takt::Scheduler& scheduler, const Batch& batch) {
   group.wait();
 }
 
-void hold_batch(takt::Scheduler& scheduler, const Batch& batch, const Pass& while_pending) {
-  takt::TaskGroup group{scheduler};
+void hold(takt::Scheduler& scheduler, takt::Executor& executor, const Batch& batch,
+          const Pass& while_pending, const auto& body) {
   const takt::Event first{scheduler};
   const takt::Event second{scheduler};
   for (std::size_t task = 0; task < batch.size; ++task) {
-    group.post(takt::after(first, second), [&batch, task] { batch.run(task); });
+    executor.post(takt::after(first, second), [&body, task] { body(task); });
   }
   while_pending();
   first.trigger();
   second.trigger();
+}
+
+void hold_in_pool(takt::Scheduler& scheduler, const Batch& batch, const Pass& while_pending) {
+  const takt::Event done{scheduler};
+  std::atomic<std::size_t> left{batch.size};
+  const auto body = [&](std::size_t task) {
+    batch.run(task);
+    // Through a copy, as `done` is gone once the wait returns.
+    if (--left == 0) takt::Event{done}.trigger();
+  };
+  hold(scheduler, scheduler, batch, while_pending, body);
+  done.wait();
+}
+
+void hold_in_group(takt::Scheduler& scheduler, const Batch& batch, const Pass& while_pending) {
+  const auto body = [&](std::size_t task) { batch.run(task); };
+  takt::TaskGroup group{scheduler};
+  hold(scheduler, group, batch, while_pending, body);
   group.wait();
 }
 
@@ -114,7 +133,8 @@ void add_task_entries(Entries& entries) {
                                     {"skynet/join", on_stage(skynet, walk_by_join)},
                                     {"spawn", on_stage(spawn, run_batch)},
                                     {"sweep", on_stage(sweep, run_batch)},
-                                    {"pending", on_stage(pending, hold_batch)},
+                                    {"pending", on_stage(pending, hold_in_pool)},
+                                    {"pending-in-group", on_stage(pending, hold_in_group)},
                                     {"chain", on_stage(chain, run_chain)},
                                     {"wavefront", on_stage(wavefront, build_while_running)},
                                     {"commands", on_stage(render_commands)},
