@@ -11,14 +11,20 @@
 
 namespace takt {
 
+namespace detail {
+template <class F>
+concept DoesNotReturnATask = !Handle<ResultOf<F>>;
+}  // namespace detail
+
 /// Something to run as a task: it takes no arguments, and may be move-only and of any size.
 template <class F>
-concept TaskBody = std::constructible_from<std::decay_t<F>, F> && std::invocable<std::decay_t<F>&>;
+concept TaskBody =
+    std::constructible_from<std::decay_t<F>, F> && detail::CallableWithoutArguments<F>;
 
 /// A task body that does not return a `Task`, which would look finished too early. Wait for the
 /// inner task, or pass it to `this_task::complete_after`.
 template <class F>
-concept Launchable = TaskBody<F> && !detail::Handle<detail::ResultOf<F>>;
+concept Launchable = TaskBody<F> && detail::DoesNotReturnATask<F>;
 
 /// Somewhere to send tasks: a scheduler's pool, a named thread's queue, a group or a pipe.
 ///

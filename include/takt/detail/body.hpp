@@ -115,7 +115,13 @@ Body body_of(F&& fn) noexcept {  // NOLINT(*-missing-std-forward): `construct` f
   return {&BodyOf<F, Result>::type, erased_address(fn)};
 }
 
+/// Has a name of its own because compilers quote it when they refuse a callable.
 template <class F>
-using ResultOf = std::remove_cvref_t<std::invoke_result_t<std::decay_t<F>&>>;
+concept CallableWithoutArguments = std::is_invocable_v<std::decay_t<F>&>;
+
+/// Exists for any type, or clang would report the missing result instead of the unmet concept.
+template <class F>
+using ResultOf = std::remove_cvref_t<std::invoke_result_t<
+    std::conditional_t<CallableWithoutArguments<F>, std::decay_t<F>&, void (&)()>>>;
 
 }  // namespace takt::detail
