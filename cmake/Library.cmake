@@ -7,6 +7,10 @@ function(takt_library_properties target)
     VISIBILITY_INLINES_HIDDEN ON
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  # g++ marks libstdc++'s inline variables as unique, and glibc never unloads a module that has one.
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT BUILD_SHARED_LIBS)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  endif()
   if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
