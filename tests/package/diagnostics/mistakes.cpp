@@ -1,0 +1,18 @@
+// Each macro turns on one mistake. Without any, this compiles.
+
+#include <takt/takt.hpp>
+
+int main() {
+  takt::Scheduler scheduler;
+#if defined(LAUNCH_WITH_A_PARAMETER)
+  scheduler.launch([](int) {});
+#elif defined(POST_OF_A_NUMBER)
+  scheduler.post({.name = "answer"}, 42);
+#elif defined(LAUNCH_RETURNING_A_TASK)
+  scheduler.launch([&] { return scheduler.launch([] {}); });
+#elif defined(LOOP_WITHOUT_AN_INDEX)
+  takt::parallel_for(scheduler, 10, [] {});
+#elif defined(CHUNK_LOOP_WITH_AN_INDEX)
+  takt::parallel_for_chunks(scheduler, 10, [](int) {});
+#endif
+}
