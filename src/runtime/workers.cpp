@@ -29,6 +29,7 @@ void Workers::set_count(int count) {
   {
     const std::lock_guard lock{mutex_};
     while (started_ - blocked_ < count && can_start_for(count)) start_thread(count);
+    const std::lock_guard target_lock{target_mutex_};
     count_.store(count, seq_cst);
     update_target();
   }
@@ -36,7 +37,7 @@ void Workers::set_count(int count) {
 }
 
 void Workers::set_limit(std::optional<int> limit) {
-  const std::lock_guard lock{mutex_};
+  const std::lock_guard lock{target_mutex_};
   limit_ = limit;
   update_target();
 }

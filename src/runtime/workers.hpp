@@ -62,7 +62,8 @@ class Workers {
   [[nodiscard]] bool can_start_for(int count) const noexcept;
   void start_thread(int count);
   [[nodiscard]] bool replace_blocked_worker() noexcept;
-  void update_target() noexcept;
+
+  void update_target() noexcept;  // needs the target's mutex
 
   Runtime* runtime_;
   int max_count_;
@@ -73,8 +74,11 @@ class Workers {
   Idle idle_;
   alignas(cache_line) Atomic<int> permits_taken_{0};
 
-  std::mutex mutex_;  // guards the rest
+  // A thread listener sets the limit under the roster's lock, which `mutex_` is held to take.
+  std::mutex target_mutex_;
   std::optional<int> limit_;
+
+  std::mutex mutex_;  // guards the rest
   int started_ = 0;
   int blocked_ = 0;
   bool warned_ = false;  // of the standby cap, since last no worker was blocked

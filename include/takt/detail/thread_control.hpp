@@ -34,6 +34,7 @@ TAKT_API void add_listener(Scheduler& scheduler, ThreadListener& listener);
 TAKT_API void remove_listener(Scheduler& scheduler, ThreadListener& listener) noexcept;
 
 /// Lets at most `limit` workers (1 or more) run at once, whatever the worker count; none lifts it.
+/// A listener may call it.
 TAKT_API void limit_running_workers(Scheduler& scheduler, std::optional<int> limit);
 
 /// Says which cache a thread is under. Thieves try the threads of their own group first.
