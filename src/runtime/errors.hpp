@@ -8,11 +8,10 @@
 #include <utility>
 
 #include "takt/detail/function_ref.hpp"
+#include "takt/detail/raise.hpp"
 
 namespace takt::detail {
 
-/// Throws `Error`, or without exceptions prints `message` and aborts.
-[[noreturn]] void raise(const std::string& message);
 [[noreturn]] void raise_cancelled();
 [[nodiscard]] std::exception_ptr make_error(const std::string& message);
 [[nodiscard]] std::string describe(const std::exception_ptr& error);
