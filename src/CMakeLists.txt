@@ -28,3 +28,5 @@ add_subdirectory(pool)
 add_subdirectory(runtime)
 add_subdirectory(parallel)
 add_subdirectory(flow)
+add_subdirectory(console)
+

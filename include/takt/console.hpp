@@ -14,6 +14,10 @@ namespace takt {
 
 class Scheduler;
 
+namespace detail {
+class CommandTable;
+}  // namespace detail
+
 /// The answer to a command or a script.
 struct ConsoleReply {
   /// False if the input was malformed or a request was refused.
@@ -34,7 +38,7 @@ struct ConsoleCommand {
   std::string usage{};
   /// What it does. The first line appears in the list of commands, and all of it in `Help <name>`.
   std::string help{};
-  /// Carries it out, on the console's caller. A `std::exception` becomes a failed reply.
+  /// Carries it out, on the console's caller. An exception becomes a failed reply.
   std::function<ConsoleReply(ConsoleArguments)> run{};
   /// Optional: refuses malformed arguments, and changes nothing. It is called before `run`, and for
   /// every line of a script before the first one runs.
@@ -73,8 +77,7 @@ class TAKT_API Console {
   ConsoleReply execute_file(const std::string& path);
 
  private:
-  class Table;
-  std::unique_ptr<Table> table_;
+  std::unique_ptr<detail::CommandTable> table_;
 };
 
 }  // namespace takt
