@@ -30,3 +30,4 @@ add_subdirectory(parallel)
 add_subdirectory(flow)
 add_subdirectory(console)
 
+add_subdirectory(placement)

@@ -81,13 +81,14 @@ class TAKT_PLACEMENT_API Placement {
   PlacementResult reset_workers();
 
   /// Confines whichever thread serves `thread`, now or later, for as long as it does.
+  /// @throws Error if `thread` belongs to another scheduler.
   PlacementResult pin(const NamedThread& thread, const CpuSet& cpus);
   /// Undoes `pin`, or `isolate`, for one named thread.
   PlacementResult unpin(const NamedThread& thread);
 
   /// Puts the named threads and the workers on separate physical cores, in place of every pin. The
   /// best core goes to the thread called Game, or else to the first. The result's `cpus` are the
-  /// workers'. The cores are chosen again whenever the process mask changes.
+  /// workers'. It chooses again when the process mask changes, or a named thread comes or goes.
   PlacementResult isolate();
   /// Undoes `isolate` and every pin. The process mask stays.
   PlacementResult unpin_all();
@@ -105,6 +106,7 @@ class TAKT_PLACEMENT_API Placement {
 
  private:
   friend void add_commands(Console& console, Placement& placement);
+  Scheduler* scheduler_;
   std::unique_ptr<detail::PlacementControl> control_;
 };
 

@@ -1,0 +1,38 @@
+option(TAKT_BUILD_FUZZER "Build the libFuzzer program for the parsers, which needs clang" OFF)
+
+if(NOT TARGET takt::placement)
+  return()
+endif()
+
+# The public interface, on the real scheduler and the real OS.
+if(TAKT_OS STREQUAL "linux")
+  set(sources live_test.cpp kernel_linux_test.cpp masks_linux.cpp)
+elseif(TAKT_OS STREQUAL "windows")
+  set(sources live_test.cpp masks_windows.cpp)
+else()
+  set(sources unsupported_test.cpp)
+endif()
+takt_add_test(placement_live_tests SOURCES ${sources} LIBRARIES takt::placement takt_test_support)
+
+# The insides, on made-up machines. A DLL hides them, and its objects suit no program.
+if(WIN32 AND BUILD_SHARED_LIBS)
+  return()
+endif()
+set(made_up fake_machine.cpp fuzz_target.cpp $<TARGET_OBJECTS:takt_placement>)
+if(NOT TAKT_OS STREQUAL "windows")
+  list(APPEND made_up ${PROJECT_SOURCE_DIR}/src/placement/os/processor_groups.cpp)
+endif()
+takt_add_test(placement_tests NO_PCH
+  SOURCES commands_test.cpp cpu_set_test.cpp fuzz_test.cpp isolation_test.cpp policy_test.cpp
+          processor_groups_test.cpp topology_test.cpp ${made_up}
+  LIBRARIES Hwloc::hwloc takt_test_support)
+target_include_directories(placement_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+set_target_properties(placement_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_definitions(placement_tests PRIVATE
+  TAKT_RECORDINGS="${PROJECT_SOURCE_DIR}/../shared/topologies")
+
+if(TAKT_BUILD_FUZZER)
+  add_executable(placement_fuzzer ${made_up})
+  target_include_directories(placement_fuzzer PRIVATE .. ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(placement_fuzzer PRIVATE takt::takt Hwloc::hwloc -fsanitize=fuzzer)
+endif()
