@@ -148,7 +148,7 @@ ConsoleCommand set_process_affinity(PlacementControl& control) {
           return mask;
         }
         const Machine& machine = control.machine();
-        return with_cpus(control, *request, machine.os.online(machine.launch),
+        return with_cpus(control, *request, machine.os.available(machine.launch),
                          [&](const CpuSet& cpus) { return control.set_process_affinity(cpus); });
       });
 }

@@ -89,7 +89,7 @@ PlacementResult PlacementControl::request(const std::string& goal, const CpuSet&
 }
 
 CpuSet PlacementControl::usable(const Policy& policy) const {
-  return os_->online(policy.process_cpus(machine()));
+  return os_->available(policy.process_cpus(machine()));
 }
 
 PlacementResult PlacementControl::pin_workers(const CpuSet& cpus) {
@@ -183,7 +183,7 @@ PlacementResult PlacementControl::loosen(const Policy& from, const Policy& to,
 
 PlacementResult PlacementControl::set_process_affinity(const CpuSet& cpus) {
   return request("confine the process to " + cpus_text(cpus), cpus, [&](Policy policy) {
-    const CpuSet allowed = os_->online(machine().launch);
+    const CpuSet allowed = os_->available(machine().launch);
     if ((cpus & allowed).empty()) return only_allowed(allowed);
 
     const bool was_reserving = std::exchange(policy.reserved_cores, 0) > 0;

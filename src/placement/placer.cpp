@@ -128,8 +128,11 @@ void Placer::lay_out(Policy policy) {
 }
 
 void Placer::remember_home(ThreadId thread, const CpuSet& now) {
-  const bool own = !state_.layout.policy().confines_process() && !is_heir(thread, now);
-  state_.homes.try_emplace(thread, own ? now : machine_.launch);
+  if (state_.homes.contains(thread)) return;
+  // A thread that has every CPU there is should also have those that come back later.
+  const bool own = !state_.layout.policy().confines_process() && !is_heir(thread, now) &&
+                   now != machine_.launch && now != os_.available(machine_.launch);
+  state_.homes[thread] = own ? now : machine_.launch;
 }
 
 std::vector<CpuSet> Placer::homes_of(ThreadId thread, const CpuSet& now) const {
@@ -266,7 +269,7 @@ void Placer::follow_isolation(Moves& moves) {
 }
 
 CpuSet Placer::worker_cpus() const {
-  CpuSet cpus = os_.online(state_.layout.workers());
+  CpuSet cpus = os_.available(state_.layout.workers());
   for (const auto& [index, member] : state_.members) {
     if (is_worker(member.info.role)) cpus = cpus - member.trimmed;
   }

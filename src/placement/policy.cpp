@@ -25,14 +25,14 @@ CpuSet Policy::unreserved_cpus(const Machine& machine) const {
 CpuSet Policy::process_cpus(const Machine& machine) const {
   CpuSet cpus = unreserved_cpus(machine);
   if (reserved_cores <= 0) return cpus;
-  const Topology cores = machine.topology->within(machine.os.online(cpus));
+  const Topology cores = machine.topology->within(machine.os.available(cpus));
   return cpus - (cores.cpus() - cores.without_last_cores(reserved_cores));
 }
 
 Layout::Layout(const Machine& machine, Policy policy, std::span<const ThreadInfo> named)
     : machine_(&machine), policy_(std::move(policy)), process_(policy_.process_cpus(machine)) {
   if (policy_.workers.isolated || policy_.other_named.isolated) {
-    isolation_ = isolate(machine.topology->within(machine.os.online(process_)), named);
+    isolation_ = isolate(machine.topology->within(machine.os.available(process_)), named);
   }
   workers_ = policy_.workers.isolated ? isolation_.workers : policy_.workers.cpus & process_;
 }

@@ -56,7 +56,7 @@ inline bool is_worker(ThreadRole role) {
   return role == ThreadRole::worker || role == ThreadRole::standby;
 }
 
-/// A policy, worked out for the named threads and the online CPUs of one moment.
+/// A policy, worked out for the named threads and the available CPUs of one moment.
 class Layout {
  public:
   Layout(const Machine& machine, Policy policy, std::span<const ThreadInfo> named);

@@ -48,16 +48,16 @@ class FakeLinux final : public Fake<detail::Affinity> {
   [[nodiscard]] CpuSet process_cpus() const override {
     CpuSet all;
     for (const auto& entry : kernel.masks) all = all | entry.second;
-    return online(all);
+    return available(all);
   }
-  [[nodiscard]] CpuSet online(const CpuSet& set) const override { return set & kernel.online; }
+  [[nodiscard]] CpuSet available(const CpuSet& set) const override { return set & kernel.online; }
   [[nodiscard]] std::vector<CpuSet> groups(const CpuSet& set) const override {
     std::vector<CpuSet> whole(set.empty() ? 0 : 1, set);
     return whole;
   }
   [[nodiscard]] std::optional<CpuSet> cpus_of(ThreadId thread) const override {
     if (!kernel.masks.contains(thread)) return std::nullopt;
-    return online(kernel.masks[thread]);
+    return available(kernel.masks[thread]);
   }
   std::error_code set_cpus(ThreadId thread, const CpuSet& set) override {
     return store(thread, set & kernel.cpuset);

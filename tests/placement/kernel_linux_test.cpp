@@ -65,8 +65,8 @@ TEST_F(Guest, ACpuThatGoesOfflineIsReportedAndTheWorkersKeepRunning) {
   EXPECT_THAT(placement->pin_workers(last | first), applied(first, 3, "CPU " + last.to_string()));
   EXPECT_EQ(mask_in(scheduler), first);
   EXPECT_THAT(placement->isolate(), applied(launch - last - cpus("0-3"), 5));
-  EXPECT_THAT(placement->unpin_all(), applied(launch - last, 5));
   write(online, "1");
+  EXPECT_THAT(placement->unpin_all(), applied(launch, 5));
 }
 
 TEST_F(Guest, ACpusetThatShrinksIsReadBack) {

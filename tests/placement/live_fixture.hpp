@@ -29,7 +29,7 @@ class Live : public testing::Test {
   const CpuSet first{launch.to_vector().front()};
   const CpuSet last{launch.to_vector().back()};
   LogCollector log;
-  Scheduler scheduler{{.workers = 3, .log = log.sink()}};
+  Scheduler scheduler{{.workers = 3, .spin = {}, .log = log.sink()}};
   NamedThread game{scheduler, "Game"};
   NamedThread render{scheduler, "Render"};
   std::optional<Placement> placement{std::in_place, scheduler};

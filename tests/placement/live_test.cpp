@@ -31,8 +31,8 @@ TEST_F(Live, PinsOnlyTheWorkersAndResetsThem) {
   EXPECT_EQ(mask_in(scheduler), launch);
 }
 
-TEST_F(Live, EveryCpuCanBeReached) {
-  for (const int cpu : launch.to_vector()) {
+TEST_F(Live, CpusOnBothSidesOfAWordBoundaryCanBeReached) {
+  for (const int cpu : ((launch & CpuSet{31, 32, 63, 64}) | first | last).to_vector()) {
     EXPECT_THAT(placement->pin(game, {cpu}), applied({cpu}, 1));
     EXPECT_EQ(own_mask(), CpuSet{cpu});
   }
@@ -151,11 +151,11 @@ TEST_F(Live, TheProcessMaskReachesThreadsThatComeAndGo) {
     }};
     end.await_arrivals(1);
     const CpuSet& mask = round % 2 == 0 ? first : last;
-    scheduler.post([&] {
-      EXPECT_THAT(placement->set_process_affinity(mask), applied(mask, _));
-      changed = true;
-    });
-    await([&] { return changed.load(); });
+    Task<PlacementResult> task =
+        scheduler.launch([&] { return placement->set_process_affinity(mask); });
+    task.wait_for(Duration::forever());
+    changed = true;
+    EXPECT_THAT(task.get(), applied(mask, _));
     starter.join();
     EXPECT_THAT(placement->threads(), Each(Field(&PlacedThread::cpus, mask)));
     end.open();

@@ -4,7 +4,6 @@
 
 #include <takt/cpu_set.hpp>
 #include <takt/executor.hpp>
-#include <thread>
 
 namespace takt::test {
 
@@ -15,7 +14,7 @@ void set_launch_mask(const CpuSet& cpus);
 /// The mask of a thread that `executor` runs a task on.
 inline CpuSet mask_in(Executor& executor) {
   Task<CpuSet> task = executor.launch(own_mask);
-  while (task.status() == Status::pending) std::this_thread::yield();  // a wait might run it here
+  task.wait_for(Duration::forever());  // `wait` might run it here
   return task.get();
 }
 

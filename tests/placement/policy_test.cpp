@@ -242,6 +242,13 @@ TEST_P(LinuxPolicy, ACpuThatWentOfflineIsReported) {
   EXPECT_THAT(machine.warnings.back(), HasSubstr("refused CPUs 6-7 to worker"));
 }
 
+TEST_P(LinuxPolicy, ACpuThatWasOfflineDuringAPinIsGivenBack) {
+  machine.kernel.online = cpus("0-6");
+  placement.pin_workers({1});
+  machine.kernel.online = cpus("0-7");
+  EXPECT_THAT(placement.reset_workers(), applied(cpus("0-7"), 3));
+}
+
 TEST_P(LinuxPolicy, AMaskThatTheKernelTrimsIsReadBack) {
   machine.kernel.cpuset = cpus("0-4");
   EXPECT_THAT(placement.pin_workers(cpus("3-6")), applied({3, 4}, 3, "not available: CPUs 5-6"));

@@ -25,8 +25,8 @@ class Affinity {
   [[nodiscard]] virtual CpuSet launch_cpus() const = 0;
   /// Where the process's threads may run now.
   [[nodiscard]] virtual CpuSet process_cpus() const = 0;
-  /// Those of `cpus` that are online.
-  [[nodiscard]] virtual CpuSet online(const CpuSet& cpus) const = 0;
+  /// Those of `cpus` that are online and, as far as can be told, in the cpuset. Both can change.
+  [[nodiscard]] virtual CpuSet available(const CpuSet& cpus) const = 0;
   /// `cpus` in as few parts as possible, none empty, such that each can be one thread's mask.
   [[nodiscard]] virtual std::vector<CpuSet> groups(const CpuSet& cpus) const = 0;
 

@@ -38,7 +38,7 @@ CpuSet GroupedAffinity::process_cpus() const {
   return masks.process == masks.system ? active_cpus() : cpus_in({masks.group, masks.process});
 }
 
-CpuSet GroupedAffinity::online(const CpuSet& cpus) const { return cpus & active_cpus(); }
+CpuSet GroupedAffinity::available(const CpuSet& cpus) const { return cpus & active_cpus(); }
 
 std::vector<CpuSet> GroupedAffinity::groups(const CpuSet& cpus) const {
   std::vector<CpuSet> parts;

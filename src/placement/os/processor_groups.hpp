@@ -31,7 +31,7 @@ class GroupedAffinity : public Affinity {
  public:
   [[nodiscard]] CpuSet launch_cpus() const final { return process_cpus(); }
   [[nodiscard]] CpuSet process_cpus() const final;
-  [[nodiscard]] CpuSet online(const CpuSet& cpus) const final;
+  [[nodiscard]] CpuSet available(const CpuSet& cpus) const final;
   [[nodiscard]] std::vector<CpuSet> groups(const CpuSet& cpus) const final;
   [[nodiscard]] std::optional<CpuSet> cpus_of(ThreadId thread) const final;
   std::error_code set_cpus(ThreadId thread, const CpuSet& cpus) final;

@@ -9,7 +9,7 @@ class NoAffinity final : public Affinity {
  public:
   [[nodiscard]] CpuSet launch_cpus() const override { return {}; }
   [[nodiscard]] CpuSet process_cpus() const override { return {}; }
-  [[nodiscard]] CpuSet online(const CpuSet& cpus) const override { return cpus; }
+  [[nodiscard]] CpuSet available(const CpuSet& cpus) const override { return cpus; }
   [[nodiscard]] std::vector<CpuSet> groups(const CpuSet&) const override { return {}; }
   [[nodiscard]] std::vector<ThreadId> threads() const override { return {}; }
   [[nodiscard]] std::string name_of(ThreadId) const override { return {}; }
