@@ -31,8 +31,10 @@ std::string caveat(const Topology& machine, bool named_threads_share) {
 
 std::vector<Core> best_first(const Topology& machine) {
   std::vector<Core> cores = machine.cores();
-  std::ranges::stable_sort(cores, [](const Core& a, const Core& b) {
-    return std::tie(a.kind, b.cache_bytes, b.rank) < std::tie(b.kind, a.cache_bytes, a.rank);
+  std::ranges::sort(cores, [](const Core& a, const Core& b) {
+    const auto left = std::tie(a.kind, b.cache_bytes, b.rank);
+    const auto right = std::tie(b.kind, a.cache_bytes, a.rank);
+    return left == right ? a.cpus.to_vector() < b.cpus.to_vector() : left < right;
   });
   return cores;
 }

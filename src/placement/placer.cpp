@@ -141,7 +141,7 @@ std::vector<CpuSet> Placer::homes_of(ThreadId thread, const CpuSet& now) const {
   std::vector<CpuSet> choices{home == state_.homes.end() ? process : home->second & process};
   // If that is gone or spans groups, the thread gets a whole group, and its present one if it can.
   std::vector<CpuSet> groups = os_.groups(process);
-  std::ranges::stable_partition(groups, [&](const CpuSet& cpus) { return !(cpus & now).empty(); });
+  std::ranges::partition(groups, [&](const CpuSet& cpus) { return !(cpus & now).empty(); });
   choices.insert(choices.end(), groups.begin(), groups.end());
   return choices;
 }
