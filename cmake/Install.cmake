@@ -31,7 +31,6 @@ endif()
 
 set(placement_needs_hwloc OFF)
 if(TARGET takt_placement)
-  set_target_properties(takt_placement PROPERTIES EXPORT_NAME placement)
   set(requires "takt = ${PROJECT_VERSION}")
   if(NOT BUILD_SHARED_LIBS)
     set(placement_needs_hwloc ON)
