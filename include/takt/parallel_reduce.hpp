@@ -2,7 +2,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <optional>
 #include <utility>
 
 #include "takt/chunk.hpp"
@@ -19,15 +18,10 @@ template <std::movable T>
 T parallel_reduce(Scheduler& scheduler, const LoopOptions& options, detail::Count auto count,
                   T initial, std::invocable<Chunk> auto&& partial,
                   std::invocable<T, T> auto&& combine) {
-  detail::Runtime& runtime = detail::Access::impl(scheduler);
-  const detail::Blocks blocks = detail::cut_into_blocks(detail::item_count(count), options.grain);
-  detail::Scratch<std::optional<T>> values{runtime, blocks.count};
-  detail::for_each_block(runtime, options, blocks, [&](std::size_t block, std::size_t slot) {
-    values[block].emplace(partial(blocks.chunk(block, slot)));
-  });
-  for (std::size_t block = 0; block < blocks.count; ++block) {
-    // NOLINTNEXTLINE(*-unchecked-optional-access): the loop filled them all, or threw
-    initial = combine(std::move(initial), std::move(*values[block]));
+  detail::BlockValues<T> values{detail::Access::impl(scheduler), options, detail::item_count(count),
+                                partial};
+  for (std::size_t block = 0; block < values.blocks().count; ++block) {
+    initial = combine(std::move(initial), std::move(values[block]));
   }
   return initial;
 }

@@ -6,6 +6,7 @@
 #include "takt/config.hpp"
 #include "takt/detail/export.hpp"
 #include "takt/executor.hpp"
+#include "takt/stats.hpp"
 #include "takt/thread_info.hpp"
 
 namespace takt {
@@ -55,6 +56,9 @@ class TAKT_API Scheduler : public Executor {
   [[nodiscard]] int thread_index_limit() const;
   /// The threads that are alive or attached, in order of index.
   [[nodiscard]] std::vector<ThreadInfo> threads() const;
+
+  /// What the scheduler has done so far.
+  [[nodiscard]] Stats stats() const;
 
   /// Finishes the pool's work, serves the caller's queues and drains started named threads. Then it
   /// cancels what cannot run, ends every `run()`, releases every waiter and joins every thread.

@@ -30,7 +30,7 @@ class Branch : public Piece {
   }
 
  private:
-  static void run_stolen(Context& context, Piece& piece) noexcept {
+  static void run_stolen(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
     auto& branch = static_cast<Branch&>(piece);
     Context& owner = *branch.owner_;
     branch.thief_.store(&context, release);  // pairs with `help_thief`

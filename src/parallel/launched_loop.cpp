@@ -1,3 +1,5 @@
+#include "parallel/launched_loop.hpp"
+
 #include <algorithm>
 #include <array>
 #include <exception>
@@ -14,8 +16,6 @@
 
 namespace takt::detail {
 namespace {
-
-using CallChunk = void (*)(std::byte* storage, Chunk);
 
 // The crew behind `launch_for`. Its pieces are invitations, all the same one, and whoever takes the
 // last of them ends the task: no thread waits for another.
@@ -50,7 +50,7 @@ class LaunchedLoop final : public Crew {
     work(context, *stripes_);
   }
 
-  static void help(Context& context, Piece& piece) noexcept {
+  static void help(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
     auto& loop = static_cast<LaunchedLoop&>(*piece.crew());
     if (loop.stripes_) loop.work(context, *loop.stripes_);
     loop.retire(context);
@@ -115,14 +115,19 @@ class LaunchedLoop final : public Crew {
 
 }  // namespace
 
+Node& make_loop_node(Context& context, const LoopOptions& options, const NodeList& after,
+                     std::size_t count, Body body, CallChunk call) {
+  const TaskOptions as_task{options.name, options.priority.value_or(context.fork_priority)};
+  return make_resident<LaunchedLoop>(context, Job::Kind::crew, as_task, after, 1, context, options,
+                                     count, body, call)
+      .node();
+}
+
 Node* launch_loop(Runtime& runtime, const LoopOptions& options, const NodeList& after,
                   std::size_t count, Body body, CallChunk call) {
   Context& context = runtime.context();
-  const TaskOptions as_task{options.name, options.priority.value_or(context.fork_priority)};
-  Node& node = make_resident<LaunchedLoop>(context, Job::Kind::crew, as_task, after, 1, context,
-                                           options, count, body, call)
-                   .node();
-  submit_if(context, runtime.shutdown().admits(context, as_task.priority), node);
+  Node& node = make_loop_node(context, options, after, count, body, call);
+  submit_if(context, runtime.shutdown().admits(context, node.priority()), node);
   return &node;
 }
 

@@ -46,7 +46,7 @@ class alignas(cache_line) Loop : public Piece {
         origin_(caller.activation),
         stripes_(plan, reinterpret_cast<Stripes::Cursor*>(this + 1)) {}
 
-  static void help(Context& context, Piece& piece) noexcept {
+  static void help(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
     auto& loop = static_cast<Loop&>(piece);
     const std::size_t slot = loop.slots_taken_.fetch_add(1, relaxed);  // only a number
     Stripes::Walk walk{loop.stripes_, slot};

@@ -6,10 +6,12 @@ target_sources(takt PRIVATE
   errors.cpp
   events.cpp
   execute.cpp
+  frames.cpp
   host.cpp
   host_thread.cpp
   hosts.cpp
   named_thread.cpp
+  own_thread.cpp
   pass.cpp
   pieces.cpp
   port.cpp
@@ -25,6 +27,7 @@ target_sources(takt PRIVATE
   submit.cpp
   task.cpp
   this_task.cpp
+  timers.cpp
   wait.cpp
   worker.cpp
   workers.cpp)

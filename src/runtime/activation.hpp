@@ -14,13 +14,14 @@ namespace takt::detail {
 /// One piece of user code on a thread's stack. It is what `this_task` asks.
 class [[nodiscard]] Activation {
  public:
-  /// A task, a posted body or a command, described by `job`.
-  Activation(Context& context, Job& job) noexcept : Activation(context, job, nullptr, this) {}
+  /// A task, a posted body or a command, described by `job`, which came from `queue` or the pool.
+  Activation(Context& context, Job& job, OrderedQueue* queue = nullptr) noexcept
+      : Activation(context, job, nullptr, this, queue) {}
 
   /// A piece of a join or loop that was called within `origin`, which is null outside any task. The
   /// origin is on another thread's stack, and lasts while this piece is unfinished.
   Activation(Context& context, Job& piece, Activation* origin) noexcept
-      : Activation(context, piece, origin, origin != nullptr ? origin->task_ : nullptr) {}
+      : Activation(context, piece, origin, origin != nullptr ? origin->task_ : nullptr, nullptr) {}
 
   ~Activation() {
     context_->activation = below_;
@@ -30,6 +31,7 @@ class [[nodiscard]] Activation {
   Activation& operator=(const Activation&) = delete;
 
   [[nodiscard]] Job& job() const noexcept { return *job_; }
+  [[nodiscard]] OrderedQueue* queue() const noexcept { return queue_; }
   [[nodiscard]] Activation* below() const noexcept { return below_; }
   [[nodiscard]] Activation* origin() const noexcept { return origin_; }
   /// The activation that `this_task` means: this one, or the root of its origins, or null.
@@ -47,12 +49,14 @@ class [[nodiscard]] Activation {
   [[nodiscard]] Tail* tail() const noexcept { return tail_; }
 
  private:
-  Activation(Context& context, Job& job, Activation* origin, Activation* task) noexcept
+  Activation(Context& context, Job& job, Activation* origin, Activation* task,
+             OrderedQueue* queue) noexcept
       : context_(&context),
         job_(&job),
         below_(std::exchange(context.activation, this)),
         origin_(origin),
         task_(task),
+        queue_(queue),
         outer_fork_priority_(std::exchange(context.fork_priority,
                                            std::min(job.priority(), context.waiter_priority))) {}
 
@@ -61,6 +65,7 @@ class [[nodiscard]] Activation {
   Activation* below_;
   Activation* origin_;
   Activation* task_;
+  OrderedQueue* queue_;
   Tail* tail_ = nullptr;
   SpinLock tail_lock_;
   Priority outer_fork_priority_;

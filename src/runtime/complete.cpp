@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/execute.hpp"
 #include "runtime/runtime.hpp"
@@ -81,11 +82,16 @@ class Cascade {
     if (node.kind() == Job::Kind::first_of) [[unlikely]] {
       declare_winner(node, edge);
     }
+    if (spoil && node.kind() == Job::Kind::resumption && has_exceptions) [[unlikely]] {
+      spoil = false;  // its `co_await` throws instead
+      forget_spoiler(node, edge);
+    }
     const Phase next = phase_when_released(node);
     const auto [signal, state] = node.state().signal(edges, spoil, next);
     if (signal == Signal::more_to_come) return;
     if (signal == Signal::ended_early) {
       take_spoilers(context_.heap, node.edges());
+      leave_queue(context_, node);
       node.release(&context_.heap);
     } else if (signal == Signal::finished) {
       edge.next = std::exchange(finished_, &edge);
@@ -94,7 +100,6 @@ class Cascade {
     } else if (next == Phase::running) {
       handed_off_ = &node;
       may_hand_off_ = false;
-      ++context_.streak;
     } else {
       enqueue(context_, node, state);
     }
@@ -118,6 +123,7 @@ class Cascade {
       Resident<Observer>::of(node).notify(context_);
       outcome = {};
     }
+    leave_queue(context_, node);
     node.discard_body();
     if (outcome.status == Status::failed) node.set_error(std::move(outcome.error));
     return outcome.status;
@@ -135,6 +141,7 @@ class Cascade {
     if (error) [[unlikely]] {
       fail_to_enqueue(context, node, state.phase(), error);
     }
+    if (queue != nullptr) queue->release(context.heap);
     if (state.is_watched()) {
       alert_watchers(node);
       node.release(&context.heap);
@@ -177,6 +184,13 @@ class Cascade {
     }
   }
 
+  void forget_spoiler(Node& node, Edge& edge) noexcept {
+    const State state = node.state().lock();
+    Node* const spoiler = edge.prerequisite.exchange(nullptr, relaxed);
+    node.state().unlock(state, state.is_watched());
+    spoiler->drop_handle(&context_.heap);
+  }
+
   void declare_winner(Node& node, Edge& edge) noexcept {
     if (!node.state().claim(Phase::blocked)) return;
     ::new (node.storage()) std::size_t(static_cast<std::size_t>(&edge - node.edges().data()));
@@ -189,18 +203,8 @@ class Cascade {
       return Phase::running;
     }
     if (node.queue() != nullptr) return Phase::pinned;
-    return may_hand_off_ && is_next_anyway(node.priority()) ? Phase::running : Phase::ready;
-  }
-
-  // Whether this worker would be right to take a job of this priority next.
-  [[nodiscard]] bool is_next_anyway(Priority priority) const noexcept {
-    Runtime& runtime = context_.runtime;
-    if (priority == Priority::background || context_.has_permit) return false;
-    if (runtime.pool().may_have_urgent() || runtime.workers().idle().has_surplus()) return false;
-    if (context_.streak < longest_streak || priority == Priority::high) return true;
-    if (Pool::has_work(context_.lanes, Priority::normal)) return false;
-    context_.streak = 0;
-    return true;
+    return may_hand_off_ && may_keep_next(context_, node.priority()) ? Phase::running
+                                                                     : Phase::ready;
   }
 
   Status outcome_with_children(Node& node) noexcept {
@@ -288,8 +292,15 @@ void submit(Context& context, Node& node) noexcept {
   cascade.finish();
 }
 
+void leave_queue(Context& context, Node& node) noexcept {
+  if (node.queue() != nullptr) node.queue()->release(context.heap);
+}
+
 void cancel_node(Context& context, Node& node) noexcept {
-  if (!node.state().claim_or_ask_to_stop()) return;
+  if (!node.state().claim_or_ask_to_stop()) {
+    if (node.kind() == Job::Kind::crew) Crew::of(node).cancel_members(context);
+    return;
+  }
   end_unstarted(context, node);
   if (node.is_queued_when_ready()) note_stale_entry(context);
 }

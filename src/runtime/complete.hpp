@@ -10,13 +10,6 @@
 
 namespace takt::detail {
 
-/// Whether the thread that ends a node may keep one successor for itself, and skip the deque.
-enum class Handoff : std::uint8_t { forbidden, allowed };
-
-/// A worker takes older work after this many jobs in a row of its own. Fewer is fairer to tasks
-/// behind one that keeps posting itself, and more keeps caches warm.
-inline constexpr unsigned longest_streak = 128;
-
 /// The resident of an observer node.
 class Observer {
  public:
@@ -48,6 +41,9 @@ void end_after_children(Context& context, Node& node, Status status, Tail& tail)
 /// Links a new node to its prerequisites, and queues it if they have ended. Takes over the
 /// reference that starts it.
 void submit(Context& context, Node& node) noexcept;
+
+/// For a node that has been made for an ordered queue, and will never be put in it.
+void leave_queue(Context& context, Node& node) noexcept;
 
 /// What `Task::cancel` does.
 void cancel_node(Context& context, Node& node) noexcept;

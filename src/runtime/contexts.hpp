@@ -46,6 +46,11 @@ class Contexts {
   /// The calling thread's, if it has one.
   [[nodiscard]] Context* find() noexcept;
 
+  [[nodiscard]] Heap* heap_if_any() noexcept {
+    Context* const context = find();
+    return context != nullptr ? &context->heap : nullptr;
+  }
+
   /// The context in which the calling thread is a worker or a named thread, of whichever scheduler.
   [[nodiscard]] static Context* home() noexcept;
 

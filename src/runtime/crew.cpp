@@ -1,6 +1,7 @@
 #include "runtime/crew.hpp"
 
 #include <utility>
+#include <vector>
 
 #include "runtime/submit.hpp"
 #include "takt/after.hpp"
@@ -18,6 +19,7 @@ void Crew::Member::notify(Context& context) noexcept {
     }
   }
   crew_->note(task_.status());
+  if (cause_ != nullptr) crew_->member_ended(context, *cause_, task_.status());
   task_ = {};  // its result is gone before the crew's waiter returns
   crew_->subtract(context, 1);
 }
@@ -29,9 +31,9 @@ void Crew::begin(Context& context) noexcept {
   settle(context);
 }
 
-Crew::Member& Crew::prepare_member(Context& context, const Task<>& task, Role role) {
+Crew::Member& Crew::prepare_member(Context& context, const Task<>& task, Role role, Piece* cause) {
   auto& member = make_resident<Member>(context, Job::Kind::observer, {}, NodeList::of(after(task)),
-                                       0, *this, task, role);
+                                       0, *this, task, role, cause);
   add(context);
   return member;
 }
@@ -45,6 +47,30 @@ void Crew::add_member(Context& context, Member& member) noexcept {
   alert();
   if (member.role() != Role::child && is_cancelled()) cancel_node(context, *node_of(member.task()));
   submit(context, member.node());
+}
+
+void Crew::submit_member(Context& context, Admission admission, Node& node, Role role,
+                         Piece* cause) {
+  copy_handle(node);
+  const auto task = Access::adopt<Task<>>(&node);
+  OnExit undo{[&] {
+    submit_if(context, Admission::refused, node);
+    node.drop_handle(&context.heap);
+  }};
+  Member& member = prepare_member(context, task, role, cause);
+  undo.dismiss();
+  submit_if(context, role != Role::child && is_cancelled() ? Admission::refused : admission, node);
+  add_member(context, member);
+}
+
+// Cancelling runs the user's destructors, so not under the lock.
+void Crew::cancel_members(Context& context) noexcept {
+  std::vector<Task<>> tasks;
+  visit_members([&tasks](Member& member) {
+    if (member.role() != Role::child) tasks.push_back(member.task());
+    return true;
+  });
+  for (const Task<>& task : tasks) cancel_node(context, *node_of(task));
 }
 
 void Crew::note(Status status) noexcept {
@@ -79,6 +105,7 @@ void Crew::finished(Context& context) noexcept {
   {
     Outcome outcome = take_outcome();
     status = outcome.status;
+    if (status != Status::done) destroy_result();
     node_->discard_body();
     if (status == Status::failed) {
       node_->set_error(std::move(outcome.escaped ? outcome.escaped : outcome.failure));

@@ -37,8 +37,8 @@ class alignas(cache_line) Crew {
   /// Follows one member, as an observer.
   class Member final : public Observer, public LinkedList<Member>::Link {
    public:
-    Member(Node& node, Crew& crew, Task<> task, Role role) noexcept
-        : node_(&node), crew_(&crew), task_(std::move(task)), role_(role) {}
+    Member(Node& node, Crew& crew, Task<> task, Role role, Piece* cause) noexcept
+        : node_(&node), crew_(&crew), task_(std::move(task)), cause_(cause), role_(role) {}
 
     [[nodiscard]] Node& node() const noexcept { return *node_; }
     [[nodiscard]] const Task<>& task() const noexcept { return task_; }
@@ -49,6 +49,7 @@ class alignas(cache_line) Crew {
     Node* node_;
     Crew* crew_;
     Task<> task_;
+    Piece* cause_;
     Role role_;
   };
 
@@ -99,9 +100,17 @@ class alignas(cache_line) Crew {
   [[nodiscard]] bool is_idle() const noexcept { return parts_.load(seq_cst) == 0; }
 
   /// The first step of adding a member, and the only one that can fail. It counts the member.
-  [[nodiscard]] Member& prepare_member(Context& context, const Task<>& task, Role role);
+  /// With a `cause`, the crew hears of its end through `member_ended`.
+  [[nodiscard]] Member& prepare_member(Context& context, const Task<>& task, Role role,
+                                       Piece* cause = nullptr);
   /// The second, once its task has been submitted.
   void add_member(Context& context, Member& member) noexcept;
+  /// Both steps, around submitting a new node that has one handle. If it throws, the node is
+  /// cancelled and the handle dropped.
+  void submit_member(Context& context, Admission admission, Node& node, Role role,
+                     Piece* cause = nullptr);
+  /// Cancels all but the children.
+  void cancel_members(Context& context) noexcept;
   void adopt(Context& context, const Task<>& child) {
     add_member(context, prepare_member(context, child, Role::child));
   }
@@ -118,6 +127,13 @@ class alignas(cache_line) Crew {
     return cancelled_.load(seq_cst) || node_->state().load().is_asked_to_stop();
   }
 
+  /// Whether `complete_after` in a piece gathers a tail, as in a task, instead of adding members.
+  [[nodiscard]] virtual bool collects_children() const noexcept { return false; }
+
+  /// What `Task::get` refers to, and its end.
+  virtual std::byte* result() noexcept { return nullptr; }
+  virtual void destroy_result() noexcept {}
+
   void note(Status status) noexcept;
   void note(const std::exception_ptr& escaped) noexcept;
 
@@ -125,7 +141,8 @@ class alignas(cache_line) Crew {
   ~Crew() = default;
 
   /// Adds the first parts. It counts as one itself meanwhile.
-  virtual void start(Context& context) noexcept = 0;
+  virtual void start(Context& /*context*/) noexcept {}
+  virtual void member_ended(Context& /*context*/, Piece& /*cause*/, Status /*status*/) noexcept {}
   /// The last part has finished. By default, this ends the node with the outcome.
   virtual void finished(Context& context) noexcept;
 

@@ -43,6 +43,18 @@ void retry_without_memory(FunctionRef<void()> wait) {
 #endif
 }
 
+bool is_cancellation([[maybe_unused]] const std::exception_ptr& error) noexcept {
+#if defined(__cpp_exceptions)
+  try {
+    rethrow_if(error);
+  } catch (const Cancelled&) {
+    return true;
+  } catch (...) {  // NOLINT(bugprone-empty-catch): answered below
+  }
+#endif
+  return false;
+}
+
 std::string describe([[maybe_unused]] const std::exception_ptr& error) {
 #if defined(__cpp_exceptions)
   try {

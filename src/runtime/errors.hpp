@@ -12,8 +12,15 @@
 
 namespace takt::detail {
 
+#if defined(__cpp_exceptions)
+inline constexpr bool has_exceptions = true;
+#else
+inline constexpr bool has_exceptions = false;
+#endif
+
 [[noreturn]] void raise_cancelled();
 [[nodiscard]] std::exception_ptr make_error(const std::string& message);
+[[nodiscard]] bool is_cancellation(const std::exception_ptr& error) noexcept;
 [[nodiscard]] std::string describe(const std::exception_ptr& error);
 
 /// Calls `fn`, and returns what it throws.

@@ -7,12 +7,16 @@
 #include "runtime/activation.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/pump.hpp"
+#include "runtime/related.hpp"
 
 namespace takt::detail {
 namespace {
 
 // Sweeping more often holds less memory, and freezes the deques more.
 constexpr std::size_t stale_entries_per_sweep = 256;
+
+constexpr unsigned longest_streak_in_a_wait = 8;
 
 bool is_stale(Job& job) noexcept {
   return job.kind() != Job::Kind::piece && static_cast<Node&>(job).state().load().has_started();
@@ -32,7 +36,7 @@ void sweep(Context& context, JobDeque& deque) noexcept {
 bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
   if (Piece::crew_of(job) != context.credit.crew) Crew::settle(context);
   if (job.kind() == Job::Kind::piece) {
-    static_cast<Piece&>(job).run(context);
+    static_cast<Piece&>(job).run(context, handoff);
     return true;
   }
   Node* node = static_cast<Node*>(&job);
@@ -43,6 +47,20 @@ bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
   while (node != nullptr) {
     std::exchange(node, run_claimed(context, *node, handoff))->release(&context.heap);
   }
+  return true;
+}
+
+bool may_keep_next(Context& context, Priority priority) noexcept {
+  // A waiter soon looks up from related work, for its goal and its own queues.
+  if (context.wait != nullptr)
+    return ++context.streak % longest_streak_in_a_wait != 0 ||
+           (!context.wait->is_over() && !has_queued_work(context));
+  Runtime& runtime = context.runtime;
+  if (priority == Priority::background || context.has_permit) return false;
+  if (runtime.pool().may_have_urgent() || runtime.workers().idle().has_surplus()) return false;
+  if (++context.streak < longest_streak || priority == Priority::high) return true;
+  if (Pool::has_work(context.lanes, Priority::normal)) return false;
+  context.streak = 0;
   return true;
 }
 
@@ -59,7 +77,7 @@ Node* run_claimed(Context& context, Node& node, Handoff handoff, Exceptions exce
   std::exception_ptr error;
   Tail* tail = nullptr;
   {
-    const Activation activation{context, node};
+    const Activation activation{context, node, node.queue()};
     const auto run = [&node] { node.body().run(node.storage()); };
     exceptions == Exceptions::caught ? static_cast<void>(error = guarded(run)) : run();
     tail = activation.tail();

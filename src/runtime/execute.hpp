@@ -20,6 +20,13 @@ inline void offer(Context& context, Job& job) noexcept {
 /// Runs a job that was taken from a deque. False if it was a node that somebody else had claimed.
 bool run_job(Context& context, Job& job, Handoff handoff = Handoff::forbidden) noexcept;
 
+/// A worker takes older work after this many jobs in a row of its own. Fewer is fairer to tasks
+/// behind one that keeps posting itself, and more keeps caches warm.
+inline constexpr unsigned longest_streak = 128;
+
+/// Whether a thread that may hand off would be right to take a job of this priority next anyway.
+[[nodiscard]] bool may_keep_next(Context& context, Priority priority) noexcept;
+
 /// What becomes of an exception from a node's body.
 enum class Exceptions : std::uint8_t { caught, uncaught };
 

@@ -59,7 +59,7 @@ void run_command(Context& context, Port& port, const CommandBox::Record& record,
                  Exceptions exceptions) {
   const Command command{record.contents};
   Piece description{nullptr, {.name = command.name(), .priority = priority}};
-  const Activation activation{context, description};
+  const Activation activation{context, description, &port};
   const auto run = [&] { record.label->run(command.storage()); };
   if (exceptions == Exceptions::uncaught) return run();
   if (const std::exception_ptr error = guarded(run)) [[unlikely]] {

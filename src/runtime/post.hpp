@@ -34,7 +34,7 @@ class Post : public Piece {
   static std::size_t storage_offset(const BodyType& type) noexcept {
     return round_up(sizeof(Post), type.alignment);
   }
-  static void step(Context& context, Piece& piece) noexcept;
+  static void step(Context& context, Piece& piece, Handoff handoff) noexcept;
 
   const BodyType* type_;
 };

@@ -54,6 +54,7 @@ class PoolPass {
 PumpResult pump_once(Context& context, Host& host, const Port* only, FunctionRef<bool()> enough) {
   Pass pass{context, host, only, enough};
   const bool takes_pool = only == nullptr && stands_in(context);
+  if (takes_pool) context.runtime.timers().fire_due(context);
   const auto has_work = [&] { return pass.has_work() || (takes_pool && has_any_task(context)); };
   if (!has_work()) return {};
 
@@ -95,7 +96,9 @@ void serve(Context& context, Host& host, FunctionRef<bool()> must_end,
       if (takes_pool) context.runtime.arm_pool_bell();
       full_fence();
       const bool has_work = Pass{context, host, nullptr, never_enough}.has_work();
-      if (!has_work && !(takes_pool && has_any_task(context))) context.sleep();
+      if (!has_work && !(takes_pool && has_any_task(context))) {
+        context.sleep(takes_pool ? context.runtime.timers().next_due() : os::never);
+      }
       spin.reset();
     }
   }

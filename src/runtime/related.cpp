@@ -122,7 +122,7 @@ bool Related::run_at_hand(Node& node) {
   for (; ran < pieces_per_turn && (ran == 0 || !is_over()); ++ran) {
     Job* const piece = take_own_piece(context_, Crew::of(node));
     if (piece == nullptr) break;
-    run_job(context_, *piece);
+    run_job(context_, *piece, handoff());
   }
   if (ran < pieces_per_turn) Crew::settle(context_);
   return ran != 0;
@@ -144,8 +144,12 @@ bool Related::look_into(Node& node, bool optional) {
   const State state = node.state().load();
   if (state.has_ended()) return false;
   if (state.phase() == Phase::ready) return run_if_ready(node) || look_into(node, optional);
-  if (!optional && deadline_ == os::never) refuse_if_in_the_way(node);
-  if (state.awaits_edges()) add_prerequisites(node, optional || node.kind() == Job::Kind::first_of);
+  const bool may_refuse = !optional && deadline_ == os::never && context_.activation != nullptr;
+  if (may_refuse) refuse_if_on_own_stack(node, state);
+  if ((may_refuse || state.phase() == Phase::pinned) && look_into_queue(node, may_refuse))
+    return true;
+  if (state.awaits_edges() && node.kind() != Job::Kind::group)
+    add_prerequisites(node, optional || node.kind() == Job::Kind::first_of);
   if (!holds_crew(node, state)) return false;
 
   Crew& crew = Crew::of(node);
@@ -153,7 +157,7 @@ bool Related::look_into(Node& node, bool optional) {
   Job* const piece = gather_pieces(context_, crew, [this] { return is_reached(); });
   if (piece == nullptr) return false;
   const Hurry hurry{context_};
-  return run_job(context_, *piece);
+  return run_job(context_, *piece, handoff());
 }
 
 // From the last to the first, so that the first is followed first.
@@ -254,15 +258,23 @@ Related* Related::wait_numbered(std::uint64_t number) const noexcept {
   return wait != nullptr && wait->number_ == number ? wait : nullptr;
 }
 
-void Related::refuse_if_in_the_way(Node& node) const {
-  if (context_.activation == nullptr) return;
+bool Related::look_into_queue(Node& node, bool may_refuse) {
   const State state = node.state().lock();
-  const OrderedQueue* const queue = state.has_started() ? nullptr : node.queue();
+  OrderedQueue* const queue = state.has_started() ? nullptr : node.queue();
+  if (queue != nullptr) queue->retain();
   node.state().unlock(state, state.is_watched());
-  if (queue != nullptr && queue->is_held_up_by(context_)) {
+  if (queue == nullptr) return false;
+
+  const OnExit let_go{[&] { queue->release(context_.heap); }};
+  if (may_refuse && queue->is_held_up_by(context_)) {
     raise("deadlock: a wait inside a task of " + queue->describe() + " needs " +
           quoted_task(node.name()) + ", which is behind it in the same queue");
   }
+  const Hurry hurry{context_};
+  return state.phase() == Phase::pinned && queue->run_ahead_of(context_, node);
+}
+
+void Related::refuse_if_on_own_stack(Node& node, State state) const {
   const Crew* const crew = holds_crew(node, state) ? &Crew::of(node) : nullptr;
   if (state.phase() != Phase::running && crew == nullptr) return;
   for (const Activation* at = context_.activation; at != nullptr; at = at->below()) {

@@ -35,11 +35,16 @@ class Related {
   void watch_goal() { watch(goal_, false); }
 
  private:
+  [[nodiscard]] Handoff handoff() const noexcept {
+    return deadline_ == os::never ? Handoff::allowed : Handoff::forbidden;
+  }
+
   bool follow(std::size_t index);
   bool run_at_hand(Node& node);
   bool run_if_ready(Node& node);
   bool look_into(Node& node, bool optional);
-  void refuse_if_in_the_way(Node& node) const;
+  bool look_into_queue(Node& node, bool may_refuse);
+  void refuse_if_on_own_stack(Node& node, State state) const;
 
   void add_prerequisites(Node& node, bool optional);
   void add_members(Crew& crew, bool optional);

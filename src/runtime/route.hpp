@@ -4,7 +4,7 @@
 #include <string>
 
 #include "takt/detail/core.hpp"
-#include "task/job.hpp"
+#include "task/node.hpp"
 
 namespace takt::detail {
 
@@ -32,9 +32,25 @@ class Route {
 /// Where a ready node goes instead of the pool, to be run in its turn.
 class OrderedQueue {
  public:
-  OrderedQueue() = default;
+  /// `home` is the node that it lives in, if it does not live as long as the scheduler.
+  explicit OrderedQueue(Node* home = nullptr) noexcept : home_(home) {}
   OrderedQueue(const OrderedQueue&) = delete;
   OrderedQueue& operator=(const OrderedQueue&) = delete;
+
+  [[nodiscard]] bool is_named() const noexcept { return home_ == nullptr; }
+
+  /// A node keeps its queue from when it is made until it has been put in it, or never will be.
+  void retain() noexcept {
+    if (home_ != nullptr) home_->retain();
+  }
+  void release(Heap& heap) noexcept {
+    if (home_ != nullptr) home_->release(&heap);
+  }
+
+  /// For a waiter that watches `node`: runs the first task, if that is `node` or is ahead of it,
+  /// and any thread may. Otherwise it returns false, and alerts the watchers when that may have
+  /// changed.
+  virtual bool run_ahead_of(Context& /*context*/, Node& /*node*/) { return false; }
 
   /// Takes over the reference that starts `node`, which is pinned. If it throws, it has not.
   virtual void enqueue(Context& context, Node& node) = 0;
@@ -50,6 +66,9 @@ class OrderedQueue {
 
  protected:
   ~OrderedQueue() = default;
+
+ private:
+  Node* home_;
 };
 
 }  // namespace takt::detail

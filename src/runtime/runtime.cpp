@@ -54,6 +54,7 @@ Runtime::Runtime(Config config)
       arena_(Arena::make(this, *config_.memory)),
       contexts_(*this, *arena_),
       shutdown_(*this),
+      timers_(*this, *arena_),
       workers_(*this, config_),
       hosts_(*this, workers_.capacity() + 1) {
   std::fegetenv(&floating_point_mode_);

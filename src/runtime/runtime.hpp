@@ -9,10 +9,12 @@
 #include "pool/pool.hpp"
 #include "runtime/contexts.hpp"
 #include "runtime/events.hpp"
+#include "runtime/frames.hpp"
 #include "runtime/hosts.hpp"
 #include "runtime/roster.hpp"
 #include "runtime/route.hpp"
 #include "runtime/shutdown.hpp"
+#include "runtime/timers.hpp"
 #include "runtime/workers.hpp"
 #include "sync/atomic.hpp"
 #include "takt/config.hpp"
@@ -45,6 +47,8 @@ class Runtime final : public Route {
   Workers& workers() noexcept { return workers_; }
   Hosts& hosts() noexcept { return hosts_; }
   Events& events() noexcept { return events_; }
+  Timers& timers() noexcept { return timers_; }
+  Frames& frames() noexcept { return frames_; }
   Shutdown& shutdown() noexcept { return shutdown_; }
 
   [[nodiscard]] bool is_stopping() const noexcept { return shutdown_.stage() != Stage::running; }
@@ -100,6 +104,8 @@ class Runtime final : public Route {
   Shutdown shutdown_;
   Roster roster_;
   Events events_;
+  Timers timers_;
+  Frames frames_;
   Workers workers_;
   Hosts hosts_;
 };

@@ -32,6 +32,7 @@ Scheduler::~Scheduler() {
 void Scheduler::set_workers(int count) {
   if (count < 0) detail::raise("set_workers was given a negative count, " + std::to_string(count));
   impl_->workers().set_count(count);
+  impl_->timers().note_workers();
 }
 
 int Scheduler::workers() const noexcept { return impl_->workers().count(); }
@@ -54,6 +55,8 @@ std::optional<int> Scheduler::thread_index() const {
 int Scheduler::thread_index_limit() const { return impl_->hosts().index_limit(); }
 
 std::vector<ThreadInfo> Scheduler::threads() const { return impl_->roster().threads(); }
+
+Stats Scheduler::stats() const { return {.frames = impl_->frames().stats()}; }
 
 void Scheduler::shutdown(ShutdownOptions options) { impl_->shutdown().run(options); }
 

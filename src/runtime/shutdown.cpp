@@ -134,6 +134,7 @@ void Shutdown::close(Context& driver) noexcept {
     if (!break_standstill(driver)) driver.parker.park(os::never, [] {});
   }
   runtime_->hosts().join();
+  runtime_->timers().join();
   runtime_->workers().join();
 }
 

@@ -18,11 +18,17 @@ constexpr std::chrono::microseconds yield_interval{10};
 }  // namespace
 
 bool Spin::pause() noexcept {
-  if (turns_ % turns_per_clock_reading == 0) {
+  if (turns_ % turns_per_clock_reading == 0 || shares_cpu_) {
     const os::Deadline now = os::Clock::now();
-    if (turns_ == 0) began_ = yielded_ = now;
-    if (now - began_ >= runtime_->spin().nanoseconds() || runtime_->is_stopping()) return false;
-    if (now - yielded_ >= yield_interval || runtime_->usable_cpus() == 1) {
+    const bool is_first = turns_ == 0;
+    if (is_first) began_ = yielded_ = now;
+    if (!goes_on(now)) return false;
+    const bool is_due = now - yielded_ >= yield_interval;
+    if (is_first || is_due || shares_cpu_) {
+      shares_cpu_ = runtime_->usable_cpus() == 1 ||
+                    (is_in_frame_ && runtime_->frames().has_thread_on(os::current_cpu()));
+    }
+    if (is_due || shares_cpu_) {
       os::yield();
       yielded_ = now;
     }
@@ -30,6 +36,14 @@ bool Spin::pause() noexcept {
   ++turns_;
   cpu_relax();
   return true;
+}
+
+// After a frame comes a pause, so a worker that has seen one end does not spin on.
+bool Spin::goes_on(os::Deadline now) noexcept {
+  if (runtime_->is_stopping()) return false;
+  if (through_ == Through::frames && now < runtime_->frames().ready_until())
+    return is_in_frame_ = true;
+  return !is_in_frame_ && now - began_ < runtime_->spin().nanoseconds();
 }
 
 }  // namespace takt::detail

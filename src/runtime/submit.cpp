@@ -72,6 +72,7 @@ void submit_if(Context& context, Admission admission, Node& node) noexcept {
     return submit(context, node);
   }
   drop_bridges(context, node.edges());
+  leave_queue(context, node);
   end_unstarted(context, node);
   node.release(&context.heap);
 }
@@ -79,9 +80,7 @@ void submit_if(Context& context, Admission admission, Node& node) noexcept {
 Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Job::Kind kind,
                   TaskOptions options, const NodeList& after, Body body) {
   const std::uint32_t handles = kind == Job::Kind::task ? 1 : 0;
-  Node& node = make_node(context, kind, options, *body.type, after, handles,
-                         [body](Node& made) { body.construct(made.storage()); });
-  node.set_queue(queue);
+  Node& node = make_node(context, kind, options, after, body, handles, queue);
   submit_if(context, admission, node);
   return handles != 0 ? &node : nullptr;
 }

@@ -9,6 +9,7 @@
 #include "runtime/complete.hpp"
 #include "runtime/context.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/route.hpp"
 #include "runtime/shutdown.hpp"
 #include "takt/detail/core.hpp"
 #include "task/resident.hpp"
@@ -31,6 +32,16 @@ Node& make_node(Context& context, Job::Kind kind, TaskOptions options, const Bod
   OnExit undo{[&] { free_bare_node(context, node); }};
   construct(node);
   undo.dismiss();
+  return node;
+}
+
+/// A node for the user's `body`, bound for `queue`, or if that is null, the pool.
+inline Node& make_node(Context& context, Job::Kind kind, TaskOptions options, const NodeList& after,
+                       Body body, std::uint32_t handles, OrderedQueue* queue) {
+  Node& node = make_node(context, kind, options, *body.type, after, handles,
+                         [body](Node& made) { body.construct(made.storage()); });
+  node.set_queue(queue);
+  if (queue != nullptr) queue->retain();
   return node;
 }
 

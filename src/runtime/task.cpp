@@ -1,6 +1,7 @@
 #include "takt/task.hpp"
 
 #include "runtime/complete.hpp"
+#include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/presence.hpp"
 #include "runtime/wait.hpp"
@@ -32,7 +33,7 @@ std::byte* await_result(Node* node) {
   const Status status = wait_until(*node, os::never);
   if (status == Status::failed) rethrow_if(node->error());
   if (status != Status::done) raise_cancelled();
-  return node->storage();
+  return node->kind() == Job::Kind::crew ? Crew::of(*node).result() : node->storage();
 }
 
 }  // namespace detail

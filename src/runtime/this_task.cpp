@@ -23,7 +23,7 @@ Activation* running_task() noexcept {
 }  // namespace
 
 void Activation::add_child(Context& context, const Task<>& child) {
-  if (node() == nullptr) {
+  if (node() == nullptr && (crew() == nullptr || !crew()->collects_children())) {
     // A posted body has no dependants, but its crew's waiter is one.
     if (crew() != nullptr) crew()->adopt(context, child);
     return;

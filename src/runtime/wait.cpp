@@ -1,5 +1,7 @@
 #include "runtime/wait.hpp"
 
+#include <algorithm>
+
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/execute.hpp"
@@ -42,6 +44,7 @@ bool Wait::has_stack_to_spare() const noexcept {
 bool Wait::do_some_work() {
   const bool stands_in = !has_workers();
   if (is_timed() && !stands_in) return false;
+  if (stands_in) context_.runtime.timers().fire_due(context_);
   const bool helped = (stands_in || has_stack_to_spare()) && related_.run_some();
   const bool takes_turns = ++rounds_ % rounds_per_turn == 0;
   if (helped && !takes_turns) return true;
@@ -69,7 +72,8 @@ bool Wait::sleep() {
       !(serves && has_queued_work(*home_)) && !(stands_in && has_any_task(context_))) {
     if (home_ != nullptr) home_->runtime.workers().lend(*home_, Blocked::in_takt);
     context_.asleep_in_wait.store(true, seq_cst);
-    context_.sleep(deadline_);
+    context_.sleep(stands_in ? std::min(deadline_, context_.runtime.timers().next_due())
+                             : deadline_);
     context_.asleep_in_wait.store(false, seq_cst);
     if (home_ != nullptr) home_->runtime.workers().reclaim(*home_);
   }

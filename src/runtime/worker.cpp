@@ -1,55 +1,36 @@
 #include "runtime/worker.hpp"
 
-#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/execute.hpp"
-#include "runtime/presence.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/spin.hpp"
 
 namespace takt::detail {
 
 Worker::Worker(Runtime& runtime, int index)
-    : runtime_(&runtime), workers_(&runtime.workers()), context_(&runtime.contexts().reserve()) {
+    : runtime_(&runtime),
+      workers_(&runtime.workers()),
+      thread_(runtime),
+      context_(&thread_.context()) {
   context_->worker = index;
-  entry_.info.index = index;
 }
 
+// It counts as awake from now, since the first thing that it does is to look for work.
 void Worker::start(ThreadRole role) {
-  entry_.info.role = role;
-  entry_.info.name = (role == ThreadRole::worker ? "takt-worker-" : "takt-standby-") +
-                     std::to_string(entry_.info.index);
-  Roster& roster = runtime_->roster();
-  roster.expect();
-  OnExit undo{[&roster] { roster.stop_expecting(); }};
-  if (const std::error_code error =
-          thread_.start(runtime_->config().stack_size, [this] { main(); })) {
-    raise("cannot start thread " + entry_.info.name + ": " + error.message());
-  }
+  const int index = context_->worker;
+  std::string name =
+      (role == ThreadRole::worker ? "takt-worker-" : "takt-standby-") + std::to_string(index);
+  workers_->idle_.take_place();
+  OnExit undo{[this] {
+    workers_->idle_.lend_place();
+    workers_->look_again(*context_);
+  }};
+  thread_.start({.name = std::move(name), .role = role, .index = index}, [this] { work(); });
   undo.dismiss();
-}
-
-void Worker::main() noexcept {
-  const Config& config = runtime_->config();
-  Roster& roster = runtime_->roster();
-  runtime_->prepare_thread(entry_.info);
-  runtime_->contexts().bind(*context_);
-  this_thread.home = context_;
-  context_->thread_index.store(entry_.info.index, seq_cst);
-  {
-    const Presence presence{*context_};
-    workers_->idle_.take_place();
-    roster.join(entry_);
-    roster.stop_expecting();
-    if (config.on_thread_start) config.on_thread_start(entry_.info);
-    work();
-  }
-  if (config.on_thread_end) config.on_thread_end(entry_.info);
-  roster.leave(entry_);
-  Contexts::retire(*context_);
 }
 
 void Worker::work() noexcept {
@@ -95,19 +76,19 @@ Job* Worker::find_background() noexcept {
 Job* Worker::search() noexcept {
   Crew::settle(*context_);
   if (context_->has_permit) workers_->return_permit(*context_);
-  // More searchers than CPUs would only keep each other, and the threads with work, from running.
-  bool searching = workers_->idle_.begin_search(std::max(1, runtime_->usable_cpus() - 1));
+  bool searching = workers_->idle_.begin_search(workers_->most_searchers());
   for (;; searching = true) {
     if (Job* const job = searching ? search_for_a_while() : nullptr) {
       if (workers_->idle_.end_search().wants_worker()) workers_->look_again(*context_);
       return job;
     }
     if (!sleep(searching)) return nullptr;
+    workers_->wake_for_frame();
   }
 }
 
 Job* Worker::search_for_a_while() noexcept {
-  for (Spin spin{*runtime_}; !workers_->idle().has_surplus();) {
+  for (Spin spin{*runtime_, Spin::Through::frames}; !workers_->idle().has_surplus();) {
     if (Job* const job = find()) return job;
     if (!spin.pause()) break;
   }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "os/os.hpp"
 #include "runtime/context.hpp"
-#include "runtime/roster.hpp"
+#include "runtime/own_thread.hpp"
 
 namespace takt::detail {
 
@@ -19,7 +18,6 @@ class Worker {
   void join() noexcept { thread_.join(); }
 
  private:
-  void main() noexcept;
   void work() noexcept;
   Job* find() noexcept;
   Job* find_background() noexcept;
@@ -29,9 +27,8 @@ class Worker {
 
   Runtime* runtime_;
   Workers* workers_;
+  OwnThread thread_;
   Context* context_;
-  Roster::Entry entry_;
-  os::Thread thread_;
 };
 
 }  // namespace takt::detail

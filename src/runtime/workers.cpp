@@ -72,6 +72,14 @@ void Workers::wake_for(Priority priority, int searchers) noexcept {
   if (priority != Priority::background || has_free_permit()) wake(searchers);
 }
 
+// More would only keep each other, and the threads that have work, from the CPUs.
+int Workers::most_searchers() const noexcept { return std::max(1, runtime_->usable_cpus() - 1); }
+
+void Workers::wake_for_frame() noexcept {
+  if (!idle().wants_worker(most_searchers()) || runtime_->is_stopping()) return;
+  if (os::Clock::now() < runtime_->frames().ready_until()) wake(most_searchers());
+}
+
 void Workers::look_again(Context& context) noexcept {
   full_fence();
   if (!idle().wants_worker()) return;

@@ -39,6 +39,9 @@ class Workers {
   /// After a fence: wakes workers for new work that `searchers` of them could take.
   void wake_for(Priority priority, int searchers) noexcept;
 
+  /// While a frame is open, wakes workers to stay ready. Each of them calls this in turn.
+  void wake_for_frame() noexcept;
+
   /// Around a block. They nest, and do nothing for a thread that is not a worker.
   void lend(Context& context, Blocked why) noexcept;
   void reclaim(Context& context) noexcept;
@@ -49,6 +52,7 @@ class Workers {
  private:
   friend Worker;
 
+  [[nodiscard]] int most_searchers() const noexcept;
   void wake(int searchers) noexcept;
   void look_again(Context& context) noexcept;
 

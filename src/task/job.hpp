@@ -9,6 +9,9 @@ namespace takt::detail {
 class Context;
 class Crew;
 
+/// Whether a thread that makes work ready may keep some for itself, and skip the deque.
+enum class Handoff : std::uint8_t { forbidden, allowed };
+
 /// What a deque holds: a `Piece` or a `Node`.
 class Job {
  public:
@@ -16,9 +19,10 @@ class Job {
     piece,  ///< A `Piece`. The rest are `Node`s.
 
     // Queued when their prerequisites have ended.
-    task,  ///< From `launch`.
-    post,  ///< From `post`: nobody has a handle, so its exception must go elsewhere.
-    crew,  ///< Starts a `Crew`, and ends when that has finished.
+    task,        ///< From `launch`.
+    post,        ///< From `post`: nobody has a handle, so its exception must go elsewhere.
+    resumption,  ///< Resumes a coroutine. It runs however its prerequisite ended.
+    crew,        ///< Starts a `Crew`, and ends when that has finished.
 
     // Ended by the thread that ends their prerequisites.
     all_of,    ///< From `when_all`.
@@ -48,8 +52,8 @@ class Job {
 /// posted body, a branch of a join, an invitation to a loop. It needs no state and no counts.
 class Piece : public Job {
  public:
-  /// Runs the piece, and disposes of it.
-  using Step = void (*)(Context&, Piece&) noexcept;
+  /// Runs the piece, and disposes of it. It hands off only to other pieces of its crew.
+  using Step = void (*)(Context&, Piece&, Handoff) noexcept;
 
   Piece(Step step, TaskOptions options, Crew* crew = nullptr) noexcept
       : Job(Kind::piece, options), step_(step), crew_(crew) {}
@@ -61,7 +65,9 @@ class Piece : public Job {
   [[nodiscard]] Crew* crew() const noexcept { return crew_; }
   [[nodiscard]] bool does(Step step) const noexcept { return step_ == step; }
 
-  void run(Context& context) noexcept { step_(context, *this); }
+  void set_crew(Crew* crew) noexcept { crew_ = crew; }
+
+  void run(Context& context, Handoff handoff) noexcept { step_(context, *this, handoff); }
 
  private:
   Step step_;

@@ -25,10 +25,16 @@ struct Resident {
 
   static void dispose(std::byte* storage) noexcept { stored<T>(storage + offset).dispose(); }
 
+  static void destroy_result(std::byte* storage) noexcept {
+    if constexpr (requires(T& resident) { resident.destroy_result(); }) {
+      stored<T>(storage + offset).destroy_result();
+    }
+  }
+
   static constexpr BodyType type{.construct = nullptr,
                                  .run = nullptr,
                                  .discard = &dispose,
-                                 .destroy_result = nullptr,
+                                 .destroy_result = &destroy_result,
                                  .size = offset + sizeof(T),
                                  .alignment = alignof(T),
                                  .construct_may_throw = true};

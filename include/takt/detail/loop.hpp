@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <limits>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -89,6 +90,27 @@ class Scratch {
   Runtime& runtime_;
   std::size_t count_;
   std::byte* block_;
+};
+
+/// The value of `partial` for each block of a loop.
+template <class T>
+class BlockValues {
+ public:
+  template <class Partial>
+  BlockValues(Runtime& runtime, const LoopOptions& options, std::size_t count, Partial& partial)
+      : blocks_(cut_into_blocks(count, options.grain)), values_(runtime, blocks_.count) {
+    for_each_block(runtime, options, blocks_, [&](std::size_t block, std::size_t slot) {
+      values_[block].emplace(partial(blocks_.chunk(block, slot)));
+    });
+  }
+
+  [[nodiscard]] const Blocks& blocks() const noexcept { return blocks_; }
+  // NOLINTNEXTLINE(*-unchecked-optional-access): the loop filled them all, or threw
+  T& operator[](std::size_t block) noexcept { return *values_[block]; }
+
+ private:
+  Blocks blocks_;
+  Scratch<std::optional<T>> values_;
 };
 
 }  // namespace takt::detail

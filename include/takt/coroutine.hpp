@@ -1,0 +1,52 @@
+#pragma once
+
+/// @file
+/// A function that returns a `Task` may be a coroutine, if a `Scheduler&` or `NamedThread&` is
+/// among its parameters. It starts at once on its caller, and its frame is in that scheduler's
+/// memory.
+///
+/// `co_await task` holds no thread, and gives what `task.get()` gives. The coroutine then resumes
+/// on the named thread on which it was suspended, or otherwise in the pool. An exception that
+/// escapes fails its task, and `Cancelled` cancels it.
+///
+/// A coroutine that is cancelled, or can never resume, is destroyed where it is suspended. If it
+/// awaits a task with a body, which may be using its variables, that task ends first.
+
+#include <coroutine>
+#include <utility>
+
+#include "takt/detail/promise.hpp"
+#include "takt/task.hpp"
+
+namespace takt {
+
+/// Suspends a coroutine until `task` has ended, and gives a reference to its result.
+template <class T>
+auto operator co_await(const Task<T>& task) noexcept {
+  return detail::TaskAwaiter<T, false>{{}, task};
+}
+
+/// Awaiting a temporary moves its result out.
+template <class T>
+auto operator co_await(Task<T>&& task) noexcept {
+  return detail::TaskAwaiter<T, true>{{}, std::move(task)};
+}
+
+/// Awaiting this moves the coroutine to the back of the main queue of `thread`.
+[[nodiscard]] inline auto resume_on(NamedThread& thread, TaskOptions options = {}) noexcept {
+  return detail::MoveAwaiter{{}, &detail::scheduler_of(thread), &thread, options};
+}
+
+/// Awaiting this moves the coroutine to the pool. `options` hold until it moves again.
+[[nodiscard]] inline auto resume_on(Scheduler& scheduler, TaskOptions options = {}) noexcept {
+  return detail::MoveAwaiter{{}, &scheduler, nullptr, options};
+}
+
+}  // namespace takt
+
+/// @cond
+template <class T, class... Args>
+struct std::coroutine_traits<takt::Task<T>, Args...> {
+  using promise_type = takt::detail::Promise<T, Args...>;
+};
+/// @endcond

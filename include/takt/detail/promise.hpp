@@ -1,0 +1,172 @@
+#pragma once
+
+// What the compiler needs to make a coroutine of a function that returns a `Task`.
+
+#include <concepts>
+#include <coroutine>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "takt/after.hpp"
+#include "takt/detail/thread_control.hpp"
+#include "takt/named_thread.hpp"
+#include "takt/scheduler.hpp"
+#include "takt/task.hpp"
+
+namespace takt::detail {
+
+class Coroutine;
+
+/// The size and destructor of a coroutine's result.
+struct ResultType {
+  std::size_t size;
+  std::size_t alignment;
+  void (*destroy)(std::byte*) noexcept;
+};
+
+TAKT_API std::byte* allocate_frame(Runtime& runtime, std::size_t size);
+TAKT_API void free_frame(std::byte* frame) noexcept;
+
+TAKT_API Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> frame,
+                                    ResultType result);
+/// Its task, with the handle that it was made with.
+TAKT_API Node* task_of(Coroutine& coroutine) noexcept;
+TAKT_API std::byte* result_storage(Coroutine& coroutine) noexcept;
+TAKT_API void note_result(Coroutine& coroutine) noexcept;
+/// From inside a handler.
+TAKT_API void note_exception(Coroutine& coroutine) noexcept;
+/// Destroys the frame, and then lets the task end.
+TAKT_API void end_coroutine(Coroutine& coroutine) noexcept;
+
+[[nodiscard]] TAKT_API bool can_skip_suspension(const Coroutine& coroutine,
+                                                const Task<>& awaited) noexcept;
+// The coroutine may be resumed, or destroyed, before these return.
+TAKT_API void resume_after(Coroutine& coroutine, const Task<>& awaited);
+TAKT_API void resume_on(Coroutine& coroutine, Scheduler& scheduler, NamedThread* thread,
+                        TaskOptions options);
+
+// Not `std::derived_from`: g++ asks about a lambda's own type while that is incomplete.
+template <class T, class Base>
+concept Is = std::is_convertible_v<std::remove_reference_t<T>*, const Base*>;
+
+template <class T>
+concept LeadsToScheduler = Is<T, Scheduler> || Is<T, NamedThread>;
+
+template <class First, class... Rest>
+Runtime& runtime_among(First& first, Rest&... rest) noexcept {
+  if constexpr (!LeadsToScheduler<First>) {
+    return runtime_among(rest...);
+  } else if constexpr (Is<First, Scheduler>) {
+    return Access::impl<const Scheduler>(first);
+  } else {
+    return Access::impl(scheduler_of(first));
+  }
+}
+
+class PromiseBase {
+ public:
+  struct FinalAwaiter : std::suspend_always {
+    Coroutine* coroutine;
+    void await_suspend(std::coroutine_handle<> /*frame*/) const noexcept {
+      end_coroutine(*coroutine);
+    }
+  };
+
+  [[nodiscard]] Coroutine& coroutine() const noexcept { return *coroutine_; }
+  // NOLINTNEXTLINE(*-convert-member-functions-to-static): the compiler calls it on the object
+  [[nodiscard]] std::suspend_never initial_suspend() const noexcept { return {}; }
+  [[nodiscard]] FinalAwaiter final_suspend() const noexcept { return {{}, coroutine_}; }
+  void unhandled_exception() const noexcept { note_exception(*coroutine_); }
+
+ protected:
+  explicit PromiseBase(Coroutine& coroutine) noexcept : coroutine_(&coroutine) {}
+
+ private:
+  Coroutine* coroutine_;
+};
+
+template <class T>
+class Returning : public PromiseBase {
+ public:
+  using PromiseBase::PromiseBase;
+
+  template <std::convertible_to<T> Value = T>
+  void return_value(Value&& value) {
+    ::new (static_cast<void*>(result_storage(coroutine()))) T(std::forward<Value>(value));
+    note_result(coroutine());
+  }
+};
+
+template <>
+class Returning<void> : public PromiseBase {
+ public:
+  using PromiseBase::PromiseBase;
+  void return_void() const noexcept {}
+};
+
+template <class T, class... Args>
+class Promise : public Returning<T> {
+  static_assert((LeadsToScheduler<Args> || ...),
+                "takt: a coroutine that returns a Task needs a Scheduler& or a NamedThread& among "
+                "its parameters");
+
+ public:
+  // Some compilers pass a lambda's object and some do not, so these do not simply take `Args`.
+  template <class... Given>
+  explicit Promise(Given&... args)
+      : Returning<T>(begin_coroutine(
+            runtime_among(args...), std::coroutine_handle<Promise>::from_promise(*this),
+            {ResultLayout<T>::size, ResultLayout<T>::alignment, ResultLayout<T>::destroy})) {}
+
+  static void* operator new(std::size_t size, const std::remove_reference_t<Args>&... args) {
+    return allocate_frame(runtime_among(args...), size);
+  }
+  template <class... Given>
+    requires(sizeof...(Given) != sizeof...(Args))
+  static void* operator new(std::size_t size, Given&... args) {
+    return allocate_frame(runtime_among(args...), size);
+  }
+  static void operator delete(void* frame) noexcept { free_frame(static_cast<std::byte*>(frame)); }
+
+  Task<T> get_return_object() noexcept {
+    return Access::adopt<Task<T>>(task_of(this->coroutine()));
+  }
+};
+
+template <class P>
+concept TaktPromise = std::derived_from<P, PromiseBase>;
+
+/// `co_await` on a temporary moves the result out; on a variable, it gives a reference.
+template <class T, bool Temporary>
+struct TaskAwaiter : std::suspend_always {
+  Task<T> task;
+
+  template <TaktPromise P>
+  bool await_suspend(std::coroutine_handle<P> frame) const {
+    if (can_skip_suspension(frame.promise().coroutine(), task)) return false;
+    resume_after(frame.promise().coroutine(), task);
+    return true;
+  }
+
+  decltype(auto) await_resume() const {  // NOLINT(*-nodiscard)
+    if constexpr (std::is_void_v<T> || !Temporary) {
+      return task.get();
+    } else {
+      return T(std::move(task.get()));
+    }
+  }
+};
+
+struct MoveAwaiter : std::suspend_always {
+  Scheduler* scheduler;
+  NamedThread* thread;
+  TaskOptions options;
+
+  template <TaktPromise P>
+  void await_suspend(std::coroutine_handle<P> frame) const {
+    resume_on(frame.promise().coroutine(), *scheduler, thread, options);
+  }
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "takt/after.hpp"
+#include "takt/chunk.hpp"
+#include "takt/detail/export.hpp"
+#include "takt/detail/graph_body.hpp"
+#include "takt/executor.hpp"
+
+namespace takt {
+
+class NamedThread;
+class Scheduler;
+
+/// Tasks and their order, built once and launched every frame without allocating.
+///
+/// In each run a node starts when all its predecessors have ended, and is skipped if one of them
+/// failed. One thread at a time may use a graph. Changing or launching it during a run is an
+/// `Error`.
+class TAKT_API Graph {
+ public:
+  /// Names a node of the graph that returned it.
+  class Node {
+   private:
+    friend Graph;
+    const detail::GraphState* graph_ = nullptr;
+    std::uint32_t index_ = 0;
+  };
+
+  /// An empty graph.
+  explicit Graph(Scheduler& scheduler);
+  /// Waits for the last run.
+  ~Graph();
+
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+
+  /// Adds a node that calls `fn` in the pool, once in each run.
+  template <Launchable F>
+  Node add(TaskOptions options, F&& fn) {
+    return add_node(nullptr, options, detail::graph_body(detail::as_object(std::forward<F>(fn))));
+  }
+  /// @overload
+  template <Launchable F>
+  Node add(F&& fn) {
+    return add(TaskOptions{}, std::forward<F>(fn));
+  }
+
+  /// Adds a node that calls `fn` from the main queue of `thread`.
+  template <Launchable F>
+  Node add_on(NamedThread& thread, TaskOptions options, F&& fn) {
+    return add_node(&thread, options, detail::graph_body(detail::as_object(std::forward<F>(fn))));
+  }
+  /// @overload
+  template <Launchable F>
+  Node add_on(NamedThread& thread, F&& fn) {
+    return add_on(thread, TaskOptions{}, std::forward<F>(fn));
+  }
+
+  /// Adds a node that is a parallel loop, like `launch_for`. `count` is an integer, or a callable
+  /// that gives one in each run, as the node starts.
+  template <detail::CountSource N, std::invocable<Chunk> F>
+  Node add_for(const LoopOptions& options, N count, F&& body) {
+    using Stored = detail::StoredLoop<N, std::decay_t<F>>;
+    return add_loop(options,
+                    {detail::body_of<void>(Stored{std::move(count), std::forward<F>(body)}),
+                     &Stored::items, &Stored::call});
+  }
+  /// @overload
+  template <detail::CountSource N, std::invocable<Chunk> F>
+  Node add_for(N count, F&& body) {
+    return add_for(LoopOptions{}, std::move(count), std::forward<F>(body));
+  }
+
+  /// Makes `second` wait for `first`.
+  /// @throws Error if either is not a node of this graph.
+  void connect(Node first, Node second);
+
+  /// Starts a run once `prerequisites` have ended. The task ends when all nodes have, and fails
+  /// with the first exception. Cancelling it skips the nodes that have not started.
+  /// @throws Error if the last run has not ended, or if there is a cycle, naming its nodes.
+  Task<> launch(TaskOptions options, const Prerequisites auto& prerequisites) {
+    return launch_after(options, detail::NodeList::of(prerequisites));
+  }
+  /// @overload
+  Task<> launch(const Prerequisites auto& prerequisites) { return launch({}, prerequisites); }
+  /// @overload
+  Task<> launch(TaskOptions options = {}) { return launch_after(options, {}); }
+
+  /// The graph in Graphviz's DOT language.
+  [[nodiscard]] std::string to_dot() const;
+
+ private:
+  Node add_node(NamedThread* thread, TaskOptions options, detail::GraphBody body);
+  Node add_loop(const LoopOptions& options, detail::GraphLoop loop);
+  [[nodiscard]] Node node_at(std::uint32_t index) const noexcept;
+  Task<> launch_after(TaskOptions options, const detail::NodeList& prerequisites);
+
+  detail::GraphState* impl_;
+};
+
+}  // namespace takt

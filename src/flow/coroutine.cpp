@@ -1,0 +1,180 @@
+#include "takt/coroutine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/activation.hpp"
+#include "runtime/crew.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/host.hpp"
+#include "runtime/presence.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/submit.hpp"
+
+namespace takt::detail {
+
+/// The crew behind a coroutine's task. One part is the frame. Each suspension adds a member: a task
+/// that resumes it, after what it awaits. So a waiter finds that as it finds any prerequisite.
+class Coroutine final : public Crew {
+ public:
+  Coroutine(Node& node, Context& context, std::coroutine_handle<> frame, ResultType result)
+      : Crew(node),
+        runtime_(&context.runtime),
+        frame_(frame),
+        queue_(named_queue_of(context)),
+        options_{node.name(), node.priority()},
+        destroy_(result.destroy),
+        result_(result.size != 0 ? context.heap.allocate(result.size, result.alignment) : nullptr) {
+  }
+  ~Coroutine() = default;
+
+  void dispose() noexcept {}
+
+  std::byte* result() noexcept override { return result_; }
+  void note_result() noexcept { has_result_ = true; }
+  void destroy_result() noexcept override {
+    if (has_result_ && destroy_ != nullptr) destroy_(result_);
+    if (result_ != nullptr) Heap::free(nullptr, result_);
+  }
+
+  void resume_after(const Task<>& awaited) {
+    // Cancelling must not destroy the frame under a task that may be using it.
+    const bool has_body =
+        node_of(awaited) != nullptr && node_of(awaited)->kind() != Job::Kind::event;
+    suspend(NodeList::of(after(awaited)), has_body ? Role::child : Role::launched);
+  }
+
+  void resume_on(Runtime& runtime, OrderedQueue* queue, TaskOptions options) {
+    if (&runtime != runtime_) raise("a coroutine cannot resume on another scheduler than its own");
+    queue_ = queue;
+    options_ = options;
+    suspend({}, Role::launched);
+  }
+
+  void end() noexcept {
+    Context& context = runtime_->context();
+    const Presence presence{context};
+    frame_.destroy();
+    retire(context);
+    settle(context);
+  }
+
+ private:
+  // The body of a task that resumes the coroutine. If that task never runs, nothing else will.
+  class Resume {
+   public:
+    Resume() = default;
+    Resume(Resume&& other) noexcept : coroutine_(std::exchange(other.coroutine_, nullptr)) {}
+    Resume& operator=(Resume&&) = delete;
+    ~Resume() {
+      if (coroutine_ != nullptr) coroutine_->abandon();
+    }
+
+    void arm(Coroutine& coroutine) noexcept { coroutine_ = &coroutine; }
+    void operator()() { std::exchange(coroutine_, nullptr)->resume(); }
+
+   private:
+    Coroutine* coroutine_ = nullptr;
+  };
+
+  // Where the running code belongs, which is not always the thread that a wait has run it on.
+  static OrderedQueue* named_queue_of(Context& context) noexcept {
+    if (context.activation == nullptr) {
+      Host* const host = context.host.load(seq_cst);
+      return host != nullptr ? &host->main() : nullptr;
+    }
+    OrderedQueue* const queue = context.activation->queue();
+    return queue != nullptr && queue->is_named() ? queue : nullptr;
+  }
+
+  void suspend(const NodeList& awaited, Role role) {
+    Context& context = runtime_->context();
+    TaskOptions options = options_;
+    if (queue_ != nullptr) options.priority = std::min(options.priority, Priority::normal);
+    const Admission admission = awaited.size() != 0
+                                    ? Admission::accepted
+                                    : runtime_->shutdown().admits(context, options.priority);
+
+    Node& step = make_node(context, Job::Kind::resumption, options, awaited,
+                           body_of<void>(Resume{}), 1, queue_);
+    const auto handle = Access::adopt<Task<>>(&step);
+    OnExit undo{[&] { submit_if(context, Admission::refused, step); }};
+    Member& member = prepare_member(context, handle, role);
+    undo.dismiss();
+    stored<Resume>(step.storage()).arm(*this);
+    submit_if(context, admission, step);
+    add_member(context, member);
+  }
+
+  void resume() {
+    if (is_cancelled()) return abandon();
+    Context& context = runtime_->context();
+    Piece description{nullptr, options_, this};
+    const Activation activation{context, description, queue_};
+    frame_.resume();
+  }
+
+  void abandon() noexcept {
+    note(Status::cancelled);
+    end();
+  }
+
+  Runtime* runtime_;
+  std::coroutine_handle<> frame_;
+  OrderedQueue* queue_;  // where it resumes; null for the pool
+  TaskOptions options_;
+  void (*destroy_)(std::byte*) noexcept;
+  std::byte* result_;
+  bool has_result_ = false;
+};
+
+// Compilers assume no more than the default alignment, and a cache line serves locals that need
+// more.
+std::byte* allocate_frame(Runtime& runtime, std::size_t size) {
+  return runtime.context().heap.allocate(size, cache_line);
+}
+
+void free_frame(std::byte* frame) noexcept {
+  Context* const context = this_thread.present;
+  Heap::free(context != nullptr ? &context->heap : nullptr, frame);
+}
+
+Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> frame, ResultType result) {
+  Context& context = runtime.context();
+  auto& coroutine =
+      make_resident<Coroutine>(context, Job::Kind::crew, {"coroutine", context.fork_priority}, {},
+                               1, context, frame, result);
+  coroutine.node().state().reset(State{Phase::running, 0, 1});
+  coroutine.add(context);
+  coroutine.node().release(&context.heap);  // it has started
+  return coroutine;
+}
+
+Node* task_of(Coroutine& coroutine) noexcept { return &coroutine.node(); }
+
+std::byte* result_storage(Coroutine& coroutine) noexcept { return coroutine.result(); }
+
+void note_result(Coroutine& coroutine) noexcept { coroutine.note_result(); }
+
+void note_exception(Coroutine& coroutine) noexcept {
+  const std::exception_ptr error = std::current_exception();
+  is_cancellation(error) ? coroutine.note(Status::cancelled) : coroutine.note(error);
+}
+
+void end_coroutine(Coroutine& coroutine) noexcept { coroutine.end(); }
+
+bool can_skip_suspension(const Coroutine& coroutine, const Task<>& awaited) noexcept {
+  const Status status = awaited.status();
+  return !coroutine.is_cancelled() &&
+         (status == Status::done || (has_exceptions && status != Status::pending));
+}
+
+void resume_after(Coroutine& coroutine, const Task<>& awaited) { coroutine.resume_after(awaited); }
+
+void resume_on(Coroutine& coroutine, Scheduler& scheduler, NamedThread* thread,
+               TaskOptions options) {
+  coroutine.resume_on(Access::impl(scheduler),
+                      thread != nullptr ? &Access::impl(*thread).main() : nullptr, options);
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,55 @@
+#include "takt/graph.hpp"
+
+#include "flow/graph_state.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/runtime.hpp"
+#include "takt/named_thread.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt {
+
+Graph::Graph(Scheduler& scheduler)
+    : impl_(new detail::GraphState(detail::Access::impl(scheduler))) {}
+
+Graph::~Graph() {
+  if (impl_->runtime().contexts().in_forked_child()) return;
+  detail::retry_without_memory([this] { impl_->wait(); });
+  delete impl_;
+}
+
+Graph::Node Graph::add_node(NamedThread* thread, TaskOptions options, detail::GraphBody body) {
+  detail::Host* const host = thread != nullptr ? &detail::Access::impl(*thread) : nullptr;
+  if (host != nullptr && &host->runtime() != &impl_->runtime()) {
+    detail::raise("cannot add a node on " + host->describe() +
+                  ", which belongs to another scheduler");
+  }
+  return node_at(impl_->add(
+      {.options = {options.name, options.priority}, .call = body.call, .host = host}, body.body));
+}
+
+Graph::Node Graph::add_loop(const LoopOptions& options, detail::GraphLoop loop) {
+  return node_at(
+      impl_->add({.options = options, .items = loop.items, .call_chunk = loop.call}, loop.body));
+}
+
+Graph::Node Graph::node_at(std::uint32_t index) const noexcept {
+  Node node;
+  node.graph_ = impl_;
+  node.index_ = index;
+  return node;
+}
+
+void Graph::connect(Node first, Node second) {
+  if (first.graph_ != impl_ || second.graph_ != impl_) {
+    detail::raise("Graph::connect was given a node that is empty or belongs to another graph");
+  }
+  impl_->connect(first.index_, second.index_);
+}
+
+Task<> Graph::launch_after(TaskOptions options, const detail::NodeList& prerequisites) {
+  return impl_->launch(options, prerequisites);
+}
+
+std::string Graph::to_dot() const { return impl_->to_dot(); }
+
+}  // namespace takt

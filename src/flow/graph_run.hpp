@@ -1,0 +1,32 @@
+#pragma once
+
+#include "flow/graph_state.hpp"
+#include "runtime/crew.hpp"
+
+namespace takt::detail {
+
+/// One run of a graph. Its pieces are the vertices that lie in deques. A thread follows a *strand*
+/// of vertices, each a successor of the last, and offers the pool the others that become ready.
+///
+/// A node on a named thread, a loop, and a node's `complete_after` children are tasks of their own.
+/// They join the crew as members, and the strand goes on from wherever they end.
+class GraphRun final : public Crew {
+ public:
+  GraphRun(Node& node, const GraphState& graph) noexcept : Crew(node), graph_(&graph) {}
+  ~GraphRun() = default;
+
+  void dispose() noexcept {}
+
+  static void step(Context& context, Piece& vertex, Handoff handoff) noexcept;
+
+ private:
+  class Strand;
+
+  void start(Context& context) noexcept override;
+  void member_ended(Context& context, Piece& cause, Status status) noexcept override;
+  [[nodiscard]] bool collects_children() const noexcept override { return true; }
+
+  const GraphState* graph_;
+};
+
+}  // namespace takt::detail

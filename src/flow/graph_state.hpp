@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/host.hpp"
+#include "sync/atomic.hpp"
+#include "takt/detail/graph_body.hpp"
+#include "task/job.hpp"
+
+namespace takt::detail {
+
+/// Everything behind a `Graph`: the nodes as they were added, and the flat form that runs read.
+class GraphState {
+ public:
+  using Index = std::uint32_t;
+  /// Leaves `Vertex::pending` a bit for its flag.
+  static constexpr std::size_t most_nodes_or_edges = (std::size_t{1} << 31) - 1;
+
+  /// A node as it was added.
+  struct Spec {
+    const BodyType* type = nullptr;
+    std::byte* storage = nullptr;
+    LoopOptions options{};
+    void (*call)(std::byte*) = nullptr;  // null for a loop
+    Host* host = nullptr;                // null for the pool
+    std::size_t (*items)(std::byte*) = nullptr;
+    void (*call_chunk)(std::byte*, Chunk) = nullptr;
+
+    [[nodiscard]] TaskOptions task_options() const noexcept {
+      return {options.name, options.priority.value_or(Priority::normal)};
+    }
+  };
+
+  /// A node as a run needs it, in one cache line.
+  struct alignas(cache_line) Vertex : Piece {
+    using Piece::Piece;
+
+    void (*call)(std::byte*) = nullptr;  // null if the node is run as a task of its own
+    std::byte* storage = nullptr;
+    Atomic<Index> pending{0};  // predecessors yet to end; back at `predecessors` after each run
+    Index predecessors = 0;
+    Index first_successor = 0;  // they end where the next vertex's begin
+    Index next = 0;             // for the thread that made it ready
+  };
+
+  explicit GraphState(Runtime& runtime);
+  ~GraphState();
+  GraphState(const GraphState&) = delete;
+  GraphState& operator=(const GraphState&) = delete;
+
+  [[nodiscard]] Runtime& runtime() const noexcept { return *runtime_; }
+
+  Index add(Spec spec, Body body);
+  void connect(Index first, Index second);
+  Task<> launch(TaskOptions options, const NodeList& after);
+  void wait() const { last_run_.wait(); }
+  [[nodiscard]] std::string to_dot() const;
+
+  // For a run.
+
+  [[nodiscard]] std::span<const Index> roots() const noexcept { return roots_; }
+  [[nodiscard]] Vertex& vertex(Index index) const noexcept { return vertices_[index]; }
+  [[nodiscard]] Index index_of(const Vertex& vertex) const noexcept {
+    return static_cast<Index>(&vertex - vertices_.data());
+  }
+  [[nodiscard]] const Spec& spec(const Vertex& vertex) const noexcept {
+    return specs_[index_of(vertex)];
+  }
+  [[nodiscard]] std::span<const Index> successors(const Vertex& vertex) const noexcept {
+    return {successors_.data() + vertex.first_successor,
+            successors_.data() + (&vertex + 1)->first_successor};
+  }
+
+ private:
+  struct Link {
+    Index first;
+    Index second;
+  };
+
+  void refuse_if_running(const char* action) const;
+  void flatten();
+  void free_vertices() noexcept;
+  void refuse_cycles() const;
+  [[nodiscard]] std::string describe_cycle(std::span<const Index> pending) const;
+  [[nodiscard]] std::string label(Index index) const;
+
+  Runtime* runtime_;
+  std::pmr::monotonic_buffer_resource bodies_;
+  std::pmr::vector<Spec> specs_;
+  std::pmr::vector<Link> links_;
+
+  bool is_flat_ = false;
+  std::span<Vertex> vertices_;  // with one more at the end
+  std::pmr::vector<Index> successors_;
+  std::pmr::vector<Index> roots_;
+  Task<> last_run_;
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,219 @@
+#include "takt/pipe.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "flow/standing_crew.hpp"
+#include "runtime/activation.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/execute.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/submit.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt {
+namespace detail {
+namespace {
+
+// A queue of ready tasks, and the *turns* that it puts in the pool to have them run. A turn is only
+// an invitation to take the first task if a place is free, so a waiter can do the same without one.
+// The crew's parts are the turns, the queued and running tasks, and a member for each blocked task.
+class PipeQueue final : public StandingCrew, public OrderedQueue {
+ public:
+  PipeQueue(Node& node, Runtime& runtime, int width) noexcept
+      : StandingCrew(node, runtime),
+        OrderedQueue(&node),
+        turns_{{{&take_turn, {node.name(), Priority::high}, this},
+                {&take_turn, {node.name(), Priority::normal}, this},
+                {&take_turn, {node.name(), Priority::background}, this}}},
+        width_(static_cast<std::uint32_t>(width)) {}
+  ~PipeQueue() = default;
+
+  void post(TaskOptions options, Body body) override { launch(Job::Kind::post, options, {}, body); }
+
+  Node* launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) override {
+    Context& context = runtime().context();
+    const Admission admission = runtime().shutdown().admits(context, options.priority);
+    if (after.size() == 0) return launch_node(context, admission, this, kind, options, after, body);
+    Node& node = make_node(context, kind, options, after, body, 1, this);
+    submit_member(context, admission, node, Role::child);
+    return handle_if(context, kind == Job::Kind::task, node);
+  }
+
+  void enqueue(Context& context, Node& node) override {
+    context.lanes.tasks(node.priority()).reserve();
+    Ticket& ticket = make_pooled<Ticket>(context.heap, nullptr, &node);
+    add(context);
+    std::unique_lock lock{queue_lock_};
+    *std::exchange(end_, &ticket.next) = &ticket;
+    ++queued_[index(node.priority())];
+    static_cast<void>(offer_turn(context, std::move(lock)));
+  }
+
+  void escaped(Context& /*context*/, const std::exception_ptr& error) noexcept override {
+    runtime().report(error);
+  }
+
+  bool run_ahead_of(Context& context, Node& node) override {
+    Ticket* spare = &make_pooled<Ticket>(context.heap, nullptr, &node);
+    const OnExit free_spare{[&] {
+      if (spare != nullptr) free_pooled(&context.heap, *spare);
+    }};
+    std::unique_lock lock{queue_lock_};
+    if (node.state().load().phase() != Phase::pinned) return false;
+    if (!can_start()) {
+      if (!is_wanted(node)) {
+        node.retain();
+        spare->next = wanted_;
+        wanted_ = std::exchange(spare, nullptr);
+      }
+      return false;
+    }
+    run_first(context, lock);
+    static_cast<void>(offer_turn(context, std::move(lock)));
+    retire(context);
+    settle(context);
+    return true;
+  }
+
+  [[nodiscard]] bool is_held_up_by(const Context& context) const noexcept override {
+    std::uint32_t places = 0;
+    for (const Activation* at = context.activation; at != nullptr; at = at->below()) {
+      if (at->queue() == this) ++places;
+    }
+    return places >= width_;
+  }
+
+  [[nodiscard]] std::string describe() const override {
+    return node().name() != nullptr ? "pipe \"" + std::string{node().name()} + '"' : "a pipe";
+  }
+
+ private:
+  struct Ticket {
+    Ticket* next;
+    Node* node;  // with a reference
+  };
+
+  static std::size_t index(Priority priority) noexcept {
+    return static_cast<std::size_t>(priority);
+  }
+
+  // Nobody waits for a pipe's tasks through the pipe, so it has no use for their outcomes.
+  void finished(Context& context) noexcept override {
+    static_cast<void>(take_outcome());
+    StandingCrew::finished(context);
+  }
+
+  static void take_turn(Context& context, Piece& turn, Handoff handoff) noexcept {
+    auto& pipe = static_cast<PipeQueue&>(*turn.crew());
+    const Priority priority = turn.priority();
+    std::unique_lock lock{pipe.queue_lock_};
+    --pipe.offered_[index(priority)];
+    // A turn from an urgent task that has gone must not let background work past the cap.
+    for (bool goes_on = pipe.can_start() && pipe.urgency() <= priority;;) {
+      if (goes_on) {
+        pipe.run_first(context, lock);
+        pipe.retire(context);
+        goes_on = pipe.can_start() && pipe.urgency() == priority && handoff == Handoff::allowed &&
+                  may_keep_next(context, priority);
+        if (goes_on) continue;
+      }
+      if (pipe.offer_turn(context, std::move(lock))) break;
+      lock = std::unique_lock{pipe.queue_lock_};  // without memory for a turn, it takes that itself
+      goes_on = pipe.can_start();
+    }
+    pipe.retire(context);
+  }
+
+  // The rest need the lock.
+
+  [[nodiscard]] bool can_start() const noexcept { return first_ != nullptr && running_ < width_; }
+
+  // Needs a queued task.
+  [[nodiscard]] Priority urgency() const noexcept {
+    if (queued_[index(Priority::high)] != 0) return Priority::high;
+    return queued_[index(Priority::normal)] != 0 ? Priority::normal : Priority::background;
+  }
+
+  [[nodiscard]] bool is_wanted(const Node& node) const noexcept {
+    const Ticket* at = wanted_;
+    while (at != nullptr && at->node != &node) at = at->next;
+    return at != nullptr;
+  }
+
+  // Unlocks. One turn at a time is enough, as whoever takes a task offers the next. False if one is
+  // needed and there is no memory for it.
+  [[nodiscard]] bool offer_turn(Context& context, std::unique_lock<SpinLock> lock) noexcept {
+    if (!can_start()) return true;
+    const Priority priority = urgency();
+    if (offered_[index(priority)] != 0) return true;
+    if (guarded([&] { context.lanes.tasks(priority).reserve(); })) return false;
+    ++offered_[index(priority)];
+    add(context);
+    lock.unlock();
+    offer(context, turns_[index(priority)]);
+    return true;
+  }
+
+  // Needs `can_start`. The task is claimed under the lock, so one that is pinned is still queued.
+  void run_first(Context& context, std::unique_lock<SpinLock>& lock) noexcept {
+    Ticket& ticket = *std::exchange(first_, first_->next);
+    if (first_ == nullptr) end_ = &first_;
+    Node& node = *ticket.node;
+    --queued_[index(node.priority())];
+    ++running_;
+    const bool claimed = node.state().claim(Phase::pinned);
+    static_cast<void>(offer_turn(context, std::move(lock)));
+
+    free_pooled(&context.heap, ticket);
+    if (claimed) run_claimed(context, node);
+    node.release(&context.heap);
+
+    lock = std::unique_lock{queue_lock_};
+    --running_;
+    if (wanted_ != nullptr) alert_wanted(context, lock);
+  }
+
+  void alert_wanted(Context& context, std::unique_lock<SpinLock>& lock) noexcept {
+    Ticket* rest = std::exchange(wanted_, nullptr);
+    lock.unlock();
+    while (rest != nullptr) {
+      alert_watchers(*rest->node);
+      rest->node->release(&context.heap);
+      free_pooled(&context.heap, *std::exchange(rest, rest->next));
+    }
+    lock.lock();
+  }
+
+  std::array<Piece, all_priorities.size()> turns_;
+  std::uint32_t width_;
+
+  SpinLock queue_lock_;  // guards the rest
+  Ticket* first_ = nullptr;
+  Ticket** end_ = &first_;
+  Ticket* wanted_ = nullptr;  // tasks whose waiters found no place free
+  std::uint32_t running_ = 0;
+  std::array<std::uint32_t, all_priorities.size()> queued_{};
+  std::array<std::uint8_t, all_priorities.size()> offered_{};
+};
+
+PipeQueue& make_pipe(Runtime& runtime, PipeOptions options) {
+  if (options.width < 1)
+    raise("a pipe's width is " + std::to_string(options.width) + ", but must be at least 1");
+  return make_resident<PipeQueue>(runtime.context(), Job::Kind::group, {.name = options.name}, {},
+                                  0, runtime, options.width);
+}
+
+}  // namespace
+}  // namespace detail
+
+Pipe::Pipe(Scheduler& scheduler, PipeOptions options)
+    : Executor(detail::make_pipe(detail::Access::impl(scheduler), options)) {}
+
+Pipe::~Pipe() { detail::StandingCrew::of(*this).wait_and_release(); }
+
+}  // namespace takt

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/context.hpp"
+#include "takt/chunk.hpp"
+#include "takt/detail/core.hpp"
+
+namespace takt::detail {
+
+using CallChunk = void (*)(std::byte* storage, Chunk);
+
+/// The node behind `launch_for`, with one handle, and not yet submitted.
+Node& make_loop_node(Context& context, const LoopOptions& options, const NodeList& after,
+                     std::size_t count, Body body, CallChunk call);
+
+}  // namespace takt::detail

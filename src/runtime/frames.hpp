@@ -1,0 +1,46 @@
+#pragma once
+
+#include "os/os.hpp"
+#include "sync/atomic.hpp"
+#include "sync/cpu.hpp"
+#include "sync/linked_list.hpp"
+#include "sync/spin_lock.hpp"
+#include "takt/frame.hpp"
+#include "takt/stats.hpp"
+
+namespace takt::detail {
+
+class Runtime;
+
+/// What is behind a `Frame`.
+struct OpenFrame : LinkedList<OpenFrame>::Link {
+  Runtime* runtime;
+  const char* name;
+  os::Deadline began;
+  os::Deadline deadline;
+  int cpu;  // where its thread was as it opened
+};
+
+/// The frames that are open, as idle workers need to know them.
+class Frames {
+ public:
+  void open(OpenFrame& frame) noexcept;
+  void close(OpenFrame& frame, os::Deadline now) noexcept;
+
+  /// Until when workers should stay ready.
+  [[nodiscard]] os::Deadline ready_until() const noexcept { return ready_until_.load(seq_cst); }
+  /// Whether the thread of an open frame was last seen on `cpu`.
+  [[nodiscard]] bool has_thread_on(int cpu) noexcept;
+
+  [[nodiscard]] FrameStats stats() noexcept;
+
+ private:
+  void update() noexcept;
+
+  alignas(cache_line) Atomic<os::Deadline> ready_until_{};
+  alignas(cache_line) SpinLock lock_;  // guards the rest
+  LinkedList<OpenFrame> open_;
+  FrameStats stats_;
+};
+
+}  // namespace takt::detail
