@@ -75,7 +75,8 @@ std::string CpuSet::to_string() const {
   std::string text;
   for (const int cpu : to_vector()) {
     if (!contains(cpu - 1)) {
-      text += (text.empty() ? "" : ",") + std::to_string(cpu);
+      if (!text.empty()) text += ',';
+      text += std::to_string(cpu);
     } else if (!contains(cpu + 1)) {
       text += '-' + std::to_string(cpu);
     }
