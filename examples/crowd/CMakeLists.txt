@@ -22,18 +22,24 @@ target_include_directories(crowd_stb SYSTEM PUBLIC ${TAKT_STB_DIR})
 set_target_properties(crowd_stb PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(crowd
+  controls.cpp
   frame_times.cpp
   game.cpp
   graphics/image.cpp
   graphics/painter.cpp
   graphics/png.cpp
   main.cpp
-  options.cpp)
+  options.cpp
+  terminal.cpp)
 target_link_libraries(crowd PRIVATE takt_crowd crowd_stb CLI11::CLI11)
 takt_strict_warnings(crowd)
 if(NOT MSVC)
   # CLI11 is slow to optimise, and runs once.
   set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
+if(TARGET takt::placement)
+  target_link_libraries(crowd PRIVATE takt::placement)
+  target_compile_definitions(crowd PRIVATE CROWD_HAS_PLACEMENT)
 endif()
 
 if(TAKT_BUILD_TESTS)

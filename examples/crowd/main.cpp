@@ -11,6 +11,7 @@
 #include <takt/takt.hpp>
 #include <variant>
 
+#include "controls.hpp"
 #include "frame_times.hpp"
 #include "game.hpp"
 #include "graphics/png.hpp"
@@ -29,13 +30,14 @@ int run(const Options& options) {
   std::printf("entities: %zu  workers: %d\n", options.entities, scheduler.workers());
   std::fflush(stdout);
   Game game{scheduler, options.entities};
+  const Controls controls{scheduler, game_thread, options};
 
   FrameTimes times{options.frames};
   const auto frame = [&] {
     const auto start = FrameTimes::Clock::now();
     game.run_frame();
     times.record(start);
-    return game.world().frame != options.frames;
+    return game.world().frame != options.frames && !controls.quit_requested();
   };
   // The pump runs what other threads have sent to Game, such as a typed command.
   while (frame()) game_thread.pump();
@@ -46,6 +48,9 @@ int run(const Options& options) {
   std::fflush(stdout);
   if (options.image) {
     game.screen().read([&](const Image& picture) { save_png(picture, *options.image); });
+  }
+  if (!controls.start_up_succeeded()) {
+    throw std::runtime_error("a command from --script or --exec failed; see above");
   }
   return EXIT_SUCCESS;
 }

@@ -50,7 +50,9 @@ std::string check_output_path(const std::string& text) {
 
 std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   Options options;
-  CLI::App app{"Runs a flocking crowd on takt.", "demo"};
+  CLI::App app{
+      "Runs a flocking crowd on takt. While it runs, type console commands such as Help or Quit.",
+      "demo"};
   app.option_defaults()->take_last();
   app.add_option("--frames", options.frames,
                  "How many frames to run (default " + std::to_string(default_frames) + ")")
@@ -67,6 +69,13 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   app.add_option("--image", options.image, "Save the last frame")
       ->type_name("FILE.png")
       ->check(check_output_path);
+  app.add_option("--script", options.script, "Run a file of console commands first")
+      ->type_name("FILE")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
+  app.add_option("--exec", options.commands, "Run a console command, after the script; repeatable")
+      ->type_name("COMMAND")
+      ->take_all()
+      ->allow_extra_args(false);
 
   try {
     app.parse(argc, argv);

@@ -15,6 +15,8 @@ struct Options {
   std::size_t entities = 100'000;
   std::optional<int> workers;
   std::optional<std::string> image;
+  std::optional<std::string> script;
+  std::vector<std::string> commands;
 };
 
 /// Gives the options, or else prints the help or what is wrong, and gives an exit status.

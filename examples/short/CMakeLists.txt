@@ -12,6 +12,7 @@ endfunction()
 takt_add_example(box2d)
 takt_add_example(command_buffers)
 takt_add_example(first_task)
+takt_add_example(host_console)
 takt_add_example(render_thread)
 
 include(../jolt_scene/JoltScene.cmake)

@@ -83,5 +83,28 @@ class Flags(DemoTest):
         self.assertIn("cannot write", result.stderr)
 
 
+class Console(DemoTest):
+    def test_the_script_runs_and_then_each_command(self):
+        (self.folder / "start.txt").write_bytes(b"# Saved on Windows\r\n\r\nsetworkers\t11\r\n")
+        output = self.demo(*SMALL, "--exec", "SetWorkers 12", "--script", "start.txt",
+                           "--exec", "SetWorkers 13").stdout
+        self.assertRegex(output, r"(?s)\b11\b.*\b12\b.*\b13\b.*frame 20/20")
+
+    def test_a_failed_command_is_explained_and_sets_the_status(self):
+        self.assertIn("SetWorkers", self.demo(*SMALL, "--exec", "SetWorkrs 2", status=1).stderr)
+        self.assertIn("none.txt", self.demo(*SMALL, "--script", "none.txt", status=1).stderr)
+
+    def test_typed_commands_run_in_order_and_a_bad_one_is_survived(self):
+        typed = "SetWorkers 17\r\nNonsense\n" + "x" * 100_000 + "\nSetWorkers 0\nquit"
+        result = self.demo(*ENDLESS, typed=typed)
+        self.assertRegex(result.stdout, r"(?s)\b17\b.*checksum")
+        self.assertIn("Nonsense", result.stderr)
+
+    def test_it_ends_while_the_terminal_is_silent(self):
+        with subprocess.Popen([PROGRAM, *SMALL], stdin=subprocess.PIPE,
+                              stdout=subprocess.DEVNULL) as process:
+            self.assertEqual(process.wait(WATCHDOG_SECONDS), 0)
+
+
 if __name__ == "__main__":
     unittest.main()
