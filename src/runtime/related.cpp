@@ -131,7 +131,7 @@ bool Related::run_at_hand(Node& node) {
 bool Related::run_if_ready(Node& node) {
   const Hurry hurry{context_};
   JobDeque& own = context_.lanes.tasks(node.priority());
-  if (own.ends_with(&node) && own.pop() != nullptr) return run_job(context_, node);
+  if (own.pop_if_newest(&node)) return run_job(context_, node);
   if (!node.state().claim(Phase::ready)) return false;
   Crew::settle(context_);
   run_claimed(context_, node);

@@ -67,16 +67,16 @@ class Deque {
 
   /// Takes the newest item, or gives null if there is none.
   T* pop() noexcept {
-    const Index last = bottom_.load(relaxed) - 1;
-    if (distance(index_of(top_.load(relaxed)), last) < 0) return nullptr;
-    bottom_.store(last, seq_cst);
-    const Word top = top_.load(seq_cst);
-    if (!is_frozen(top) && distance(index_of(top), last) > 0) [[likely]] {
-      if (T* const item = own_slot(last).load(relaxed)) return item;
-      return pop_slowly();
-    }
-    if (T* const item = contest(last, top)) return item;
-    return pop_slowly();
+    if (empty()) return nullptr;
+    T* const item = pop_last_slot();
+    return item != nullptr ? item : pop_slowly();
+  }
+
+  /// Takes `item` if it is what was pushed last, and no other thread is in the way. It never takes
+  /// another instead, as `pop` would if `extract` got there first.
+  [[nodiscard]] bool pop_if_newest(const T* item) noexcept {
+    return !empty() && own_slot(bottom_.load(relaxed) - 1).load(relaxed) == item &&
+           pop_last_slot() != nullptr;
   }
 
   /// Reuses the gaps that `extract` has left at the bottom.
@@ -84,11 +84,6 @@ class Deque {
     Frozen frozen = freeze();
     drop_newest_gaps(frozen);
     thaw(frozen);
-  }
-
-  /// Whether `item` is what was pushed last. A thief may take it at any moment.
-  [[nodiscard]] bool ends_with(const T* item) const noexcept {
-    return !empty() && own_slot(bottom_.load(relaxed) - 1).load(relaxed) == item;
   }
 
   // Any thread.
@@ -185,6 +180,17 @@ class Deque {
 
   [[nodiscard]] Atomic<T*>& own_slot(Index index) const noexcept {
     return slots_[index & (capacity_ - 1)];
+  }
+
+  // Gives null for a gap, and if a thief or a freeze comes first.
+  T* pop_last_slot() noexcept {
+    const Index last = bottom_.load(relaxed) - 1;
+    bottom_.store(last, seq_cst);
+    const Word top = top_.load(seq_cst);
+    if (!is_frozen(top) && distance(index_of(top), last) > 0) [[likely]] {
+      return own_slot(last).load(relaxed);
+    }
+    return contest(last, top);
   }
 
   // Finishes a pop that a thief or a freeze may be competing with.
