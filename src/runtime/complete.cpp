@@ -283,6 +283,8 @@ void submit(Context& context, Node& node) noexcept {
     if (const Status status = link(edge, ordered); status != Status::pending) {
       if (ended++ == 0) first_ended = &edge;
       spoil |= status != Status::done;
+      // A waiter can reach a crew's member already, and may be following this edge to the bridge.
+      if (bridge != nullptr) node.state().await_unlocked();
     }
     if (bridge != nullptr) bridge->drop_handle(&context.heap);
   }

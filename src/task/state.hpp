@@ -155,6 +155,11 @@ class AtomicState {
     return change([](State now) { return when(true, State{now.word_ | State::locked}); });
   }
 
+  /// Whoever held the lock has finished, and whoever takes it next sees what the caller wrote.
+  void await_unlocked() noexcept {
+    change([](State now) { return when(true, now); });
+  }
+
   /// `before` is what `lock` gave.
   void unlock(State before, bool watched) noexcept {
     const State::Word flips = State::locked | (before.is_watched() != watched ? State::watched : 0);
