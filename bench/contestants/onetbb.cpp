@@ -223,12 +223,8 @@ void running_sums(Numbers input, Numbers output) {
   tbb::parallel_scan(
       Range{0, input.size(), grain}, std::uint32_t{0},
       [=](const Range& range, std::uint32_t sum, bool is_final) {
-        if (is_final) {
-          for (std::size_t i = range.begin(); i < range.end(); ++i) output[i] = sum += input[i];
-        } else {
-          for (std::size_t i = range.begin(); i < range.end(); ++i) sum += input[i];
-        }
-        return sum;
+        return is_final ? write_sums(input, output, range.begin(), range.end(), sum)
+                        : add_up(input, range.begin(), range.end(), sum);
       },
       std::plus<>{});
 }

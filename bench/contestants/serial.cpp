@@ -1,7 +1,6 @@
 // The same work on one thread, with no scheduler.
 
 #include <algorithm>
-#include <numeric>
 
 #include "workloads/all.hpp"
 #include "workloads/crowd.hpp"
@@ -19,9 +18,7 @@ void run_batch(const Batch& batch) {
   for (std::size_t task = 0; task < batch.size; ++task) batch.run(task);
 }
 
-void running_sums(Numbers input, Numbers output) {
-  std::inclusive_scan(input.begin(), input.end(), output.begin());
-}
+void running_sums(Numbers input, Numbers output) { write_sums(input, output, 0, input.size(), 0); }
 
 void sort_numbers(Numbers numbers) { std::ranges::sort(numbers); }
 

@@ -19,6 +19,17 @@ std::vector<std::uint32_t> random_numbers(std::size_t count) {
 
 }  // namespace
 
+std::uint32_t add_up(Numbers input, std::size_t begin, std::size_t end, std::uint32_t sum) {
+  for (std::size_t i = begin; i < end; ++i) sum += input[i];
+  return sum;
+}
+
+std::uint32_t write_sums(Numbers input, Numbers output, std::size_t begin, std::size_t end,
+                         std::uint32_t sum) {
+  for (std::size_t i = begin; i < end; ++i) output[i] = sum += input[i];
+  return sum;
+}
+
 Measures scan(const Run& run, const std::function<void(Numbers, Numbers)>& running_sums) {
   std::vector<std::uint32_t> input = random_numbers(run.size_or(4'000'000, 50'000));
   std::vector<std::uint32_t> expected(input.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <span>
@@ -9,6 +10,12 @@
 namespace bench {
 
 using Numbers = std::span<std::uint32_t>;
+
+/// Returns `sum` plus the input from `begin` up to `end`.
+std::uint32_t add_up(Numbers input, std::size_t begin, std::size_t end, std::uint32_t sum);
+/// The same, and writes each sum on the way to `output`.
+std::uint32_t write_sums(Numbers input, Numbers output, std::size_t begin, std::size_t end,
+                         std::uint32_t sum);
 
 /// Times `running_sums`, an inclusive scan of four million numbers from `input` into `output`.
 Measures scan(const Run& run,

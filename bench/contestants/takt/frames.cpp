@@ -25,9 +25,7 @@ Looper looper(takt::Scheduler& scheduler) {
             };
           },
           [&scheduler](const Pass& body) {
-#if __has_include(<takt/frame.hpp>)
             const takt::Frame frame{scheduler, {.budget = 16ms}};
-#endif
             body();
           }};
 }

@@ -39,20 +39,25 @@ class CountingResource : public std::pmr::memory_resource {
   std::atomic<long> calls_{0};
 };
 
-// Every task and loop item does a microsecond's work, and adds 1 to the tally.
-void play_frame(takt::Scheduler& scheduler, takt::NamedThread& render) {
-  constexpr std::uint64_t width = 200;
-  const auto job = [work = Work{1us}] {
+// What every task and loop item does.
+struct Job {
+  Work work{1us};
+
+  void operator()() const {
     work();
     tally(1);
-  };
+  }
+};
+
+void play_frame(takt::Scheduler& scheduler, takt::NamedThread& render, takt::Pipe& pipe,
+                takt::Graph& graph) {
+  constexpr std::uint64_t width = 200;
+  const Job job;
   const auto chunk_job = [job](takt::Chunk chunk) {
     for (std::size_t i = chunk.begin; i < chunk.end; ++i) job();
     return chunk.end - chunk.begin;
   };
-#if __has_include(<takt/frame.hpp>)
   const takt::Frame frame{scheduler, {.budget = 16ms}};
-#endif
 
   const takt::Event input{scheduler};
   const takt::Task<> ai =
@@ -70,8 +75,8 @@ void play_frame(takt::Scheduler& scheduler, takt::NamedThread& render) {
   group.wait();
 
   for (std::uint64_t i = 0; i < width; ++i) render.post(job);
-  takt::when_all(scheduler, draw, render.fence()).wait();
-  check(counted == width && take_tally() == (5 * width) + 4, "every task and item runs once");
+  takt::when_all(scheduler, draw, pipe.launch(job), graph.launch(), render.fence()).wait();
+  check(counted == width && take_tally() == (5 * width) + 7, "every task and item runs once");
 }
 
 Measures steady_frames(const Run& run) {
@@ -79,9 +84,13 @@ Measures steady_frames(const Run& run) {
   Stage stage{run, &memory};
   takt::NamedThread render{stage.scheduler, "Render"};
   render.start();
+  takt::Pipe pipe{stage.scheduler};
+  takt::Graph graph{stage.scheduler};
+  const takt::Graph::Node cull = graph.add({.name = "cull"}, Job{});
+  graph.connect(cull, graph.add_on(render, {.name = "draw"}, Job{}));
   const auto play = [&] {
     for (std::size_t frame = run.size_or(150, 5); frame > 0; --frame) {
-      play_frame(stage.scheduler, render);
+      play_frame(stage.scheduler, render, pipe, graph);
     }
   };
   play();

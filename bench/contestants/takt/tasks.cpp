@@ -101,7 +101,6 @@ Pass build_while_running(takt::Scheduler& scheduler, Grid& grid) {
   };
 }
 
-#if __has_include(<takt/graph.hpp>)
 Pass build_graph(takt::Scheduler& scheduler, Grid& grid) {
   auto graph = std::make_shared<takt::Graph>(scheduler);
   std::vector<takt::Graph::Node> nodes;
@@ -112,7 +111,6 @@ Pass build_graph(takt::Scheduler& scheduler, Grid& grid) {
   }
   return [graph] { graph->launch().wait(); };
 }
-#endif
 
 Measures render_commands(const Run& run, takt::Scheduler& scheduler) {
   takt::NamedThread render{scheduler, "Render"};
@@ -120,6 +118,19 @@ Measures render_commands(const Run& run, takt::Scheduler& scheduler) {
   return commands(run, [&](Command command, std::uint32_t count) {
     for (; command.number < count; ++command.number) render.post(command);
   });
+}
+
+void running_sums(takt::Scheduler& scheduler, Numbers input, Numbers output) {
+  takt::parallel_scan(
+      scheduler, input.size(), std::uint32_t{0},
+      [=](takt::Chunk chunk) { return add_up(input, chunk.begin, chunk.end, 0); }, std::plus<>{},
+      [=](takt::Chunk chunk, std::uint32_t before) {
+        write_sums(input, output, chunk.begin, chunk.end, before);
+      });
+}
+
+void sort_numbers(takt::Scheduler& scheduler, Numbers numbers) {
+  takt::parallel_sort(scheduler, numbers);
 }
 
 }  // namespace
@@ -137,11 +148,11 @@ void add_task_entries(Entries& entries) {
                                     {"pending-in-group", on_stage(pending, hold_in_group)},
                                     {"chain", on_stage(chain, run_chain)},
                                     {"wavefront", on_stage(wavefront, build_while_running)},
+                                    {"replay", on_stage(wavefront, build_graph)},
                                     {"commands", on_stage(render_commands)},
+                                    {"scan", on_stage(scan, running_sums)},
+                                    {"sort", on_stage(sort, sort_numbers)},
                                 });
-#if __has_include(<takt/graph.hpp>)
-  entries.push_back({"replay", on_stage(wavefront, build_graph)});
-#endif
 }
 
 }  // namespace bench
