@@ -1,6 +1,10 @@
 # Each example checks its own result, and says so with its exit status.
 function(takt_add_example name)
   add_executable(example_${name} ${name}.cpp)
+  if(NOT MSVC)
+    # Optimising them would take longer than running them.
+    target_compile_options(example_${name} PRIVATE -O0)
+  endif()
   target_link_libraries(example_${name} PRIVATE takt::takt ${ARGN})
   takt_strict_warnings(example_${name})
   if(TAKT_BUILD_TESTS)
@@ -9,13 +13,20 @@ function(takt_add_example name)
   endif()
 endfunction()
 
+takt_add_example(asset_streaming)
 takt_add_example(box2d)
 takt_add_example(command_buffers)
 takt_add_example(first_task)
+takt_add_example(frame_graph)
 takt_add_example(host_console)
 takt_add_example(render_thread)
 
 include(../jolt_scene/JoltScene.cmake)
 if(TARGET takt_jolt_scene)
   takt_add_example(jolt takt_jolt_scene)
+endif()
+
+find_package(EnTT CONFIG QUIET)
+if(EnTT_FOUND)
+  takt_add_example(entt EnTT::EnTT)
 endif()
