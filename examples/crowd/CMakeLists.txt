@@ -30,6 +30,8 @@ add_executable(crowd
   graphics/png.cpp
   main.cpp
   options.cpp
+  streaming/streamer.cpp
+  streaming/tile_archive.cpp
   terminal.cpp)
 target_link_libraries(crowd PRIVATE takt_crowd crowd_stb CLI11::CLI11)
 takt_strict_warnings(crowd)
@@ -40,6 +42,16 @@ endif()
 if(TARGET takt::placement)
   target_link_libraries(crowd PRIVATE takt::placement)
   target_compile_definitions(crowd PRIVATE CROWD_HAS_PLACEMENT)
+endif()
+
+find_package(SDL2 CONFIG QUIET)
+if(SDL2_FOUND)
+  target_sources(crowd PRIVATE window/sdl_window.cpp)
+  target_link_libraries(crowd PRIVATE SDL2::SDL2)
+  target_compile_definitions(crowd PRIVATE SDL_MAIN_HANDLED)
+else()
+  message(STATUS "takt: SDL2 was not found, so the demo has no --window")
+  target_sources(crowd PRIVATE window/no_window.cpp)
 endif()
 
 if(TAKT_BUILD_TESTS)

@@ -16,34 +16,47 @@
 #include "game.hpp"
 #include "graphics/png.hpp"
 #include "options.hpp"
+#include "streaming/streamer.hpp"
+#include "window/window.hpp"
 
 namespace crowd {
 namespace {
 
 int run(const Options& options) {
+  const std::unique_ptr<Window> window = options.window ? Window::open() : nullptr;
   takt::Config config;
   if (options.workers) config.workers = *options.workers;
   takt::Scheduler scheduler{config};
-  takt::NamedThread game_thread{scheduler, "Game"};
+  takt::NamedThreadOptions game_options;
+  if (window) game_options.on_wake = [&] { window->wake(); };
+  takt::NamedThread game_thread{scheduler, "Game", game_options};
   game_thread.attach();
 
   std::printf("entities: %zu  workers: %d\n", options.entities, scheduler.workers());
   std::fflush(stdout);
   Game game{scheduler, options.entities};
+  std::optional<Streamer> streamer;
+  if (options.stream) streamer.emplace(scheduler, game.render(), game.backdrop());
   const Controls controls{scheduler, game_thread, options};
 
   FrameTimes times{options.frames};
   const auto frame = [&] {
     const auto start = FrameTimes::Clock::now();
+    if (streamer) streamer->update();
     game.run_frame();
     times.record(start);
     return game.world().frame != options.frames && !controls.quit_requested();
   };
-  // The pump runs what other threads have sent to Game, such as a typed command.
-  while (frame()) game_thread.pump();
+  if (window) {
+    window->run(scheduler, game_thread, game.screen(), frame);
+  } else {
+    // The pump runs what other threads have sent to Game, such as a typed command.
+    while (frame()) game_thread.pump();
+  }
   game.flush();
 
   times.print_percentiles();
+  if (streamer) std::printf("tiles streamed: %zu\n", streamer->finish());
   std::printf("checksum: %016" PRIx64 "\n", checksum(game.world()));
   std::fflush(stdout);
   if (options.image) {

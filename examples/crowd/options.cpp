@@ -76,13 +76,16 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
       ->type_name("COMMAND")
       ->take_all()
       ->allow_extra_args(false);
+  app.add_flag("--stream", options.stream, "Load and decode a map in the background, all the time");
+  app.add_flag("--window", options.window,
+               "Show the crowd at 60 Hz, by default until it is closed");
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : usage_error;
   }
-  if (!options.frames) options.frames = default_frames;
+  if (!options.frames && !options.window) options.frames = default_frames;
   return options;
 }
 

@@ -17,6 +17,8 @@ struct Options {
   std::optional<std::string> image;
   std::optional<std::string> script;
   std::vector<std::string> commands;
+  bool stream = false;
+  bool window = false;
 };
 
 /// Gives the options, or else prints the help or what is wrong, and gives an exit status.

@@ -4,5 +4,13 @@ if(NOT Python3_FOUND)
   return()
 endif()
 
-add_test(NAME demo COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/demo_test.py
-                           $<TARGET_FILE:crowd>)
+set(run ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/demo_test.py $<TARGET_FILE:crowd>)
+add_test(NAME demo COMMAND ${run} Frames Flags Console Streaming)
+
+find_program(TAKT_XVFB_RUN xvfb-run)
+if(SDL2_FOUND AND TAKT_XVFB_RUN)
+  add_test(NAME demo.window COMMAND ${TAKT_XVFB_RUN} --auto-servernum ${run} Window)
+  set_tests_properties(demo.window PROPERTIES ENVIRONMENT SDL_VIDEODRIVER=x11)
+elseif(SDL2_FOUND)
+  message(STATUS "takt: Xvfb was not found, so the demo's window is not tested")
+endif()

@@ -4,6 +4,7 @@
     demo_test.py PROGRAM [UNITTEST_ARGUMENT...]
 """
 
+import os
 import re
 import struct
 import subprocess
@@ -11,6 +12,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 PROGRAM = str(Path(sys.argv.pop(1)).resolve())
 SMALL = ["--entities", "3000", "--frames", "20"]
@@ -104,6 +106,38 @@ class Console(DemoTest):
         with subprocess.Popen([PROGRAM, *SMALL], stdin=subprocess.PIPE,
                               stdout=subprocess.DEVNULL) as process:
             self.assertEqual(process.wait(WATCHDOG_SECONDS), 0)
+
+
+class Streaming(DemoTest):
+    def test_tiles_arrive_and_leave_the_checksum_alone(self):
+        checksum = self.checksum(*SMALL)
+        for count in (0, 1, 8):
+            with self.subTest(workers=count):
+                output = self.demo(*SMALL, "--stream", "--workers", str(count)).stdout
+                self.assertRegex(output, r"tiles streamed: [1-9]")
+                self.assertIn(checksum, output)
+
+    def test_tiles_show_in_the_picture(self):
+        # With no workers each pump takes every load a step on, so they need no luck to arrive.
+        self.assertTrue(self.picture("--workers", "0", "--stream") != self.picture())
+
+
+class Window(DemoTest):
+    """Needs a display, which CTest provides with Xvfb."""
+
+    def test_sdl_drives_the_same_frames_at_any_worker_count(self):
+        checksum = self.checksum(*SMALL)
+        for count in (0, 2):
+            flags = ["--window", "--stream", "--workers", str(count)]
+            self.assertEqual(self.checksum(*SMALL, *flags), checksum)
+
+    def test_typed_commands_reach_game_through_sdl(self):
+        typed = "SetWorkers 0\nSetWorkers 17\nQuit\n"
+        self.assertIn("17", self.demo("--window", "--entities", "100", typed=typed).stdout)
+
+    def test_without_a_display_it_says_so(self):
+        with mock.patch.dict(os.environ, SDL_VIDEODRIVER="offscreen"):
+            self.assertIn("no display", self.demo("--window", status=1).stderr)
 
 
 if __name__ == "__main__":
