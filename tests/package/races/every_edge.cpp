@@ -1,6 +1,7 @@
 // Plain data crosses threads through each kind of edge, and ThreadSanitizer must have no complaint.
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <takt/takt.hpp>
@@ -116,13 +117,51 @@ void loops(takt::Scheduler& scheduler) {
           "launch_for and parallel_reduce");
 }
 
+void pipe_order(takt::Scheduler& scheduler) {
+  int data = 0;
+  takt::Pipe pipe{scheduler};
+  for (int i = 0; i < 100; ++i) pipe.post([&] { ++data; });
+  require(pipe.launch([&] { return data; }).get() == 100, "a pipe");
+}
+
+void graph_edges(takt::Scheduler& scheduler) {
+  std::array<int, 2> data{};
+  int sum = 0;
+  Rendezvous both;
+  takt::Graph graph{scheduler};
+  const takt::Graph::Node last = graph.add({.name = "sum"}, [&] { sum = data[0] + data[1]; });
+  for (int& item : data) {
+    const auto write = [&] {
+      both.meet();
+      item = 1;
+    };
+    graph.connect(graph.add({.name = "write"}, write), last);
+  }
+  graph.launch().wait();
+  require(sum == 2, "a graph");
+}
+
+takt::Task<int> hop(takt::Scheduler& scheduler, takt::NamedThread& render) {
+  int data = 1;
+  co_await takt::delay(scheduler, std::chrono::microseconds{50});
+  co_await scheduler.launch([&] { ++data; });
+  co_await takt::resume_on(render);
+  co_return data + 1;
+}
+
+void coroutine(takt::Scheduler& scheduler) {
+  takt::NamedThread render{scheduler, "Render"};
+  render.start();
+  require(hop(scheduler, render).get() == 3, "a timer and a coroutine");
+}
+
 }  // namespace
 
 int main() {
   takt::Scheduler scheduler{{.workers = 3}};
   for (int round = 0; round < 50; ++round) {
-    for (const auto edge :
-         {launch_and_wait, prerequisites, event, nested_completion, named_threads, forks, loops}) {
+    for (const auto edge : {launch_and_wait, prerequisites, event, nested_completion, named_threads,
+                            forks, loops, pipe_order, graph_edges, coroutine}) {
       edge(scheduler);
     }
   }
