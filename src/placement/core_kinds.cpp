@@ -52,7 +52,9 @@ std::vector<CoreKind> classify(std::span<const KindFacts> kinds) {
   if (const auto least = top_tier(kinds, &KindFacts::max_mhz, frequency_step)) {
     return fast_if(kinds, [&](const KindFacts& k) { return k.max_mhz >= least; });
   }
-  if (all_have(kinds, &KindFacts::capacity) || all_have(kinds, &KindFacts::max_mhz)) {
+  // One capacity for all says nothing: Linux also reports that when it does not know.
+  if (all_have(kinds, &KindFacts::max_mhz) ||
+      (kinds.size() > 1 && all_have(kinds, &KindFacts::capacity))) {
     return fast_if(kinds, [](const KindFacts&) { return true; });
   }
   // Windows gives classes without figures.

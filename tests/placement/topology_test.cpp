@@ -77,6 +77,8 @@ TEST(Topology, CoresOfOneDesignAreAllPerformanceCores) {
 }
 
 TEST(Topology, WithoutDataTheKindIsUnknown) {
+  EXPECT_EQ(synthetic("pu:4", {{"0-3", "LinuxCapacity", "1024"}}).of_kind(CoreKind::unknown),
+            cpus("0-3"));
   EXPECT_EQ(synthetic("core:4 pu:1").of_kind(CoreKind::unknown), cpus("0-3"));
   EXPECT_EQ(synthetic("pu:4", {{"0-3", "", "", 0}}).of_kind(CoreKind::unknown), cpus("0-3"));
 }
