@@ -51,6 +51,8 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
     std::unique_lock lock{queue_lock_};
     *std::exchange(end_, &ticket.next) = &ticket;
     ++queued_[index(node.priority())];
+    // A waiter may have come between the node's being pinned and its being queued.
+    if (wanted_ != nullptr && can_start()) alert_wanted(context, lock);
     static_cast<void>(offer_turn(context, std::move(lock)));
   }
 
