@@ -43,8 +43,7 @@ void Crew::add_member(Context& context, Member& member) noexcept {
     const std::lock_guard lock{lock_};
     members_.add(member);
   }
-  full_fence();
-  alert();
+  alert();  // no fence: a waiter sets its watch before it takes the same lock
   if (member.role() != Role::child && is_cancelled()) cancel_node(context, *node_of(member.task()));
   submit(context, member.node());
 }

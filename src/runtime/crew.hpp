@@ -78,7 +78,7 @@ class alignas(cache_line) Crew {
     alert();
   }
 
-  /// After a fence: tells the waiters that have run out of this crew's work that there is more.
+  /// Once new work is published: tells the waiters that have run out of this crew's work.
   void alert() noexcept {
     if (node_->state().load().is_watched()) [[unlikely]] {
       alert_watchers(*node_);

@@ -212,7 +212,7 @@ class Deque {
     T* item = nullptr;
     if (frozen.top != frozen.bottom) {
       item = own_slot(--frozen.bottom).load(relaxed);
-      bottom_.store(frozen.bottom, release);  // as in `push`
+      bottom_.store(frozen.bottom, relaxed);  // published by `thaw`
     }
     thaw(frozen);
     return item;
@@ -222,7 +222,7 @@ class Deque {
     while (frozen.top != frozen.bottom && own_slot(frozen.bottom - 1).load(relaxed) == nullptr) {
       --frozen.bottom;
     }
-    bottom_.store(frozen.bottom, release);  // as in `push`
+    bottom_.store(frozen.bottom, relaxed);  // published by `thaw`
   }
 
   Frozen freeze() noexcept {
@@ -239,7 +239,7 @@ class Deque {
            frozen.ring->slot(frozen.top).load(relaxed) == nullptr) {
       ++frozen.top;
     }
-    top_.store(top_word(frozen.top, frozen.freezes + 2), seq_cst);
+    top_.store(top_word(frozen.top, frozen.freezes + 2), release);  // pairs with `steal`, `freeze`
   }
 
   static T* take_if(Atomic<T*>& slot, auto& wanted) noexcept {

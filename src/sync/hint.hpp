@@ -11,6 +11,8 @@ namespace takt::detail {
 /// One flag that says whether any of many queues may hold an item, so that a consumer need not look
 /// at them all. It is never down while an item that was announced is queued, and a stream of items
 /// does not write to it.
+///
+/// Every operation is relaxed: the fence before `raise` pairs with the one in `lower_if`.
 class alignas(cache_line) Hint {
  public:
   [[nodiscard]] bool is_up() const noexcept { return word_.load(relaxed) != down; }
@@ -18,7 +20,7 @@ class alignas(cache_line) Hint {
   /// After publishing an item, and a `full_fence`. Returns whether it had to write.
   bool raise() noexcept {
     if (word_.load(relaxed) == up) return false;
-    word_.store(up, seq_cst);
+    word_.store(up, relaxed);
     return true;
   }
 
@@ -27,10 +29,10 @@ class alignas(cache_line) Hint {
   void lower_if(std::uint32_t caller, std::predicate auto all_empty) noexcept {
     std::uint32_t seen = up;
     const std::uint32_t checking = up + 1 + caller;
-    if (!word_.compare_exchange_strong(seen, checking, seq_cst)) return;
+    if (!word_.compare_exchange_strong(seen, checking, relaxed)) return;
     full_fence();
     seen = checking;
-    word_.compare_exchange_strong(seen, all_empty() ? down : up, seq_cst);
+    word_.compare_exchange_strong(seen, all_empty() ? down : up, relaxed);
   }
 
  private:
