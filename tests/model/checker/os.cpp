@@ -1,0 +1,115 @@
+// The back end for the checker: src/os/os.hpp, and what the standard library's mutexes, condition
+// variables and clock call.
+
+#include "os/os.hpp"
+
+#include <pthread.h>
+
+#include <utility>
+
+#include "checker/checker.hpp"
+
+namespace model = takt::model;
+
+namespace {
+
+// Each reading of the clock moves it on by this much, so that spinning ends.
+constexpr std::int64_t tick = 1000;
+
+void pass_time_until(std::int64_t deadline) noexcept {
+  if (model::nanoseconds() < deadline) model::nanoseconds() = deadline;
+}
+
+}  // namespace
+
+std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept {
+  return time_point{nanoseconds{model::nanoseconds() += tick}};
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved
+extern "C" {
+
+int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
+  if (!model::is_executing()) return 0;
+  while (model::begin_update({mutex, sizeof(int)}) != 0) model::sleep_on(mutex, false);
+  model::end_update({mutex, sizeof(int)}, 1, {"lock", model::Order::acquire, {}});
+  return 0;
+}
+
+int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
+  if (!model::is_executing()) return 0;
+  model::store({mutex, sizeof(int)}, 0, {"unlock", model::Order::release, {}});
+  model::wake_all(mutex);
+  return 0;
+}
+
+int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {
+  pthread_mutex_unlock(mutex);  // no other thread runs between its store and the sleep
+  model::sleep_on(condition, false);
+  return pthread_mutex_lock(mutex);
+}
+
+int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
+  model::wake_all(condition);
+  return 0;
+}
+
+int pthread_cond_signal(pthread_cond_t* condition) noexcept {
+  return pthread_cond_broadcast(condition);
+}
+int pthread_cond_destroy(pthread_cond_t* /*condition*/) noexcept { return 0; }
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+namespace takt::detail::os {
+
+void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
+             Deadline deadline) noexcept {
+  const model::Variable variable{const_cast<std::atomic<std::uint32_t>*>(&word), sizeof(word)};
+  const model::Word value = model::begin_update(variable);
+  model::abandon_update(variable, {"wait_on", model::Order::relaxed, {}});
+  if (value == expected && !model::sleep_on(&word, deadline != never)) {
+    pass_time_until(deadline.time_since_epoch().count());
+  }
+}
+
+void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
+  model::yield();
+  model::wake_all(&word);
+}
+
+struct Thread::Native {
+  std::function<void()> main;
+  int number = 0;
+};
+
+Thread::Thread() noexcept = default;
+Thread::~Thread() { join(); }
+
+std::error_code Thread::start(std::size_t /*stack_size*/, std::function<void()> main) {
+  native_ = std::make_unique<Native>(Native{std::move(main)});
+  native_->number = model::start_thread([](void* native) { static_cast<Native*>(native)->main(); },
+                                        native_.get());
+  return {};
+}
+
+void Thread::join() noexcept {
+  if (native_ != nullptr) model::join_thread(native_->number);
+  native_ = nullptr;
+}
+
+std::uint64_t thread_id() noexcept {
+  return static_cast<std::uint64_t>(model::thread_number()) + 1;
+}
+void set_thread_name(std::string_view /*name*/) noexcept {}
+std::error_code set_thread_priority(ThreadPriority /*priority*/) noexcept { return {}; }
+int current_cpu() noexcept { return model::thread_number(); }
+std::uintptr_t stack_limit() noexcept { return 0; }
+void yield() noexcept { model::yield(); }
+void at_thread_exit(void (*hook)() noexcept) noexcept { model::at_thread_exit(hook); }
+
+std::uint64_t process_id() noexcept { return 1; }
+void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
+int usable_cpus() { return 3; }
+
+}  // namespace takt::detail::os

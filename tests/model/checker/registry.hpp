@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace takt::model {
+
+/// A small concurrent program, named for the promise that it checks. Defining one registers it.
+struct Model {
+  Model(std::string_view promise, std::uint64_t count, void (*program)()) noexcept;
+
+  std::string_view name;
+  std::uint64_t executions;
+  void (*body)();
+};
+
+}  // namespace takt::model
+
+/// Defines a model. An ordinary run tries `executions` of it.
+#define MODEL(subject, promise, executions)                                               \
+  void promise();                                                                         \
+  const ::takt::model::Model promise##_model{#subject "." #promise, executions, promise}; \
+  void promise()

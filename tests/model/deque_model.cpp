@@ -1,0 +1,104 @@
+#include "sync/deque.hpp"
+
+#include <array>
+#include <memory>
+#include <memory_resource>
+
+#include "model.hpp"
+
+namespace takt::model::deque {
+namespace {
+
+struct Item {
+  int number;
+};
+
+using Deque = detail::Deque<Item>;
+
+// Whoever takes an item frees it. So one that is taken twice is freed twice, one that is lost
+// leaks, and a look inside one that has left is a use after free.
+void consume(Item* item) {
+  if (item != nullptr) expect(std::unique_ptr<Item> { item } -> number >= 0);
+}
+
+bool is_odd(const Item& item) { return item.number % 2 != 0; }
+
+class Subject {
+ public:
+  // Positions wrap round during most executions: as unsigned numbers, or as signed ones.
+  explicit Subject(Deque::Index capacity)
+      : deque_(*std::pmr::new_delete_resource(), capacity, (maybe() ? 0U : 1U << 31) - choose(4)) {}
+  ~Subject() {
+    while (Item* const item = deque_.pop()) consume(item);
+  }
+
+  Deque* operator->() noexcept { return &deque_; }
+
+  Item* push() {
+    deque_.reserve();
+    auto* const item = new Item{pushed_++};
+    deque_.push(item);
+    return item;
+  }
+
+  void steal(int times) {
+    for (; times != 0; --times) consume(deque_.steal());
+  }
+
+  void extract_odd() {
+    std::array<Item*, 2> found{};
+    for (Deque::Search search; !search.finished;) {
+      for (Item* item : std::span{found}.first(deque_.extract(search, is_odd, found)))
+        consume(item);
+    }
+  }
+
+ private:
+  Deque deque_;
+  int pushed_ = 0;
+};
+
+MODEL(deque, the_last_item_goes_to_one_thread, 10'000) {
+  Subject deque{4};
+  const Thread thief{[&] { deque.steal(2); }};
+  const Thread rival{[&] { deque.steal(2); }};
+  for (int round = 0; round < 2; ++round) {
+    for (unsigned count = 1 + choose(2); count != 0; --count) deque.push();
+    consume(deque->pop());
+  }
+}
+
+MODEL(deque, growing_and_reusing_slots_loses_no_item, 10'000) {
+  Subject deque{1U << choose(2)};
+  const Thread thief{[&] { deque.steal(3); }};
+  const Thread rival{[&] { maybe() ? deque.steal(1) : deque.extract_odd(); }};
+  for (int count = 0; count < 5; ++count) {
+    deque.push();
+    if (choose(4) == 0) consume(deque->pop());
+  }
+}
+
+MODEL(deque, no_item_leaves_while_it_is_frozen, 15'000) {
+  Subject deque{8};
+  for (unsigned count = choose(4); count != 0; --count) deque.push();
+  const Thread thief{[&] { deque.steal(2); }};
+  const Thread searcher{[&] {
+    for (int round = 0; round < 2; ++round)
+      maybe() ? deque.extract_odd() : consume(deque->steal_if(is_odd));
+  }};
+  for (int round = 0; round < 3; ++round) {
+    for (unsigned count = choose(3); count != 0; --count) deque.push();
+    choose(4) == 0 ? deque->drop_newest_gaps() : consume(deque->pop());
+  }
+}
+
+MODEL(deque, popping_one_item_never_takes_another, 2'500) {
+  Subject deque{4};
+  deque.push();
+  Item* const odd = deque.push();
+  const Thread searcher{[&] { deque.extract_odd(); }};
+  if (deque->pop_if_newest(odd)) consume(odd);
+}
+
+}  // namespace
+}  // namespace takt::model::deque

@@ -1,0 +1,57 @@
+#include "task/heap.hpp"
+
+#include <array>
+#include <memory_resource>
+
+#include "model.hpp"
+#include "task/arena.hpp"
+
+namespace takt::model::heap {
+namespace {
+
+using detail::Arena;
+using detail::Heap;
+
+// Writes to the block, which races with its last user unless the heap has ordered the two.
+std::byte* allocate_and_use(Heap& heap, std::size_t size = detail::SizeClass::smallest) {
+  std::byte* const block = heap.allocate(size, alignof(int));
+  ::new (block + detail::SizeClass::smallest - sizeof(int)) int{1};
+  return block;
+}
+
+void use_and_free(Heap* heap, std::byte* block) {
+  expect(detail::stored<int>(block + detail::SizeClass::smallest - sizeof(int))-- == 1);
+  Heap::free(heap, block);
+}
+
+MODEL(heap, a_block_freed_elsewhere_is_reused_only_afterwards, 2'500) {
+  const Arena::Owner arena = Arena::make(nullptr, *std::pmr::new_delete_resource());
+  Heap& home = arena->make_heap();
+  const std::array blocks{allocate_and_use(home), allocate_and_use(home), allocate_and_use(home)};
+  const Thread with_heap{[&] {
+    Heap& own = arena->make_heap();
+    use_and_free(&own, blocks[0]);
+    use_and_free(&own, blocks[1]);
+    if (maybe()) own.flush();
+  }};
+  const Thread without{[&] { use_and_free(nullptr, blocks[2]); }};
+  dawdle();
+  for (std::byte* block :
+       {allocate_and_use(home), allocate_and_use(home), allocate_and_use(home)}) {
+    use_and_free(&home, block);
+  }
+}
+
+MODEL(heap, an_arena_ends_with_its_last_block, 2'500) {
+  Arena::Owner arena = Arena::make(nullptr, *std::pmr::new_delete_resource());
+  Heap& home = arena->make_heap();
+  std::byte* const pooled = allocate_and_use(home);
+  std::byte* const other = allocate_and_use(
+      home, maybe() ? detail::SizeClass::smallest : detail::SizeClass::largest + 1);
+  const Thread first{[&] { use_and_free(nullptr, pooled); }};
+  const Thread second{[&] { use_and_free(nullptr, other); }};
+  arena = nullptr;
+}
+
+}  // namespace
+}  // namespace takt::model::heap

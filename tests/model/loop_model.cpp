@@ -1,0 +1,87 @@
+// Loops and joins. Each round reuses the descriptor and the stack of the last, while its helpers
+// may still be on their way.
+
+#include <array>
+
+#include "runtime/errors.hpp"
+#include "scheduler.hpp"
+
+namespace takt::model::loop {
+namespace {
+
+using Counts = std::array<int, 3>;
+constexpr Counts once_each{1, 1, 1};
+
+void count_slowly(int& count) {
+  dawdle();
+  ++count;
+}
+
+MODEL(loop, a_late_helper_never_touches_the_next_loop, 400) {
+  Scheduler scheduler{with_workers(1 + choose(2))};
+  repeat([&] {
+    Counts counts{};
+    parallel_for(scheduler, counts.size(), [&](std::size_t at) { count_slowly(counts[at]); });
+    expect(counts == once_each);
+  });
+}
+
+MODEL(loop, an_exception_reaches_the_caller, 200) {
+  Scheduler scheduler{with_workers(2)};
+  repeat([&] {
+    const auto fail = [](std::size_t) {
+      dawdle();
+      throw 1;
+    };
+    expect(detail::guarded([&] { parallel_for(scheduler, 3, fail); }) != nullptr);
+  });
+}
+
+MODEL(loop, a_launched_loop_ends_with_its_last_chunk, 200) {
+  Scheduler scheduler{with_workers(1 + choose(2))};
+  repeat([&] {
+    Counts counts{};
+    const Task<> task = launch_for(scheduler, counts.size(), [&](Chunk chunk) {
+      for (std::size_t at = chunk.begin; at != chunk.end; ++at) count_slowly(counts[at]);
+    });
+    dawdle();
+    expect(task.wait() == Status::done && counts == once_each);
+  });
+}
+
+MODEL(loop, each_branch_of_nested_joins_runs_once, 400) {
+  Scheduler scheduler{with_workers(1 + choose(2))};
+  repeat([&] {
+    Counts counts{};
+    const auto counter = [&](std::size_t at) {
+      return [&counts, at] { count_slowly(counts[at]); };
+    };
+    join(scheduler, counter(0), [&] { join(scheduler, counter(1), counter(2)); });
+    expect(counts == once_each);
+  });
+}
+
+MODEL(loop, a_caller_helps_a_thief_that_is_newer_than_the_join, 200) {
+  Scheduler scheduler{with_workers(0)};
+  scheduler.set_spin(std::chrono::nanoseconds{1});
+  const Thread resizer{[&] { scheduler.set_workers(1); }};
+  Atomic<bool> taken{false};
+  const auto until_taken = [&] {
+    while (!taken.load(detail::relaxed)) yield();
+  };
+  join(scheduler, until_taken, [&] {
+    taken.store(true, detail::relaxed);
+    dawdle();
+  });
+}
+
+MODEL(loop, a_branch_is_taken_while_the_other_blocks, 200) {
+  Scheduler scheduler{with_workers(1)};
+  repeat([&] {
+    Latch ran;
+    join(scheduler, [&] { ran.wait(); }, [&] { ran.count_down(); });
+  });
+}
+
+}  // namespace
+}  // namespace takt::model::loop
