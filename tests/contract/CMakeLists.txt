@@ -1,0 +1,33 @@
+# The promises of the public interface, one topic a file, each at several worker counts.
+add_library(takt_contract_support STATIC contract.cpp)
+target_link_libraries(takt_contract_support PUBLIC takt_test_support)
+takt_strict_warnings(takt_contract_support)
+
+takt_add_test(contract_test LIBRARIES takt_contract_support SHARDS 2 SOURCES
+  cancel_test.cpp
+  dependency_test.cpp
+  failure_test.cpp
+  fork_join_test.cpp
+  launch_test.cpp
+  loop_test.cpp
+  misuse_test.cpp
+  named_queue_test.cpp
+  named_thread_test.cpp
+  priority_test.cpp
+  scale_test.cpp
+  shutdown_test.cpp
+  standby_test.cpp
+  two_schedulers_test.cpp
+  wait_test.cpp
+  wake_test.cpp
+  workers_test.cpp)
+
+# An emulator neither passes on the limits that these tests set, nor is Linux to them.
+if(LINUX AND NOT CMAKE_CROSSCOMPILING AND NOT TAKT_OS STREQUAL "posix")
+  target_sources(contract_test PRIVATE linux_test.cpp)
+endif()
+
+# A sanitizer has an operator new of its own.
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  takt_add_test(allocation_test LIBRARIES takt_contract_support SOURCES allocation_test.cpp)
+endif()

@@ -1,0 +1,66 @@
+// A steady frame allocates nothing. This is a program of its own, as it replaces `operator new`.
+
+#include <cstdlib>
+#include <new>
+
+#include "contract.hpp"
+
+namespace {
+std::atomic<std::size_t> heap_allocations = 0;  // NOLINT(*-non-const-global-variables)
+}  // namespace
+
+// NOLINTBEGIN(*-no-malloc, *-owning-memory)
+void* operator new(std::size_t size) {
+  ++heap_allocations;
+  void* block = std::malloc(size == 0 ? 1 : size);
+  if (block == nullptr) std::abort();
+  return block;
+}
+void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(block); }
+// NOLINTEND(*-no-malloc, *-owning-memory)
+
+namespace takt::test {
+namespace {
+
+TAKT_SUITE(SteadyFrame, GameTest, 0);
+
+TEST_P(SteadyFrame, AllocatesNothing) {
+  render.start();
+  Task<> previous_frame;
+  const auto frame = [&] {
+    const Event input{scheduler};
+    std::array<Task<>, 20> systems;
+    for (Task<>& system : systems) {
+      system = scheduler.launch(after(input), [&, state = std::array<char, 200>{}] {
+        this_task::complete_after(scheduler.launch(high, [state] { return state; }));
+        render.post(nothing);
+      });
+    }
+    const Task<> loop = launch_for(scheduler, after(systems), 1000, [](Chunk) {});
+    input.trigger();
+    TaskGroup group{scheduler};
+    for (int i = 0; i < 20; ++i) group.post([&] { game.post(nothing); });
+    parallel_reduce(scheduler, 1000, std::size_t{0}, [](Chunk c) { return c.end; }, std::plus<>{});
+    join(scheduler, nothing, nothing);
+    group.wait();
+    when_all(scheduler, loop, when_any(scheduler, systems), previous_frame).wait();
+    game.pump();
+    previous_frame = render.fence();
+  };
+
+  // Each thread's pool grows until it has met its own busiest frame, so warming up has no set
+  // length.
+  constexpr int quiet_frames_wanted = 300;
+  int quiet_frames = 0;
+  for (int i = 0; i < 20'000 && quiet_frames < quiet_frames_wanted; ++i) {
+    const std::size_t before = memory.allocations() + heap_allocations;
+    frame();
+    quiet_frames = memory.allocations() + heap_allocations == before ? quiet_frames + 1 : 0;
+  }
+  EXPECT_EQ(quiet_frames, quiet_frames_wanted);
+  EXPECT_GT(memory.allocations(), 0U) << "task memory must come from Config::memory";
+}
+
+}  // namespace
+}  // namespace takt::test
