@@ -2,6 +2,8 @@
 
 #include <condition_variable>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "runtime/errors.hpp"
 #include "runtime/host.hpp"
@@ -28,13 +30,22 @@ Task<> launch_fence(Context& context, Port& port) {
 struct HostThread::Run {
   explicit Run(Scheduler& scheduler) : ended(scheduler) {}
 
+  /// After `must_end`: the thread may never reach the fences that other callers of `stop` wait for.
+  void cancel_fences() {
+    std::unique_lock lock{mutex};
+    const std::vector<Task<>> taken = std::exchange(fences, {});
+    lock.unlock();
+    for (const Task<>& fence : taken) fence.cancel();
+  }
+
   Event ended;
   Atomic<bool> must_end{false};
 
-  std::mutex mutex;  // guards these three
+  std::mutex mutex;  // guards these four
   std::condition_variable begun;
   bool has_begun = false;
   std::exception_ptr error;
+  std::vector<Task<>> fences;  // of everybody who is stopping it
 
   std::mutex thread_mutex;
   os::Thread thread;
@@ -131,10 +142,16 @@ void HostThread::stop() {
   if (!run->must_end.load(seq_cst)) {
     const Task<> main = launch_fence(caller, host_->main());
     const Task<> local = launch_fence(caller, host_->local());
-    main.wait();
-    local.wait();
+    std::unique_lock lock{run->mutex};
+    run->fences.insert(run->fences.end(), {main, local});
+    lock.unlock();
+    if (!run->must_end.load(seq_cst)) {
+      main.wait();
+      local.wait();
+    }
   }
   ask_to_end(*run);
+  run->cancel_fences();
   run->ended.wait();  // its last task may need the caller's queues
   join(run);
 }
