@@ -4,8 +4,14 @@ add_library(takt_test_support STATIC
   fixture.cpp
   gate.cpp
   log_collector.cpp
-  main.cpp
   watchdog.cpp)
 target_include_directories(takt_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(takt_test_support PUBLIC takt::takt GTest::gtest)
 takt_strict_warnings(takt_test_support)
+
+# An object, because from an archive it would lose to GoogleTest's main() if that came first.
+add_library(takt_test_main OBJECT main.cpp)
+target_include_directories(takt_test_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(takt_test_main PRIVATE GTest::gtest)
+takt_strict_warnings(takt_test_main)
+target_sources(takt_test_support INTERFACE $<TARGET_OBJECTS:takt_test_main>)
