@@ -2,6 +2,7 @@
 
 #if defined(__cpp_exceptions)
 
+#include <algorithm>
 #include <new>
 #include <optional>
 #include <stdexcept>
@@ -274,7 +275,7 @@ bool fits(const std::function<void()>& submit) {
   }
 }
 
-TEST_P(OutOfMemory, AVerbThrowsAndWhatWasAcceptedStillRuns) {
+TEST_P(OutOfMemory, AVerbThrowsAndWhatWasAcceptedRunsOrVisiblyFails) {
   for (std::size_t granted = 0; granted < (workers() > 8 ? 3U : 12U); ++granted) {
     Scheduler scheduler{config()};
     NamedThread game{scheduler, "Game"};
@@ -287,18 +288,25 @@ TEST_P(OutOfMemory, AVerbThrowsAndWhatWasAcceptedStillRuns) {
     int accepted = 0;
     const auto body = [&] { return [&ran, token = capture.token()] { ++ran; }; };
 
+    std::vector<Task<>> dependants;
+    const auto submit_to = [&](Executor& executor) {
+      executor.post(body());
+      ++accepted;
+      dependants.push_back(executor.launch(after(start), body()));
+      ++accepted;
+    };
+
     memory.fail_after(granted);
     for (Executor* executor : std::array<Executor*, 3>{&scheduler, &group, &game}) {
-      while (fits([&] {
-        executor->post(body()), ++accepted, executor->launch(after(start), body()), ++accepted;
-      })) {
+      while (fits([&] { submit_to(*executor); })) {
       }
     }
     start.trigger();
     busy.release();
     scheduler.shutdown();
     memory.stop_failing();
-    EXPECT_EQ(ran, accepted);
+    // Queueing a dependant can itself need memory.
+    EXPECT_EQ(ran + std::ranges::count(dependants, Status::failed, &Task<>::status), accepted);
     EXPECT_EQ(capture.alive(), 0);
   }
 }

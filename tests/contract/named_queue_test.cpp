@@ -136,21 +136,28 @@ TEST_P(Pump, ReturnsAtOnceWhenIdle) {
 }
 
 TEST_P(Pump, RunsOnlyWhatWasQueuedOnEntry) {
-  const std::array<Executor*, 3> queues{&game, &game.local(), &render};
   bool repost = true;
-  std::function<void(Executor*, TaskOptions)> post = [&](Executor* queue, TaskOptions options) {
-    if (repost) queue->post(options, [&, queue, options] { post(queue, options); });
+  const std::function<void(Executor*, TaskOptions)> post = [&](Executor* to, TaskOptions options) {
+    if (repost) to->post(options, [&, to, options] { post(to, options); });
   };
-  for (Executor* queue : queues) {
-    post(queue, high);
-    post(queue, normal);
-  }
+  post(&game, normal);
+  post(&game.local(), high);
+  post(&render, normal);
   for (const bool more : {true, true, false}) {
     repost = more;
     const PumpResult result = game.pump();
-    EXPECT_EQ(result.ran, 6U);
+    EXPECT_EQ(result.ran, 3U);
     EXPECT_EQ(result.more, more);
   }
+}
+
+TEST_P(Pump, AHighTaskThatRepostsItselfStarvesNobody) {
+  const std::function<void()> again = [&] { game.post(high, again); };
+  again();
+  const Task<> fence = game.fence();
+  EXPECT_TRUE(game.pump().more);
+  EXPECT_EQ(fence.status(), Status::done);
+  scheduler.shutdown({.cancel = true});
 }
 
 TEST_P(Pump, StartsNoTaskAfterItsBudgetIsSpent) {
