@@ -76,6 +76,8 @@ class Context {
   std::pmr::vector<Lead> trail;      // the leads of all its waits, innermost last
   std::size_t stale_entries = 0;     // nodes that it claimed out of turn since its last sweep
   std::size_t late_submissions = 0;  // since shutdown began
+  Node* abandoned_events = nullptr;  // which it has yet to cancel
+  int abandonings = 0;               // depth of `Events::Entry::abandon` calls
   std::uintptr_t stack_limit = 0;
 
   // Read by other threads, and seldom written.

@@ -44,6 +44,27 @@ void Events::Entry::dispose() noexcept {
   events_->entries_.remove(*this);
 }
 
+// A dependant's callable may hold the last copy of another event, and so on for any length.
+void Events::Entry::abandon() {
+  constexpr int deepest =
+      16;  // more uses more stack, and cancels more events before `~Event` returns
+  if (node_->status() != Status::pending) return;
+  const Visit visit{*node_};
+  Context* const context = visit.context();
+  if (context == nullptr) return;
+
+  node_->retain();
+  next_abandoned_ = std::exchange(context->abandoned_events, node_);
+  if (context->abandonings == deepest) return;
+  ++context->abandonings;
+  while (Node* const node = context->abandoned_events) {
+    context->abandoned_events = Resident<Entry>::of(*node).next_abandoned_;
+    cancel_node(*context, *node);
+    node->release(&context->heap);
+  }
+  --context->abandonings;
+}
+
 Node& Events::make(Context& context, const char* name) {
   Entry& entry = make_resident<Entry>(context, Job::Kind::event, {.name = name}, {}, 1, *this);
   entry.node().release(&context.heap);  // nothing starts an event
@@ -125,7 +146,7 @@ Event::~Event() {
   auto* const entry = entry_of(event_);
   // Cancelling throws only in the child of a fork, where nobody is left to release.
   if (entry != nullptr && entry->drop_copy())
-    static_cast<void>(detail::guarded([this] { event_.cancel(); }));
+    static_cast<void>(detail::guarded([entry] { entry->abandon(); }));
 }
 
 void Event::trigger() const {

@@ -24,9 +24,12 @@ class Events {
     void add_copy() noexcept { copies_.fetch_add(1, seq_cst); }
     /// True for the last `Event` copy.
     [[nodiscard]] bool drop_copy() noexcept { return copies_.fetch_sub(1, seq_cst) == 1; }
+    /// Cancels the event, whose last copy has gone.
+    void abandon();
 
    private:
     Node* node_;
+    Node* next_abandoned_ = nullptr;
     Events* events_;
     Atomic<std::uint32_t> copies_{1};
   };
