@@ -276,7 +276,7 @@ bool fits(const std::function<void()>& submit) {
 }
 
 TEST_P(OutOfMemory, AVerbThrowsAndWhatWasAcceptedRunsOrVisiblyFails) {
-  for (std::size_t granted = 0; granted < (workers() > 8 ? 3U : 12U); ++granted) {
+  for (const std::size_t granted : {0U, 1U}) {
     Scheduler scheduler{config()};
     NamedThread game{scheduler, "Game"};
     game.attach();

@@ -14,7 +14,7 @@ class TwoSchedulersTest : public SchedulerTest {
 TAKT_SUITE(TwoSchedulers, TwoSchedulersTest, 0);
 TAKT_SUITE(TwoSchedulersWithWorkers, TwoSchedulersTest, 1);
 
-TEST_P(TwoSchedulers, AChainMayAlternateBetweenThem) {
+TEST_P(TwoSchedulersWithWorkers, AChainMayAlternateBetweenThem) {
   int steps = 0;
   Task<> chain;
   for (int i = 0; i < 500; ++i) {

@@ -388,13 +388,13 @@ TEST_P(Wait, FromOneQueueItServesTheOtherButNotItsOwn) {
 }
 
 TEST_P(Wait, ATaskThatRepostsItselfDoesNotKeepAWaitFromReturning) {
-  const BusyWorkers busy{scheduler};
+  BusyWorkers busy{scheduler};
   std::function<void()> again = [&] { game.post(again); };
   game.post(again);
   EXPECT_EQ(scheduler.launch(nothing).wait(), Status::done);
   EXPECT_EQ(game.local().launch(nothing).wait(), Status::done);
   EXPECT_EQ(render.fence().wait(), Status::done);
-  again = nothing;
+  busy.release();
   scheduler.shutdown({.cancel = true});
 }
 
