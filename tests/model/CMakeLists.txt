@@ -6,6 +6,10 @@ if(NOT RELACY_INCLUDE_DIR OR NOT LINUX OR CMAKE_CROSSCOMPILING
   return()
 endif()
 
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+
 add_library(takt_model_settings INTERFACE)
 target_compile_features(takt_model_settings INTERFACE cxx_std_20)
 target_include_directories(takt_model_settings INTERFACE
@@ -21,7 +25,7 @@ function(takt_add_checked name)
   target_link_libraries(${name} PRIVATE takt_model_settings)
   target_compile_options(${name} PRIVATE -O1 -fsanitize=thread
     $<$<CXX_COMPILER_ID:GNU>:--param=tsan-instrument-func-entry-exit=0>)
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   takt_strict_warnings(${name})
 endfunction()
 
@@ -39,7 +43,7 @@ takt_add_checked(takt_model_models ${models})
 set(relacy_users checker/atomics.cpp checker/memory.cpp checker/threads.cpp)
 add_executable(takt_model ${relacy_users} checker/hooks.cpp checker/main.cpp checker/os.cpp)
 set_source_files_properties(${relacy_users} PROPERTIES UNITY_GROUP relacy)
-set_target_properties(takt_model PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(takt_model PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(takt_model PRIVATE takt_model_settings takt_model_models takt_model_core)
 target_compile_options(takt_model PRIVATE -O2)
 takt_strict_warnings(takt_model)

@@ -38,6 +38,19 @@ MODEL(named, a_server_that_finds_the_baton_taken_is_woken, 1'000) {
   if (duty.return_baton(&game)) render.unpark();
 }
 
+MODEL(named, the_baton_orders_its_holders, 500) {
+  detail::Duty<int> duty{nullptr};
+  int passes = 0;
+  const auto pass = [&] {
+    int self = 0;
+    while (!duty.take_baton(&self)) yield();
+    ++passes;
+    expect(duty.return_baton(&self));
+  };
+  const Thread other{pass};
+  pass();
+}
+
 MODEL(named, a_post_wakes_a_thread_that_is_parking, 300) {
   Scheduler scheduler{with_workers(choose(2))};
   NamedThread render{scheduler, "Render"};

@@ -57,14 +57,19 @@ MODEL(pool, raising_the_count_from_zero_finds_the_work, 300) {
 MODEL(pool, a_waiter_takes_over_from_the_last_worker, 300) {
   Scheduler scheduler{with_workers(choose(2))};
   const std::array events{Event{scheduler}, Event{scheduler}, Event{scheduler}};
+  std::array<Latch, events.size()> awaited{Latch{}, Latch{}, Latch{}};
   const Thread poster{[&] {
     scheduler.set_workers(0);
-    for (const Event& event : events) {
+    for (std::size_t at = 0; at < events.size(); ++at) {
+      awaited[at].wait();  // or the next post would make up for a lost wake-up
       dawdle();
-      scheduler.post([&] { event.trigger(); });
+      scheduler.post([event = events[at]] { event.trigger(); });
     }
   }};
-  for (const Event& event : events) expect(event.wait() == Status::done);
+  for (std::size_t at = 0; at < events.size(); ++at) {
+    awaited[at].count_down();
+    expect(events[at].wait() == Status::done);
+  }
 }
 
 MODEL(pool, a_blocked_worker_lends_its_place, 300) {

@@ -52,9 +52,9 @@ MODEL(signals, nobody_is_inside_a_gate_that_has_shut, 2'500) {
   auto object = std::make_unique<int>(1);
   int last_word = 0;
   const auto visit = [&] {
-    if (!door.enter()) return expect(last_word == 1);
-    expect(*object == 1);
-    door.leave();
+    const bool entered = door.enter();
+    expect(entered ? *object == 1 : last_word == 1);
+    if (entered) door.leave();
   };
   const Thread first{visit};
   const Thread second{visit};
@@ -83,8 +83,11 @@ MODEL(signals, a_closing_list_takes_or_refuses_each_item, 5'000) {
   const Thread first{add};
   const Thread second{add};
   last_word = 1;
-  if (maybe()) return free_all(links.close());
-  while (!links.close_if_empty()) free_all(links.take());
+  if (maybe()) {
+    free_all(links.close());
+  } else {
+    while (!links.close_if_empty()) free_all(links.take());
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Atomics on Relacy's memory model, brought up to C++20 in three places that are marked below.
+// Atomics on Relacy's memory model, brought up to C++20 in the three places that are marked.
 
 #include "checker/relacy.hpp"
 

@@ -1,13 +1,12 @@
 #pragma once
 
-// What the code under test is linked with in place of a processor and an OS. Few files see
-// Relacy, whose macros would break any other header.
+// What the code under test is linked with in place of a processor and an OS. It hides Relacy,
+// whose macros would break other headers.
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <source_location>
-#include <string_view>
 
 namespace takt::model {
 
@@ -83,7 +82,7 @@ void expect(bool condition, Where where = Where::current()) noexcept;
 
 struct Failure {
   std::uint64_t execution;
-  std::string_view reason;  // until the next `explore`
+  const char* reason;  // until the next `explore`
 };
 
 /// Runs `body` again and again, under other schedules and with other values for its loads. The same

@@ -87,8 +87,8 @@ Options parse(std::span<char*> arguments) {
 bool holds(const Model& model, std::uint64_t executions, bool trace) {
   const std::optional<Failure> failure = explore(model.body, executions, trace);
   if (failure) {
-    std::printf("FAILED %s: execution %llu: %s\n", model.name.data(),
-                static_cast<unsigned long long>(failure->execution), failure->reason.data());
+    std::printf("FAILED %s: execution %llu: %s\n", model.name,
+                static_cast<unsigned long long>(failure->execution), failure->reason);
   }
   return !failure;
 }
@@ -98,7 +98,7 @@ bool check(const std::vector<const Model*>& models, const Options& options) {
   for (const Model* model : models) {
     const std::uint64_t executions = model->executions * options.times;
     if (holds(*model, executions, options.trace)) {
-      std::printf("ok     %s: %llu executions\n", model->name.data(),
+      std::printf("ok     %s: %llu executions\n", model->name,
                   static_cast<unsigned long long>(executions));
     } else {
       all_hold = false;
@@ -128,7 +128,7 @@ bool check_weakened(std::vector<const Model*> models, const Options& options) {
 
 }  // namespace
 
-Model::Model(std::string_view promise, std::uint64_t count, void (*program)()) noexcept
+Model::Model(const char* promise, std::uint64_t count, void (*program)()) noexcept
     : name(promise), executions(count), body(program) {
   all_models().push_back(this);
 }
@@ -153,11 +153,12 @@ int main(int count, char** arguments) {
   std::vector<const Model*> models = all_models();
   std::erase_if(models, [&](const Model* model) {
     const auto matches = [model](std::string_view prefix) {
-      return model->name.starts_with(prefix);
+      return std::string_view{model->name}.starts_with(prefix);
     };
     return !options.prefixes.empty() && std::ranges::none_of(options.prefixes, matches);
   });
   if (models.empty()) refuse();
-  return (weakening.file.empty() ? check(models, options) : check_weakened(models, options)) ? 0
-                                                                                             : 1;
+  const bool all_hold =
+      weakening.file.empty() ? check(models, options) : check_weakened(models, options);
+  return all_hold ? 0 : 1;
 }

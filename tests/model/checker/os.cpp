@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "checker/checker.hpp"
@@ -17,7 +18,7 @@ namespace {
 constexpr std::int64_t tick = 1000;
 
 void pass_time_until(std::int64_t deadline) noexcept {
-  if (model::nanoseconds() < deadline) model::nanoseconds() = deadline;
+  model::nanoseconds() = std::max(model::nanoseconds(), deadline);
 }
 
 }  // namespace

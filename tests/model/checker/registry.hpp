@@ -1,15 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 namespace takt::model {
 
 /// A small concurrent program, named for the promise that it checks. Defining one registers it.
 struct Model {
-  Model(std::string_view promise, std::uint64_t count, void (*program)()) noexcept;
+  Model(const char* promise, std::uint64_t count, void (*program)()) noexcept;
 
-  std::string_view name;
+  const char* name;
   std::uint64_t executions;
   void (*body)();
 };
