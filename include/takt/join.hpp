@@ -2,14 +2,10 @@
 
 #include <concepts>
 
-#include "takt/detail/core.hpp"
+#include "takt/detail/fork.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
-
-namespace detail {
-TAKT_API void join(Runtime& runtime, FunctionRef<void()> first, FunctionRef<void()> second);
-}  // namespace detail
 
 /// Calls two or more callables, in parallel if workers are idle, and returns when all have.
 ///
@@ -20,9 +16,11 @@ void join(Scheduler& scheduler, std::invocable auto&& first, std::invocable auto
           std::invocable auto&&... rest) {
   detail::Runtime& runtime = detail::Access::impl(scheduler);
   if constexpr (sizeof...(rest) == 0) {
-    detail::join(runtime, detail::as_object(first), detail::as_object(second));
+    auto&& last = detail::as_object(second);
+    detail::join_two(runtime, first, last);
   } else {
-    detail::join(runtime, detail::as_object(first), [&] { join(scheduler, second, rest...); });
+    const auto others = [&] { join(scheduler, second, rest...); };
+    detail::join_two(runtime, first, others);
   }
 }
 

@@ -1,6 +1,7 @@
-#include "takt/join.hpp"
+#include "takt/detail/fork.hpp"
 
 #include <exception>
+#include <utility>
 
 #include "parallel/await_helpers.hpp"
 #include "runtime/activation.hpp"
@@ -19,14 +20,24 @@ class Branch : public Piece {
       : Piece(&run_stolen, {.priority = owner.fork_priority}),
         fn_(fn),
         owner_(&owner),
+        forks_(&owner.lanes.forks(owner.fork_priority)),
         origin_(owner.activation) {}
 
+  void offer(Runtime& runtime) {
+    forks_->reserve();
+    forks_->push(this);
+    runtime.announce_fork(owner_->fork_priority);
+  }
+
+  [[nodiscard]] bool take_back() noexcept { return forks_->pop() != nullptr; }
+  [[nodiscard]] std::exception_ptr run_here() const noexcept { return guarded(fn_); }
+
   // While its thief works on it, the owner takes the branches that it forks there.
-  std::exception_ptr await() noexcept {
+  TAKT_SLOW_PATH std::exception_ptr await() noexcept {
     await_helpers(
         *owner_, [this] { return done_.load(acquire); },  // pairs with `run_stolen`
         [this] { return help_thief(); });
-    return std::move(error_);
+    return std::exchange(error_, nullptr);
   }
 
  private:
@@ -64,29 +75,33 @@ class Branch : public Piece {
 
   FunctionRef<void()> fn_;
   Context* owner_;
+  JobDeque* forks_;
   Activation* origin_;
   Atomic<Context*> thief_{nullptr};
-  std::exception_ptr error_;
+  std::exception_ptr error_;  // `await` empties it, so a branch needs no destructor
   Atomic<bool> done_{false};
 };
 
 }  // namespace
 
-void join(Runtime& runtime, FunctionRef<void()> first, FunctionRef<void()> second) {
-  Context& context = runtime.context();
-  Branch branch{context, second};
-  JobDeque& forks = context.lanes.forks(context.fork_priority);
-  forks.reserve();
-  forks.push(&branch);
-  runtime.announce_fork(context.fork_priority);
+// NOLINTNEXTLINE(*-member-init): the branch is constructed in it
+Fork::Fork(Runtime& runtime, FunctionRef<void()> second) {
+  static_assert(sizeof(Branch) <= sizeof(branch_));
+  (::new (branch_.data()) Branch(runtime.context(), second))->offer(runtime);
+}
 
-  const std::exception_ptr error = guarded(first);
-  const bool stolen = forks.pop() == nullptr;
-  if (!stolen && !error) [[likely]] {
-    return second();
+bool Fork::take_back() {
+  auto& branch = stored<Branch>(branch_.data());
+  if (branch.take_back()) [[likely]] {
+    return true;
   }
-  const std::exception_ptr second_error = stolen ? branch.await() : guarded(second);
-  rethrow_if(error ? error : second_error);
+  rethrow_if(branch.await());
+  return false;
+}
+
+void Fork::finish_anyway() noexcept {
+  auto& branch = stored<Branch>(branch_.data());
+  static_cast<void>(branch.take_back() ? branch.run_here() : branch.await());
 }
 
 }  // namespace takt::detail

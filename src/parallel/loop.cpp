@@ -1,7 +1,11 @@
 #include "takt/detail/loop.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <chrono>
+#include <cstdint>
 #include <exception>
+#include <utility>
 
 #include "parallel/await_helpers.hpp"
 #include "parallel/plan.hpp"
@@ -24,8 +28,9 @@ class alignas(cache_line) Loop : public Piece {
     return *::new (caller.heap.allocate(size, alignof(Loop))) Loop(caller, options, plan, body);
   }
 
-  std::exception_ptr lead(Context& context, std::size_t items) noexcept {
+  std::exception_ptr lead(Context& context, std::size_t items, std::uintptr_t cost_key) noexcept {
     const std::size_t invited = invite(context, 0);
+    const os::Deadline began = os::Clock::now();
     Stripes::Walk walk{stripes_, 0};
     Chunk first;
     const std::size_t own = walk.next(first) ? work(walk, first) : 0;
@@ -33,6 +38,7 @@ class alignas(cache_line) Loop : public Piece {
     await_helpers(
         context, [&] { return helped_.load(acquire) == items - own; },  // pairs with `help`
         [] { return false; });
+    context.loop_costs.note(cost_key, std::max<std::size_t>(own, 1), os::Clock::now() - began);
     std::exception_ptr error = std::move(error_);
     let_go(context, 1 + withdrawn);
     return error;
@@ -48,6 +54,7 @@ class alignas(cache_line) Loop : public Piece {
 
   static void help(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
     auto& loop = static_cast<Loop&>(piece);
+    prefetch_to_read(&loop.stripes_.plan().stripes);
     const std::size_t slot = loop.slots_taken_.fetch_add(1, relaxed);  // only a number
     Stripes::Walk walk{loop.stripes_, slot};
     std::size_t withdrawn = 0;
@@ -97,8 +104,8 @@ class alignas(cache_line) Loop : public Piece {
   }
 
   void let_go(Context& context, std::size_t count) noexcept {
-    if (references_.fetch_sub(count, acq_rel) == count)
-      free_pooled(&context.heap, *this);  // pairs with itself
+    // Pairs with itself.
+    if (references_.fetch_sub(count, acq_rel) == count) free_pooled(&context.heap, *this);
   }
 
   ChunkFn body_;
@@ -113,6 +120,36 @@ class alignas(cache_line) Loop : public Piece {
   std::exception_ptr error_;
 };
 
+// Handing over part of a loop takes several cache misses in a row, on both sides. A loop that is
+// shorter than this is done sooner, and with less CPU, by its caller alone.
+constexpr std::chrono::microseconds shortest_shared_loop{4};
+
+// A chunk that is much shorter costs more to compete for than it gains in balance.
+constexpr std::chrono::nanoseconds shortest_chunk{750};
+
+// Fewer grains than this may each be large, or wait for each other, whatever they did last time.
+constexpr std::size_t least_grains_to_predict = 64;
+
+// Runs a loop that was tiny last time, for as long as it is. Returns how many items that was.
+std::size_t run_while_tiny(Context& context, const Stripes::Plan& plan, ChunkFn body) {
+  const std::size_t eighth = plan.grains() / 8 * plan.grain;
+  const os::Deadline began = os::Clock::now();
+  std::size_t done = 0;
+  for (const std::size_t end : {eighth, 4 * eighth, plan.items}) {
+    body({std::exchange(done, end), end, 0});
+    const LoopCosts::Time spent = os::Clock::now() - began;
+    context.loop_costs.note(body.type_id(), done, spent);
+    if (context.loop_costs.predict(body.type_id(), plan.items - done) > shortest_shared_loop) break;
+  }
+  return done;
+}
+
+void run_shared(Context& context, const LoopOptions& options, const Stripes::Plan& plan,
+                ChunkFn body, std::uintptr_t cost_key) {
+  const TaskOptions as_piece{options.name, options.priority.value_or(context.fork_priority)};
+  rethrow_if(Loop::make(context, as_piece, plan, body).lead(context, plan.items, cost_key));
+}
+
 // More blocks balance a reduction better, and cost more values to keep and combine.
 constexpr std::size_t most_blocks = 256;
 
@@ -121,12 +158,30 @@ constexpr std::size_t most_blocks = 256;
 void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, ChunkFn body) {
   if (count == 0) return;
   Context& context = runtime.context();
-  const Stripes::Plan plan = plan_loop(runtime, options, count);
+  Stripes::Plan plan = plan_loop(runtime, options, count);
   if (plan.slots == 1 || (runtime.is_stopping() && context.activation == nullptr)) {
     return body({0, count, 0});
   }
-  const TaskOptions as_piece{options.name, options.priority.value_or(context.fork_priority)};
-  rethrow_if(Loop::make(context, as_piece, plan, body).lead(context, count));
+  const LoopCosts::Time predicted = plan.grains() >= least_grains_to_predict
+                                        ? context.loop_costs.predict(body.type_id(), count)
+                                        : LoopCosts::Time::max();
+  if (predicted < shortest_shared_loop) {
+    const std::size_t done = run_while_tiny(context, plan, body);
+    if (done == count) return;
+    const auto rest = [&](Chunk chunk) {
+      body({done + chunk.begin, done + chunk.end, chunk.slot});
+    };
+    return run_shared(context, options, plan_loop(runtime, options, count - done), rest,
+                      body.type_id());
+  }
+  if (options.grain == 0) {
+    const double share =
+        std::min(shortest_chunk / predicted, 0.25 / static_cast<double>(plan.slots));
+    const auto grain = static_cast<std::size_t>(share * static_cast<double>(count));
+    // A power of two keeps the items of a vector, and of a cache line, together.
+    plan = Stripes::Plan::make(count, std::max(plan.grain, std::bit_floor(grain)), plan.slots);
+  }
+  run_shared(context, options, plan, body, body.type_id());
 }
 
 Blocks cut_into_blocks(std::size_t count, std::size_t grain) noexcept {

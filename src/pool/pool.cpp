@@ -4,11 +4,13 @@ namespace takt::detail {
 namespace {
 
 // Forks first: a thread is standing by for each of those.
-Job* steal_from(Lanes& victim, Priority priority, Pool::Take take) noexcept {
+Pool::Loot steal_from(Lanes& victim, Priority priority, Pool::Take take) noexcept {
   if (take == Pool::Take::tasks_and_forks) {
-    if (Job* const job = victim.forks(priority).steal()) return job;
+    if (Job* const job = victim.forks(priority).steal()) return {job, nullptr};
   }
-  return victim.tasks(priority).steal();
+  JobDeque& tasks = victim.tasks(priority);
+  Job* const job = tasks.steal();
+  return {job, job != nullptr ? &tasks : nullptr};
 }
 
 }  // namespace
@@ -31,12 +33,12 @@ bool Pool::has_work(Lanes& own, Priority priority, Take take) noexcept {
   });
 }
 
-Job* Pool::steal(Lanes& own, Priority priority, Take take) noexcept {
-  Job* job = nullptr;
+Pool::Loot Pool::steal(Lanes& own, Priority priority) noexcept {
+  Loot loot;
   const auto rob = [&](Lanes& victim) {
-    job = steal_from(victim, priority, take);
-    if (job != nullptr) own.victim_ = &victim;
-    return job != nullptr;
+    loot = steal_from(victim, priority, Take::tasks_and_forks);
+    if (loot.job != nullptr) own.victim_ = &victim;
+    return loot.job != nullptr;
   };
   const int group = own.cache_group();
   const auto rob_neighbour = [&](Lanes& victim) {
@@ -45,13 +47,13 @@ Job* Pool::steal(Lanes& own, Priority priority, Take take) noexcept {
   if (group == Lanes::no_group || !any_from(*own.victim_, rob_neighbour)) {
     any_from(*own.victim_, rob);
   }
-  return job;
+  return loot;
 }
 
 Job* Pool::steal_in_turn(Lanes& own, Priority priority, Take take) noexcept {
   Job* job = nullptr;
   any_from(*own.turn_, [&](Lanes& victim) {
-    job = steal_from(victim, priority, take);
+    job = steal_from(victim, priority, take).job;
     if (job != nullptr) own.turn_ = victim.next_.load(acquire);  // pairs with `add`
     return job != nullptr;
   });

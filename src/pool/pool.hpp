@@ -16,6 +16,11 @@ class Pool {
   /// Which of a thread's deques a search takes from.
   enum class Take : std::uint8_t { tasks, tasks_and_forks };
 
+  struct Loot {
+    Job* job = nullptr;
+    const JobDeque* tasks = nullptr;  // where it came from, unless it is a fork
+  };
+
   /// One thread at a time. Lanes are never removed.
   void add(Lanes& lanes) noexcept;
 
@@ -50,7 +55,7 @@ class Pool {
 
   /// The oldest job of some thread, perhaps the caller's own. It goes back to the thread that last
   /// had one, and tries those under the same cache before the others.
-  static Job* steal(Lanes& own, Priority priority, Take take = Take::tasks_and_forks) noexcept;
+  static Loot steal(Lanes& own, Priority priority) noexcept;
 
   /// Like `steal`, but it moves on to the next thread each time, so that none is passed over.
   static Job* steal_in_turn(Lanes& own, Priority priority,

@@ -21,7 +21,7 @@ struct Outcome {
 };
 
 // Lets go of the prerequisites that failed or were cancelled. The first failure counts.
-Outcome take_spoilers(Heap& heap, std::span<Edge> edges) noexcept {
+TAKT_SLOW_PATH Outcome take_spoilers(Heap& heap, std::span<Edge> edges) noexcept {
   Outcome outcome;
   for (Edge& edge : edges) {
     Node* const spoiler = edge.prerequisite.load(relaxed);
@@ -43,7 +43,7 @@ std::uint32_t length(const Edge* chain) noexcept {
 
 // Adds `edge` to its prerequisite's list, or else says how that has ended. A dependant whose order
 // matters joins the list for as long as the earlier ones are being queued.
-Status link(Edge& edge, bool ordered) noexcept {
+TAKT_FAST_PATH Status link(Edge& edge, bool ordered) noexcept {
   Node* const prerequisite = edge.prerequisite.load(relaxed);
   if (prerequisite == nullptr) return Status::done;
   Status status = prerequisite->status();
@@ -78,7 +78,7 @@ class Cascade {
   }
 
   // `edges` of `node` have ended, of which `edge` is one.
-  void arrive(Node& node, Edge& edge, std::uint32_t edges, bool spoil) noexcept {
+  TAKT_FAST_PATH void arrive(Node& node, Edge& edge, std::uint32_t edges, bool spoil) noexcept {
     if (node.kind() == Job::Kind::first_of) [[unlikely]] {
       declare_winner(node, edge);
     }
@@ -116,7 +116,7 @@ class Cascade {
     return handed_off_;
   }
 
-  Status outcome_without_running(Node& node) noexcept {
+  TAKT_SLOW_PATH Status outcome_without_running(Node& node) noexcept {
     if (node.kind() == Job::Kind::first_of) return Status::done;
     Outcome outcome = take_spoilers(context_.heap, node.edges());
     if (node.kind() == Job::Kind::observer) {
@@ -130,7 +130,7 @@ class Cascade {
   }
 
   // `state` is what the node had as it became ready or pinned.
-  static void enqueue(Context& context, Node& node, State state) noexcept {
+  TAKT_SLOW_PATH static void enqueue(Context& context, Node& node, State state) noexcept {
     if (state.is_watched()) node.retain();
     OrderedQueue* const queue = state.phase() == Phase::pinned ? node.queue() : nullptr;
     const std::exception_ptr error = guarded([&] {
@@ -160,7 +160,7 @@ class Cascade {
 
   // Each successor gets a handle, by which to read the outcome once its other edges are in. So they
   // are counted first, and `link` may find the list closed a moment before the status is there.
-  void end_badly(Node& node, Status status) noexcept {
+  TAKT_SLOW_PATH void end_badly(Node& node, Status status) noexcept {
     Edge* const successors = node.successors().close();
     publish(node, status, length(successors));
     signal_all(successors, status);
@@ -176,7 +176,7 @@ class Cascade {
     }
   }
 
-  void signal_all(Edge* newest_first, Status status) noexcept {
+  TAKT_FAST_PATH void signal_all(Edge* newest_first, Status status) noexcept {
     for (Edge* rest = reversed(newest_first); rest != nullptr;) {
       Edge& edge = *std::exchange(rest, rest->next);
       if (status == Status::done) edge.prerequisite.store(nullptr, relaxed);  // as in `link`
@@ -184,14 +184,14 @@ class Cascade {
     }
   }
 
-  void forget_spoiler(Node& node, Edge& edge) noexcept {
+  TAKT_SLOW_PATH void forget_spoiler(Node& node, Edge& edge) noexcept {
     const State state = node.state().lock();
     Node* const spoiler = edge.prerequisite.exchange(nullptr, relaxed);
     node.state().unlock(state, state.is_watched());
     spoiler->drop_handle(&context_.heap);
   }
 
-  void declare_winner(Node& node, Edge& edge) noexcept {
+  TAKT_SLOW_PATH void declare_winner(Node& node, Edge& edge) noexcept {
     if (!node.state().claim(Phase::blocked)) return;
     ::new (node.storage()) std::size_t(static_cast<std::size_t>(&edge - node.edges().data()));
     node.retain();
@@ -207,7 +207,7 @@ class Cascade {
                                                                      : Phase::ready;
   }
 
-  Status outcome_with_children(Node& node) noexcept {
+  TAKT_SLOW_PATH Status outcome_with_children(Node& node) noexcept {
     Tail& tail = node.tail();
     Outcome children = take_spoilers(context_.heap, {&tail.edge, 1});
     const Status own = tail.body_status;
@@ -307,7 +307,7 @@ void cancel_node(Context& context, Node& node) noexcept {
   if (node.is_queued_when_ready()) note_stale_entry(context);
 }
 
-void alert_watchers(Node& node) noexcept {
+TAKT_SLOW_PATH void alert_watchers(Node& node) noexcept {
   for (Watch* rest = node.take_watches(); rest != nullptr;) {
     Watch& watch = *std::exchange(rest, rest->next);
     Context& waiter = *watch.context;

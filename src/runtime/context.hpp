@@ -7,6 +7,7 @@
 
 #include "os/os.hpp"
 #include "pool/lanes.hpp"
+#include "runtime/loop_costs.hpp"
 #include "sync/atomic.hpp"
 #include "sync/closable_list.hpp"
 #include "sync/parker.hpp"
@@ -79,6 +80,7 @@ class Context {
   Node* abandoned_events = nullptr;  // which it has yet to cancel
   int abandonings = 0;               // depth of `Events::Entry::abandon` calls
   std::uintptr_t stack_limit = 0;
+  LoopCosts loop_costs;
 
   // Read by other threads, and seldom written.
   alignas(cache_line) Atomic<std::uint64_t> thread_id{0};  // 0 while no thread has it

@@ -103,7 +103,7 @@ Context* Contexts::home() noexcept {
   return home != nullptr && home->thread_index.load(seq_cst) != Context::none ? home : nullptr;
 }
 
-Context& Contexts::find_or_lease() {
+TAKT_SLOW_PATH Context& Contexts::find_or_lease() {
   if (Context* const context = find()) {
     this_thread.scheduler_id = id_;
     this_thread.context = context;

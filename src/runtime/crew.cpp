@@ -93,7 +93,7 @@ Crew::Outcome Crew::take_outcome() noexcept {
   return std::exchange(outcome_, {});
 }
 
-void Crew::subtract(Context& context, std::size_t parts) noexcept {
+TAKT_SLOW_PATH void Crew::subtract(Context& context, std::size_t parts) noexcept {
   if (parts_.fetch_sub(parts, seq_cst) != parts) return;
   finished(context);
   node_->release(&context.heap);

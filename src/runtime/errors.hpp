@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "sync/cpu.hpp"
 #include "takt/detail/function_ref.hpp"
 #include "takt/detail/raise.hpp"
 
@@ -24,7 +25,7 @@ inline constexpr bool has_exceptions = false;
 [[nodiscard]] std::string describe(const std::exception_ptr& error);
 
 /// Calls `fn`, and returns what it throws.
-[[nodiscard]] std::exception_ptr guarded(std::invocable auto&& fn) noexcept {
+[[nodiscard]] TAKT_FAST_PATH std::exception_ptr guarded(std::invocable auto&& fn) noexcept {
 #if defined(__cpp_exceptions)
   try {
     fn();

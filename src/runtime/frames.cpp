@@ -25,18 +25,13 @@ void Frames::close(OpenFrame& frame, os::Deadline now) noexcept {
 
 void Frames::update() noexcept {
   os::Deadline latest{};
+  std::uint64_t cpus = 0;
   for (OpenFrame* at = open_.newest(); at != nullptr; at = LinkedList<OpenFrame>::older(*at)) {
     latest = std::max(latest, at->deadline);
+    cpus |= bit_of(at->cpu);
   }
+  cpus_.store(cpus, seq_cst);
   ready_until_.store(latest, seq_cst);
-}
-
-bool Frames::has_thread_on(int cpu) noexcept {
-  const std::lock_guard lock{lock_};
-  for (OpenFrame* at = open_.newest(); at != nullptr; at = LinkedList<OpenFrame>::older(*at)) {
-    if (at->cpu == cpu) return cpu >= 0;
-  }
-  return false;
 }
 
 FrameStats Frames::stats() noexcept {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "os/os.hpp"
 #include "sync/atomic.hpp"
 #include "sync/cpu.hpp"
@@ -29,15 +31,22 @@ class Frames {
 
   /// Until when workers should stay ready.
   [[nodiscard]] os::Deadline ready_until() const noexcept { return ready_until_.load(seq_cst); }
-  /// Whether the thread of an open frame was last seen on `cpu`.
-  [[nodiscard]] bool has_thread_on(int cpu) noexcept;
+  /// Whether the thread of an open frame was last seen on `cpu`. Past 64 CPUs it may wrongly say
+  /// so.
+  [[nodiscard]] bool has_thread_on(int cpu) const noexcept {
+    return (cpus_.load(seq_cst) & bit_of(cpu)) != 0;
+  }
 
   [[nodiscard]] FrameStats stats() noexcept;
 
  private:
+  static std::uint64_t bit_of(int cpu) noexcept {
+    return cpu >= 0 ? std::uint64_t{1} << (cpu % 64) : 0;
+  }
   void update() noexcept;
 
   alignas(cache_line) Atomic<os::Deadline> ready_until_{};
+  Atomic<std::uint64_t> cpus_{0};
   alignas(cache_line) SpinLock lock_;  // guards the rest
   LinkedList<OpenFrame> open_;
   FrameStats stats_;

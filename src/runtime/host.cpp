@@ -56,7 +56,7 @@ void Host::dismiss(Context& context) noexcept {
   for_each_in_family([](Host& host) { host.rouse(); });
 }
 
-void Host::heed_notices(Context& context) noexcept {
+TAKT_SLOW_PATH void Host::heed_notices(Context& context) noexcept {
   if (refuses_work()) {
     purge(context);
   } else if (duty_.take_down(Notice::bell)) {

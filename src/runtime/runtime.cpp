@@ -84,7 +84,7 @@ void Runtime::post(TaskOptions options, Body body) {
     offer(self, Post::make(self, options, body, nullptr));
 }
 
-void Runtime::announce_without_workers(Context& context) noexcept {
+TAKT_SLOW_PATH void Runtime::announce_without_workers(Context& context) noexcept {
   if (pool_bell_.exchange(false, seq_cst)) ring_pool_bell();
   if (!is_closed()) return;
   // Shutdown may have looked for the last time, so the thread that pushed cancels its own.

@@ -61,7 +61,7 @@ class Runtime final : public Route {
   void set_spin(Duration spin) noexcept { spin_.store(spin, relaxed); }
 
   /// After a push to a deque of tasks: makes sure that some thread will look at it.
-  void announce(Context& context, Priority priority) noexcept {
+  TAKT_FAST_PATH void announce(Context& context, Priority priority) noexcept {
     announce_fork(priority);
     if (pool_bell_.load(relaxed) || is_closed()) [[unlikely]] {
       announce_without_workers(context);
@@ -69,7 +69,7 @@ class Runtime final : public Route {
   }
 
   /// The same for a fork, which only workers take. `searchers` of them could help.
-  void announce_fork(Priority priority, int searchers = 1) noexcept {
+  TAKT_FAST_PATH void announce_fork(Priority priority, int searchers = 1) noexcept {
     full_fence();
     if (priority == Priority::high) pool_.note_urgent();
     if (workers_.idle().wants_worker(searchers)) [[unlikely]] {

@@ -17,8 +17,8 @@ constexpr std::size_t late_submissions_allowed = 10'000;
 
 }  // namespace
 
-Admission Shutdown::admits_late(Context& context, Priority priority,
-                                const Host* to) const noexcept {
+TAKT_SLOW_PATH Admission Shutdown::admits_late(Context& context, Priority priority,
+                                               const Host* to) const noexcept {
   if (stage() >= Stage::cancelling || priority == Priority::background) return Admission::refused;
   const bool is_rationed =
       context.activation == nullptr || (to != nullptr && context.serving == to);

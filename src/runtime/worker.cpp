@@ -50,10 +50,18 @@ Job* Worker::find() noexcept {
     job = Pool::steal_in_turn(lanes, Priority::normal);
   }
   if (job == nullptr) job = lanes.tasks(Priority::normal).pop();
-  if (job == nullptr) job = Pool::steal(lanes, Priority::normal);
+  if (job == nullptr) job = steal();
   if (job == nullptr) return find_background();
   ++context_->streak;
   if (context_->has_permit) workers_->return_permit(*context_);
+  return job;
+}
+
+Job* Worker::steal() noexcept {
+  const Pool& pool = runtime_->pool();
+  pacer_.before_stealing([&pool] { return pool.may_have_urgent(); });
+  const auto [job, tasks] = Pool::steal(context_->lanes, Priority::normal);
+  if (tasks != nullptr) pacer_.stole_from(*tasks);
   return job;
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/context.hpp"
 #include "runtime/own_thread.hpp"
+#include "runtime/pacer.hpp"
 
 namespace takt::detail {
 
@@ -20,6 +21,7 @@ class Worker {
  private:
   void work() noexcept;
   Job* find() noexcept;
+  Job* steal() noexcept;
   Job* find_background() noexcept;
   Job* search() noexcept;
   Job* search_for_a_while() noexcept;
@@ -29,6 +31,7 @@ class Worker {
   Workers* workers_;
   OwnThread thread_;
   Context* context_;
+  alignas(cache_line) ThiefPacer pacer_;
 };
 
 }  // namespace takt::detail

@@ -68,7 +68,7 @@ void Workers::wake(int searchers) noexcept {
   }
 }
 
-void Workers::wake_for(Priority priority, int searchers) noexcept {
+TAKT_SLOW_PATH void Workers::wake_for(Priority priority, int searchers) noexcept {
   if (priority != Priority::background || has_free_permit()) wake(searchers);
 }
 

@@ -8,6 +8,15 @@
 #include <intrin.h>
 #endif
 
+// Left alone, compilers inline a slow path into its caller, and then find that too large to inline.
+#if defined(_MSC_VER)
+#define TAKT_FAST_PATH __forceinline
+#define TAKT_SLOW_PATH __declspec(noinline)
+#else
+#define TAKT_FAST_PATH __attribute__((always_inline)) inline
+#define TAKT_SLOW_PATH __attribute__((noinline))
+#endif
+
 namespace takt::detail {
 
 /// Fields that different threads write are kept this far apart.
@@ -23,6 +32,13 @@ inline void cpu_relax() noexcept {
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
   asm volatile("isb");
+#endif
+}
+
+/// Starts to fetch a copy of a cache line.
+inline void prefetch_to_read([[maybe_unused]] const void* address) noexcept {
+#if defined(__GNUC__)
+  __builtin_prefetch(address);
 #endif
 }
 

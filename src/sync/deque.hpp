@@ -52,21 +52,21 @@ class Deque {
   // The owner's side.
 
   /// Makes room for `count` pushes. Throws what the memory resource throws.
-  void reserve(Index count = 1) {
+  TAKT_FAST_PATH void reserve(Index count = 1) {
     if (bottom_.load(relaxed) - known_top_ + count > capacity_) [[unlikely]] {
       make_room(count);
     }
   }
 
   /// Needs room from `reserve`.
-  void push(T* item) noexcept {
+  TAKT_FAST_PATH void push(T* item) noexcept {
     const Index bottom = bottom_.load(relaxed);
     own_slot(bottom).store(item, relaxed);
     bottom_.store(bottom + 1, release);  // pairs with the load in `steal` and `freeze`
   }
 
   /// Takes the newest item, or gives null if there is none.
-  T* pop() noexcept {
+  TAKT_FAST_PATH T* pop() noexcept {
     if (empty()) return nullptr;
     T* const item = pop_last_slot();
     return item != nullptr ? item : pop_slowly();
@@ -205,7 +205,7 @@ class Deque {
   }
 
   // Pops past gaps and freezes, by freezing.
-  T* pop_slowly() noexcept {
+  TAKT_SLOW_PATH T* pop_slowly() noexcept {
     if (empty()) return nullptr;
     Frozen frozen = freeze();
     drop_newest_gaps(frozen);
@@ -249,7 +249,7 @@ class Deque {
     return item;
   }
 
-  void make_room(Index count) {
+  TAKT_SLOW_PATH void make_room(Index count) {
     known_top_ = index_of(top_.load(acquire));  // pairs with the thieves' read of the old slots
     const Index needed = bottom_.load(relaxed) - known_top_ + count;
     if (needed <= capacity_) return;

@@ -154,6 +154,11 @@ class Mailbox {
     while (tail != &stub_ && offset_of(tail) + cells < chunk_cells) {
       if (tail_.compare_exchange_weak(tail, tail + cells, seq_cst)) return tail;
     }
+    return reserve_in_new_chunk(memory, cells, tail);
+  }
+
+  TAKT_SLOW_PATH Cell* reserve_in_new_chunk(ChunkMemory auto& memory, std::size_t cells,
+                                            Cell* tail) {
     Cell* const chunk = make_chunk(memory);
     while (!tail_.compare_exchange_weak(tail, chunk + cells, seq_cst)) {
     }
@@ -172,7 +177,7 @@ class Mailbox {
     return untagged<Parcel>(cell.exchange(parcel, relaxed));  // `await` has acquired it
   }
 
-  Cell* follow(ChunkMemory auto& memory, Cell* from, Cell* to) noexcept {
+  TAKT_SLOW_PATH Cell* follow(ChunkMemory auto& memory, Cell* from, Cell* to) noexcept {
     {
       const std::lock_guard lock{chunks_};
       head_.store(to, relaxed);

@@ -61,7 +61,7 @@ class FreeList {
   }
 
  private:
-  static void prefetch(const Carrier& carrier, std::size_t size) noexcept {
+  TAKT_SLOW_PATH static void prefetch(const Carrier& carrier, std::size_t size) noexcept {
     const auto fetch = [size](const void* block) {
       prefetch_to_write(block);
       if (size > cache_line) prefetch_to_write(static_cast<const std::byte*>(block) + cache_line);

@@ -13,14 +13,14 @@ constexpr std::size_t batch_bytes = 8192;
 
 }  // namespace
 
-std::byte* Heap::allocate_large(std::size_t size, std::size_t alignment) {
+TAKT_SLOW_PATH std::byte* Heap::allocate_large(std::size_t size, std::size_t alignment) {
   if (size > SizeClass::largest || alignment > SizeClass::largest_shared) {
     return arena_->allocate_unpooled(size, alignment);
   }
   return take(SizeClass::of(size));
 }
 
-std::byte* Heap::refill(std::size_t size_class) {
+TAKT_SLOW_PATH std::byte* Heap::refill(std::size_t size_class) {
   Pool& pool = pools_[size_class];
   const std::size_t size = SizeClass::size(size_class);
   if (!returned_[size_class].empty()) {
@@ -44,7 +44,7 @@ void Heap::send_home(const Slab& slab, std::byte* block) noexcept {
   if (batch.home != slab.owner) {
     send(slab.size_class);
     batch.home = slab.owner;
-    unsent_ |= 1U << slab.size_class;
+    unsent_ |= std::uint64_t{1} << slab.size_class;
   }
   batch.blocks.push(block);
   if (batch.last == nullptr) batch.last = batch.blocks.top();
@@ -52,7 +52,7 @@ void Heap::send_home(const Slab& slab, std::byte* block) noexcept {
   if (batch.bytes >= batch_bytes) send(slab.size_class);
 }
 
-void Heap::send(std::size_t size_class) noexcept {
+TAKT_SLOW_PATH void Heap::send(std::size_t size_class) noexcept {
   const Batch batch = std::exchange(batches_[size_class], {});
   if (batch.home == nullptr) return;
   // Never refused: the arena flushes every heap before it closes any.
@@ -65,7 +65,7 @@ void Heap::send_all() noexcept {
   }
 }
 
-void Heap::free_alone(std::byte* block) noexcept {
+TAKT_SLOW_PATH void Heap::free_alone(std::byte* block) noexcept {
   Slab& slab = Slab::of(block);
   if (slab.owner == nullptr) return slab.arena->free_unpooled(slab);
   poison(block, SizeClass::size(slab.size_class));

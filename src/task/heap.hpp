@@ -18,7 +18,7 @@ class Heap {
   explicit Heap(Arena& arena) noexcept : arena_(&arena) {}
 
   /// Throws what the memory resource throws.
-  [[nodiscard]] std::byte* allocate(std::size_t size, std::size_t alignment) {
+  [[nodiscard]] TAKT_FAST_PATH std::byte* allocate(std::size_t size, std::size_t alignment) {
     size = round_up(size, alignment);
     if (size > SizeClass::largest_stepped) [[unlikely]] {
       return allocate_large(size, alignment);
@@ -63,7 +63,7 @@ class Heap {
     std::size_t bytes = 0;
   };
 
-  std::byte* take(std::size_t size_class) {
+  TAKT_FAST_PATH std::byte* take(std::size_t size_class) {
     FreeList& list = pools_[size_class].free;
     const std::size_t size = SizeClass::size(size_class);
     std::byte* const block = list.empty() ? refill(size_class) : list.pop(size);
@@ -81,7 +81,7 @@ class Heap {
   // The owner's.
   Arena* arena_;
   std::size_t blocks_made_ = 0;
-  std::uint32_t unsent_ = 0;  // a bit for each size class whose batch may hold blocks
+  std::uint64_t unsent_ = 0;  // a bit for each size class whose batch may hold blocks
   std::array<Pool, SizeClass::count> pools_{};
   std::array<Batch, SizeClass::count> batches_{};
 

@@ -11,7 +11,7 @@ Watch* Node::take_watches() noexcept {
   return watches;
 }
 
-void Node::free_watches(Heap* heap) noexcept {
+TAKT_SLOW_PATH void Node::free_watches(Heap* heap) noexcept {
   while (watches_ != nullptr) free_pooled(heap, *std::exchange(watches_, watches_->next));
 }
 

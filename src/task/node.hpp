@@ -104,7 +104,7 @@ class Node : public Job {
   void retain() noexcept { references_.fetch_add(1, relaxed); }
 
   /// `heap` is the caller's, if it has one.
-  void release(Heap* heap) noexcept {
+  TAKT_FAST_PATH void release(Heap* heap) noexcept {
     // Each pairs with the other. Nobody can add a reference to a node that has only the caller's.
     if (references_.load(acquire) == 1 || references_.fetch_sub(1, acq_rel) == 1) {
       if (watches_ != nullptr) [[unlikely]] {

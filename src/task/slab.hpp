@@ -13,12 +13,12 @@ namespace takt::detail {
 class Arena;
 class Heap;
 
-/// The sizes in which blocks are pooled: every word from 64 to 128 bytes, where most tasks are, and
+/// The sizes in which blocks are pooled: every word from 64 to 256 bytes, where most tasks are, and
 /// then each power of two.
 struct SizeClass {
   static constexpr std::size_t step = 8;
   static constexpr std::size_t smallest = 64;
-  static constexpr std::size_t largest_stepped = 128;
+  static constexpr std::size_t largest_stepped = 256;
   static constexpr std::size_t stepped = (largest_stepped - smallest) / step + 1;
   /// Larger blocks have a slab each, and are aligned to no more than this.
   static constexpr std::size_t largest_shared = 4096;

@@ -181,7 +181,7 @@ class AtomicState {
   }
 
   // Applies `step` to the unlocked word, unless it gives nothing. Returns the state before.
-  State change(std::invocable<State> auto step) noexcept {
+  TAKT_FAST_PATH State change(std::invocable<State> auto step) noexcept {
     State::Word word = word_.load(acquire);  // pairs with the other changes, for one that refuses
     for (Backoff backoff;;) {
       if ((word & State::locked) != 0) [[unlikely]] {

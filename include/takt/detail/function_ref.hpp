@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -28,6 +29,11 @@ class FunctionRef<Result(Args...)> {
         }) {}
 
   Result operator()(Args... args) const { return call_(object_, std::forward<Args>(args)...); }
+
+  /// The same for all function objects of one type.
+  [[nodiscard]] std::uintptr_t type_id() const noexcept {
+    return reinterpret_cast<std::uintptr_t>(call_);
+  }
 
  private:
   void* object_;
