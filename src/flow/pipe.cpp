@@ -46,7 +46,7 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
 
   void enqueue(Context& context, Node& node) override {
     context.lanes.tasks(node.priority()).reserve();
-    Ticket& ticket = make_pooled<Ticket>(context.heap, nullptr, &node);
+    auto& ticket = make_pooled<Ticket>(context.heap, nullptr, &node);
     add(context);
     std::unique_lock lock{queue_lock_};
     *std::exchange(end_, &ticket.next) = &ticket;

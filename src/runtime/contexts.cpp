@@ -86,7 +86,7 @@ void Contexts::end_leases() noexcept {
 }
 
 // By the OS's id and not by thread-local, so that modules with their own copy of takt agree.
-Context* Contexts::find() noexcept {
+Context* Contexts::find() const noexcept {
   if (this_thread.scheduler_id == id_) return this_thread.context;
   const std::uint64_t me = own_thread_id();
   Context* found = nullptr;
@@ -131,7 +131,7 @@ Context& Contexts::reserve() {
   return add();
 }
 
-void Contexts::bind(Context& context) noexcept {
+void Contexts::bind(Context& context) const noexcept {
   context.thread_id.store(own_thread_id(), seq_cst);
   context.stack_limit = os::stack_limit();
   context.late_submissions = 0;

@@ -44,9 +44,9 @@ class Contexts {
   }
 
   /// The calling thread's, if it has one.
-  [[nodiscard]] Context* find() noexcept;
+  [[nodiscard]] Context* find() const noexcept;
 
-  [[nodiscard]] Heap* heap_if_any() noexcept {
+  [[nodiscard]] Heap* heap_if_any() const noexcept {
     Context* const context = find();
     return context != nullptr ? &context->heap : nullptr;
   }
@@ -56,7 +56,7 @@ class Contexts {
 
   /// A new context for a worker, whose thread then calls `bind`, and `retire` as it ends.
   Context& reserve();
-  void bind(Context& context) noexcept;
+  void bind(Context& context) const noexcept;
   static void retire(Context& context) noexcept;
 
   /// Calls `visit` on each context until it gives true.

@@ -66,7 +66,7 @@ void Events::Entry::abandon() {
 }
 
 Node& Events::make(Context& context, const char* name) {
-  Entry& entry = make_resident<Entry>(context, Job::Kind::event, {.name = name}, {}, 1, *this);
+  auto& entry = make_resident<Entry>(context, Job::Kind::event, {.name = name}, {}, 1, *this);
   entry.node().release(&context.heap);  // nothing starts an event
   {
     const std::lock_guard lock{mutex_};

@@ -103,7 +103,7 @@ void Workers::lend(Context& context, Blocked why) noexcept {
 bool Workers::replace_blocked_worker() noexcept {
   std::unique_lock lock{mutex_};
   ++blocked_;
-  if (started_ - blocked_ >= idle().target() || runtime_->is_closed()) return true;
+  if (started_ - blocked_ >= count() || runtime_->is_closed()) return true;
   std::exception_ptr error;
   if (can_start_for(count())) {
     error = guarded([this] { start_thread(count()); });

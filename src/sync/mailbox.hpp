@@ -92,7 +92,7 @@ class Mailbox {
       word = await(*at);
     }
     if (tag_of(word) == letter) {
-      const Label* const label = untagged<const Label>(word);
+      const auto* const label = untagged<const Label>(word);
       head_.store(at + 1 + cells_of(*label), release);  // pairs with `remove_parcels`
       return {.label = label, .contents = at + 1};
     }

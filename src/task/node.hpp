@@ -89,11 +89,11 @@ class Node : public Job {
   // Read under the lock, or by whoever will move the node to its next phase.
 
   /// Where it goes when it is ready; null means the pool. Valid until its body has run.
-  [[nodiscard]] OrderedQueue* queue() const noexcept { return queue_; }
-  void set_queue(OrderedQueue* queue) noexcept { queue_ = queue; }
+  [[nodiscard]] OrderedQueue* queue() const noexcept { return next_.queue; }
+  void set_queue(OrderedQueue* queue) noexcept { next_.queue = queue; }
   /// Valid while finishing.
-  [[nodiscard]] Tail& tail() const noexcept { return *tail_; }
-  void set_tail(Tail& tail) noexcept { tail_ = &tail; }
+  [[nodiscard]] Tail& tail() const noexcept { return *next_.tail; }
+  void set_tail(Tail& tail) noexcept { next_.tail = &tail; }
 
   /// Only under the lock.
   [[nodiscard]] Watch*& watches() noexcept { return watches_; }
@@ -148,9 +148,9 @@ class Node : public Job {
   ClosableList<Edge> successors_;
   const BodyType* body_;
   union {
-    OrderedQueue* queue_ = nullptr;
-    Tail* tail_;
-  };
+    OrderedQueue* queue = nullptr;
+    Tail* tail;
+  } next_;
   Watch* watches_ = nullptr;
 };
 
