@@ -27,7 +27,6 @@ takt_add_test(placement_tests NO_PCH
           processor_groups_test.cpp topology_test.cpp ${made_up}
   LIBRARIES Hwloc::hwloc takt_test_support)
 target_include_directories(placement_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
-set_target_properties(placement_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(placement_tests PRIVATE
   TAKT_RECORDINGS="${PROJECT_SOURCE_DIR}/../shared/topologies")
 
