@@ -32,7 +32,8 @@ struct NamedThreadOptions {
   /// The thread whose pumps and waits serve this one while nobody else does.
   NamedThread* fallback = nullptr;
   /// Tells a foreign event loop that there is something to pump. Called on the posting thread, at
-  /// most once between two pumps. It must not throw or pump.
+  /// most once between two pumps. It must not throw or pump. With 0 workers there is no thread to
+  /// call it when a `delay` is due.
   std::function<void()> on_wake{};
   /// Runs on the started thread before `start` returns, which rethrows what it throws.
   std::function<void()> on_start{};

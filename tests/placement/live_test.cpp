@@ -80,7 +80,7 @@ TEST_F(Live, AStandbyThreadIsPinnedWithTheWorkersAndFreedWithThem) {
   gate.await_arrivals(3);
   EXPECT_EQ(mask_in(scheduler), last);
   EXPECT_THAT(placement->threads(), Contains(Field(&PlacedThread::role, ThreadRole::standby)));
-  EXPECT_THAT(placement->reset_workers(), applied(launch, 4));
+  EXPECT_THAT(placement->reset_workers(), applied(launch, 6));  // a standby thread for each
   EXPECT_EQ(mask_in(scheduler), launch);
   gate.open();
 }

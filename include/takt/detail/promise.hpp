@@ -127,6 +127,7 @@ class Promise : public Returning<T> {
   static void* operator new(std::size_t size, Given&... args) {
     return allocate_frame(runtime_among(args...), size);
   }
+  // NOLINTNEXTLINE(misc-new-delete-overloads): a coroutine pairs it with either of those
   static void operator delete(void* frame) noexcept { free_frame(static_cast<std::byte*>(frame)); }
 
   Task<T> get_return_object() noexcept {
