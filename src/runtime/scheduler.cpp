@@ -31,8 +31,7 @@ Scheduler::~Scheduler() {
 
 void Scheduler::set_workers(int count) {
   if (count < 0) detail::raise("set_workers was given a negative count, " + std::to_string(count));
-  impl_->workers().set_count(count);
-  impl_->timers().note_workers();
+  impl_->timers().change_workers(count, [&] { impl_->workers().set_count(count); });
 }
 
 int Scheduler::workers() const noexcept { return impl_->workers().count(); }

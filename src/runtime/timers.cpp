@@ -22,7 +22,7 @@ Task<> Timers::add(Context& context, os::Deadline due) {
   auto event = Access::adopt<Task<>>(&runtime_->events().make(context, "delay"));
   OnExit undo{[&] { cancel_node(context, *node_of(event)); }};
   std::unique_lock lock{mutex_};
-  start_thread_if_needed();
+  start_thread_if_needed(runtime_->workers().count());
   if (heap_.size() > 2 * size_after_forgetting_) forget_cancelled();
   heap_.push_back({due, added_++, event});
   undo.dismiss();
@@ -63,13 +63,15 @@ void Timers::fire_due(Context& context) noexcept {
   }
 }
 
-void Timers::note_workers() {
+void Timers::change_workers(int count, FunctionRef<void()> change) {
+  if (count == 0) return change();  // without the mutex, as this calls the user's wake hooks
   const std::lock_guard lock{mutex_};
-  if (!heap_.empty()) start_thread_if_needed();
+  if (!heap_.empty()) start_thread_if_needed(count);
+  change();
 }
 
-void Timers::start_thread_if_needed() {
-  if (has_started_ || runtime_->workers().count() == 0 || runtime_->is_closed()) return;
+void Timers::start_thread_if_needed(int workers) {
+  if (has_started_ || workers == 0 || runtime_->is_closed()) return;
   OwnThread& thread = thread_ ? *thread_ : thread_.emplace(*runtime_);
   thread.start(
       {.name = "takt-timer", .role = ThreadRole::timer, .index = runtime_->workers().capacity()},

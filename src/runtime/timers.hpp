@@ -11,6 +11,7 @@
 #include "runtime/context.hpp"
 #include "runtime/own_thread.hpp"
 #include "sync/atomic.hpp"
+#include "takt/detail/function_ref.hpp"
 
 namespace takt::detail {
 
@@ -28,8 +29,9 @@ class Timers {
   }
   void fire_due(Context& context) noexcept;
 
-  /// Starts the thread if timers that were added with no workers now need it.
-  void note_workers();
+  /// Calls `change`, which sets the worker count to `count`. First it starts the thread if timers
+  /// that were added with no workers will need it, so a refusal changes nothing.
+  void change_workers(int count, FunctionRef<void()> change);
   /// Needs the scheduler to be closed.
   void join() noexcept;
 
@@ -44,7 +46,7 @@ class Timers {
   void serve() noexcept;
 
   // These need the mutex.
-  void start_thread_if_needed();
+  void start_thread_if_needed(int workers);
   void forget_cancelled() noexcept;
   void update_next_due() noexcept;
 
