@@ -77,6 +77,25 @@ class Coroutine final : public Crew {
     Coroutine* coroutine_ = nullptr;
   };
 
+  // A coroutine that cannot resume ends within the end of what it awaits. So that a long chain of
+  // them fits on the stack, every so often the rest is left to the pool.
+  void finished(Context& context) noexcept override {
+    constexpr int deepest = 8;  // more takes more stack, and fewer trips through the pool
+    if (context.endings >= deepest && last_piece_.crew() == nullptr &&
+        !guarded([&] { context.lanes.tasks(last_piece_.priority()).reserve(); })) {
+      last_piece_.set_crew(this);
+      add(context);
+      return offer(context, last_piece_);
+    }
+    ++context.endings;
+    Crew::finished(context);
+    --context.endings;
+  }
+
+  static void run_last_piece(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
+    piece.crew()->retire(context);
+  }
+
   // Where the running code belongs, which is not always the thread that a wait has run it on.
   static OrderedQueue* named_queue_of(Context& context) noexcept {
     if (context.activation == nullptr) {
@@ -126,6 +145,7 @@ class Coroutine final : public Crew {
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
   bool has_result_ = false;
+  Piece last_piece_{&run_last_piece, {}};  // has its crew once it has been offered
 };
 
 // Compilers assume no more than the default alignment, and a cache line serves locals that need

@@ -66,6 +66,7 @@ class Context {
       Priority::background;  // what it runs for a wait is at least this urgent
   Credit credit;
   int presence = 0;         // depth of `Presence` scopes
+  int endings = 0;          // depth of coroutines that end because the last one did
   int worker = none;        // its place in the table of workers
   int lendings = 0;         // depth of `BlockingScope`s and parked waits
   bool has_permit = false;  // to run background work
