@@ -1,0 +1,14 @@
+# The promises of frames, timers, pipes, graphs, coroutines, scan and sort.
+takt_add_test(flow_test LIBRARIES takt_contract_support SOURCES
+  algorithm_test.cpp
+  coroutine_test.cpp
+  frame_test.cpp
+  graph_test.cpp
+  lifecycle_test.cpp
+  pipe_test.cpp
+  timer_test.cpp)
+
+# It reads /proc, where an emulator shows threads of its own.
+if(LINUX AND NOT CMAKE_CROSSCOMPILING AND NOT TAKT_OS STREQUAL "posix")
+  target_sources(flow_test PRIVATE idle_linux_test.cpp)
+endif()

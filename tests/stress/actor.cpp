@@ -1,0 +1,370 @@
+#include "stress/actor.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <stdexcept>
+#include <utility>
+
+namespace takt::test {
+namespace {
+
+using std::chrono::microseconds;
+
+// Deeper programs nest more waits, and grow exponentially.
+constexpr int deepest = 3;
+
+#if defined(__cpp_exceptions)
+constexpr bool can_throw = true;
+void explode() { throw std::range_error{"planned"}; }
+#else
+constexpr bool can_throw = false;
+void explode() {}
+#endif
+
+}  // namespace
+
+/// The callable of a recorded task. It checks where and when it runs, and may act in its turn.
+class Actor::Body {
+ public:
+  Body(Stage& stage, Record& record, Lane* lane, std::uint32_t seed, int depth, bool adopts)
+      : stage_(&stage), record_(&record), lane_(lane), seed_(seed), depth_(depth), adopts_(adopts) {
+    stage.ledger.note_body(record);
+  }
+  Body(Body&& other) noexcept
+      : stage_(other.stage_),
+        record_(std::exchange(other.record_, nullptr)),
+        lane_(other.lane_),
+        seed_(other.seed_),
+        depth_(other.depth_),
+        adopts_(other.adopts_) {}
+  Body& operator=(Body&&) = delete;
+  ~Body() {
+    if (record_ != nullptr) stage_->ledger.note_destruction(*record_);
+  }
+
+  [[nodiscard]] NamedThread* thread() const { return lane_ != nullptr ? lane_->thread : nullptr; }
+
+  void operator()() const {
+    stage_->ledger.note_start(*record_);
+    if (lane_ != nullptr) enter_lane();
+    if (depth_ < deepest && seed_ % 8 == 0) act();
+    if (lane_ != nullptr) lane_->running.fetch_sub(1, std::memory_order_relaxed);
+    if (record_->throws) explode();
+  }
+
+ private:
+  void enter_lane() const {
+    const int others = lane_->running.fetch_add(1, std::memory_order_relaxed);
+    const int width = lane_->thread != nullptr ? 1 : lane_->width;
+    stage_->ledger.require(width == 0 || others < width, "a queue runs only so many at a time");
+    stage_->ledger.require(thread() == nullptr || thread()->is_current(), "it is on its thread");
+    if (width == 1) ++lane_->visits;
+  }
+
+  void act() const {
+    Actor actor{*stage_, seed_, depth_};
+    for (std::size_t left = actor.below(6); left != 0; --left) actor.act();
+    if (!adopts_) return;
+    Record& child = actor.new_record();
+    record_->parts.push_back(&child);
+    this_task::complete_after(stage_->scheduler.launch(actor.new_body(child, nullptr, true)));
+  }
+
+  Stage* stage_;
+  Record* record_;
+  Lane* lane_;
+  std::uint32_t seed_;
+  int depth_;
+  bool adopts_;  // a `complete_after` child
+};
+
+/// A graph whose nodes get new bodies for each run.
+struct Actor::Flow {
+  struct Node {
+    std::vector<std::size_t> before;
+    Lane* lane = nullptr;
+    std::optional<Body> body;
+
+    void operator()() {
+      const Body taken = *std::move(body);
+      taken();
+    }
+  };
+
+  explicit Flow(Scheduler& scheduler, std::size_t size) : nodes(size), graph(scheduler) {}
+
+  std::vector<Node> nodes;
+  Graph graph;
+  Task<> run;
+};
+
+Actor::Actor(Stage& stage, std::uint32_t seed, int depth)
+    : stage_(stage),
+      scheduler_(stage.scheduler),
+      ledger_(stage.ledger),
+      page_(stage.ledger.new_page()),
+      random_(seed),
+      depth_(depth) {}
+
+Actor::~Actor() { settle_events(); }
+
+void Actor::act() {
+  static constexpr std::array common{&Actor::launch, &Actor::launch, &Actor::post};
+  static constexpr std::array rare{
+      &Actor::make_event,   &Actor::make_timer, &Actor::combine,      &Actor::cancel,
+      &Actor::wait,         &Actor::loop,       &Actor::launch_loop,  &Actor::use_group,
+      &Actor::use_own_pipe, &Actor::flood,      &Actor::launch_graph, &Actor::start_coroutine};
+  (this->*(one_in(2) ? common.at(below(common.size())) : rare.at(below(rare.size()))))();
+}
+
+Actor::Body Actor::new_body(Record& record, Lane* lane, bool may_throw) {
+  record.throws = one_in(40) && may_throw && can_throw;
+  const auto seed = static_cast<std::uint32_t>(random_());
+  return {stage_, record, lane, seed, depth_ + 1, one_in(2) && may_throw};
+}
+
+std::vector<Task<>> Actor::choose_prerequisites(Record& record) {
+  std::vector<Task<>> tasks;
+  for (std::size_t left = one_in(2) ? 0 : below(4); left != 0; --left) {
+    if (const std::optional<Known>& known = known_.at(below(known_.size()))) {
+      tasks.push_back(known->task);
+      record.after.push_back(known->record);
+    }
+  }
+  return tasks;
+}
+
+void Actor::join_queue(Record& record, const Lane& lane, Priority priority) {
+  if (!record.after.empty() || (lane.thread == nullptr && lane.width != 1)) return;
+  const bool overtakes = lane.thread != nullptr && priority == Priority::high;
+  auto& last = last_queued_.at(static_cast<std::size_t>(&lane - stage_.lanes.data()));
+  record.follows = std::exchange(last.at(overtakes ? 1 : 0), &record);
+}
+
+// Only some handles are kept for the audit, since a task that has none ends by another path.
+void Actor::remember(Record& record, const Task<>& task) {
+  if (one_in(2)) record.handle = task;
+  known_.at(below(known_.size())) = Known{task, &record};
+}
+
+void Actor::launch() {
+  Record& record = new_record();
+  Lane& lane = waitable_lane();
+  const TaskOptions options = any_options();
+  const auto first = choose_prerequisites(record);
+  join_queue(record, lane, options.priority);
+  remember(record, lane.executor->launch(options, after(first), new_body(record, &lane, true)));
+}
+
+void Actor::post() {
+  Record& record = new_record();
+  Lane& lane = any_lane();
+  const TaskOptions options = any_options();
+  const auto first = choose_prerequisites(record);
+  join_queue(record, lane, options.priority);
+  Body body = new_body(record, &lane, false);
+  first.empty() ? lane.executor->post(options, std::move(body))
+                : lane.executor->post(options, after(first), std::move(body));
+}
+
+void Actor::make_event() {
+  if (one_in(3)) settle_events();
+  Record& record = new_record();
+  remember(record, events_.emplace_back(Event{scheduler_}, &record).first);
+}
+
+void Actor::settle_events() {
+  for (auto& [event, record] : std::exchange(events_, {})) {
+    if (one_in(10)) {
+      record->cancelled = true;  // by dropping it
+    } else if (one_in(2) && depth_ == 0) {
+      scheduler_.post([own = event] { own.trigger(); });
+    } else {
+      event.trigger();
+    }
+  }
+}
+
+void Actor::make_timer() { remember(new_record(), delay(scheduler_, microseconds{below(200)})); }
+
+void Actor::combine() {
+  Record& record = new_record();
+  const auto tasks = choose_prerequisites(record);
+  record.parts = std::exchange(record.after, {});
+  if (tasks.empty() || one_in(2)) return remember(record, when_all(scheduler_, tasks));
+  record.parts.clear();
+  remember(record, when_any(scheduler_, tasks));
+}
+
+void Actor::cancel() {
+  const std::optional<Known>& known = known_.at(below(known_.size()));
+  if (!known) return;
+  known->record->cancelled = true;
+  known->task.cancel();
+}
+
+void Actor::wait() {
+  const std::optional<Known>& known = known_.at(below(known_.size()));
+  if (!known) return;
+  settle_events();
+  const bool is_timed = one_in(4);
+  const Status status = is_timed ? known->task.wait_for(microseconds{50}) : known->task.wait();
+  ledger_.require(is_timed || status != Status::pending, "a wait returns when its task has ended");
+  if (status == Status::done) ledger_.require_finished(*known->record);
+}
+
+void Actor::loop() {
+  const LoopOptions options{.grain = below(8), .max_slots = below(4)};
+  std::vector<std::size_t> items(below(100));
+  const auto number = [&](std::size_t i) { items[i] += items.size() - i; };
+  const auto sum = [&](Chunk chunk) {
+    std::size_t total = 0;
+    for (std::size_t i = chunk.begin; i < chunk.end; ++i) total += items[i];
+    return total;
+  };
+  const auto add_up = [&] {
+    return parallel_reduce(scheduler_, options, items.size(), std::size_t{0}, sum, std::plus<>{});
+  };
+  parallel_for(scheduler_, options, items.size(), number);
+  if (one_in(4)) parallel_sort(scheduler_, {.grain = 1}, items);
+  std::size_t left = 0;
+  std::size_t right = 0;
+  join(scheduler_, [&] { left = add_up(); }, [&] { right = add_up(); });
+  ledger_.require(left == right && left == items.size() * (items.size() + 1) / 2,
+                  "a loop visits each item once");
+}
+
+void Actor::launch_loop() {
+  Record& record = new_record();
+  const auto first = choose_prerequisites(record);
+  std::vector<Body> items;
+  for (std::size_t left = below(10); left != 0; --left) {
+    Record& item = new_record();
+    item.after = record.after;
+    item.owner = &record;
+    record.parts.push_back(&item);
+    items.push_back(new_body(item, nullptr, false));
+  }
+  const std::size_t count = items.size();
+  remember(record, launch_for(scheduler_, after(first), count, [own = std::move(items)](Chunk c) {
+             for (std::size_t i = c.begin; i < c.end; ++i) own[i]();
+           }));
+}
+
+void Actor::use_group() {
+  settle_events();
+  Record& whole = new_record();
+  TaskGroup group{scheduler_};
+  for (std::size_t left = below(8); left != 0; --left) {
+    Record& member = *whole.parts.emplace_back(&new_record());
+    member.owner = &whole;
+    const TaskOptions options = any_options();
+    if (one_in(2)) {
+      group.post(options, new_body(member, nullptr, false));
+    } else {
+      const auto first = choose_prerequisites(member);
+      remember(member, group.launch(options, after(first), new_body(member, nullptr, true)));
+    }
+  }
+  whole.cancelled = one_in(8);
+  if (whole.cancelled) group.cancel();
+  if (group.wait() == Status::done) ledger_.require_finished(whole);
+}
+
+void Actor::use_own_pipe() {
+  const Record* previous = nullptr;
+  Pipe pipe{scheduler_};
+  for (std::size_t left = below(6); left != 0; --left) {
+    Record& record = new_record();
+    record.follows = std::exchange(previous, &record);
+    const TaskOptions options = any_options();
+    remember(record, pipe.launch(options, new_body(record, nullptr, true)));
+  }
+}
+
+// Enough small tasks at once to make the deques grow, and the thieves collide.
+void Actor::flood() {
+  const Frame frame{scheduler_, {.budget = microseconds{below(500)}}};
+  std::vector<std::uint8_t> runs(below(one_in(8) ? 4000 : 100));
+  TaskGroup group{scheduler_};
+  for (std::uint8_t& count : runs) group.post([&count] { ++count; });
+  const Status status = group.wait();
+  const auto ran = static_cast<std::size_t>(std::ranges::count(runs, 1));
+  ledger_.require(ran == runs.size() || status == Status::cancelled, "each member runs once");
+  ledger_.note_small_tasks(ran);
+}
+
+void Actor::build_graph() {
+  flow_ = std::make_unique<Flow>(scheduler_, below(12));
+  Graph& graph = flow_->graph;
+  std::vector<Graph::Node> added;
+  for (Flow::Node& node : flow_->nodes) {
+    if (depth_ == 0 && one_in(4)) {
+      node.lane = &stage_.lanes.at(one_in(2) ? Stage::game_lane : Stage::render_lane);
+      added.push_back(graph.add_on(*node.lane->thread, any_options(), std::ref(node)));
+    } else if (one_in(4)) {
+      added.push_back(graph.add_for(1, [&node](Chunk) { node(); }));
+    } else {
+      added.push_back(graph.add(any_options(), std::ref(node)));
+    }
+    for (std::size_t left = added.size() > 1 ? below(3) : 0; left != 0; --left) {
+      graph.connect(added[node.before.emplace_back(below(added.size() - 1))], added.back());
+    }
+  }
+}
+
+void Actor::launch_graph() {
+  if (flow_ != nullptr) {
+    settle_events();
+    flow_->run.wait();
+  }
+  if (flow_ == nullptr || one_in(4)) build_graph();
+  Record& run = new_record();
+  const auto first = choose_prerequisites(run);
+  for (Flow::Node& node : flow_->nodes) {
+    Record& record = new_record();
+    record.after = run.after;
+    record.owner = &run;
+    for (const std::size_t index : node.before) record.after.push_back(run.parts[index]);
+    run.parts.push_back(&record);
+    node.body.emplace(new_body(record, node.lane, true));
+  }
+  flow_->run = flow_->graph.launch(any_options(), after(first));
+  remember(run, flow_->run);
+}
+
+// It leaves its caller first, or it would resume in a queue that the caller may be holding up.
+Task<> Actor::run_steps(Scheduler& scheduler, std::vector<Task<>> first, std::vector<Body> steps) {
+  co_await resume_on(scheduler);
+  for (const Task<>& task : first) co_await task;
+  for (Body& step : steps) {
+    if (NamedThread* const thread = step.thread()) {
+      co_await resume_on(*thread);
+      const Body taken = std::move(step);
+      taken();
+    } else {
+      const Task<> task = scheduler.launch(std::move(step));
+      co_await task;
+    }
+  }
+}
+
+void Actor::start_coroutine() {
+  Record& whole = new_record();
+  auto first = choose_prerequisites(whole);
+  std::vector<Body> steps;
+  for (std::size_t left = below(5); left != 0; --left) {
+    Record& step = new_record();
+    step.after = whole.parts.empty() ? whole.after : std::vector{whole.parts.back()};
+    step.owner = &whole;
+    whole.parts.push_back(&step);
+    // On a named thread it is part of the coroutine, whose children the next step does not await.
+    const bool is_named = depth_ == 0 && one_in(3);
+    steps.push_back(
+        new_body(step, is_named ? &stage_.lanes[Stage::render_lane] : nullptr, !is_named));
+  }
+  remember(whole, run_steps(scheduler_, std::move(first), std::move(steps)));
+}
+
+}  // namespace takt::test
