@@ -86,6 +86,7 @@ class Executor {
   }
 
  protected:
+  /// Only takt's own executors derive from this.
   explicit Executor(detail::Route& route) noexcept : route_(&route) {}
   ~Executor() = default;
 
