@@ -10,11 +10,11 @@ TAKT_SUITE(RandomPrograms, testing::TestWithParam<int>, 0);
 TEST_P(RandomPrograms, KeepEveryPromise) {
   constexpr std::uint32_t programs = 12;
   const std::uint32_t first = static_cast<std::uint32_t>(GetParam()) * programs;
-  std::uint64_t tasks = 0;
+  std::uint64_t ran = 0;
   for (std::uint32_t seed = first; seed < first + programs; ++seed) {
-    tasks += run_random_program(seed, GetParam());
+    ran += run_random_program(seed, GetParam());
   }
-  EXPECT_GT(tasks, 1000U);
+  EXPECT_GT(ran, 1000U);
 }
 
 }  // namespace
