@@ -23,7 +23,22 @@ void operator delete(void* block, std::size_t /*size*/) noexcept { std::free(blo
 namespace takt::test {
 namespace {
 
-TAKT_SUITE(SteadyFrame, GameTest, 0);
+class SteadyFrameTest : public GameTest {
+ protected:
+  // Each thread's pool grows until it has met its own busiest frame, so warming up has no set
+  // length.
+  void expect_to_settle(const std::function<void()>& frame) {
+    constexpr int quiet_frames_wanted = 300;
+    int quiet_frames = 0;
+    for (int i = 0; i < 20'000 && quiet_frames < quiet_frames_wanted; ++i) {
+      const std::size_t before = memory.allocations() + heap_allocations;
+      frame();
+      quiet_frames = memory.allocations() + heap_allocations == before ? quiet_frames + 1 : 0;
+    }
+    EXPECT_EQ(quiet_frames, quiet_frames_wanted);
+  }
+};
+TAKT_SUITE(SteadyFrame, SteadyFrameTest, 0);
 
 TEST_P(SteadyFrame, AllocatesNothing) {
   render.start();
@@ -49,17 +64,20 @@ TEST_P(SteadyFrame, AllocatesNothing) {
     previous_frame = render.fence();
   };
 
-  // Each thread's pool grows until it has met its own busiest frame, so warming up has no set
-  // length.
-  constexpr int quiet_frames_wanted = 300;
-  int quiet_frames = 0;
-  for (int i = 0; i < 20'000 && quiet_frames < quiet_frames_wanted; ++i) {
-    const std::size_t before = memory.allocations() + heap_allocations;
-    frame();
-    quiet_frames = memory.allocations() + heap_allocations == before ? quiet_frames + 1 : 0;
-  }
-  EXPECT_EQ(quiet_frames, quiet_frames_wanted);
+  expect_to_settle(frame);
   EXPECT_GT(memory.allocations(), 0U) << "task memory must come from Config::memory";
+}
+
+TEST_P(SteadyFrame, NorDoesAGraphThatIsLaunchedAgain) {
+  render.start();
+  Graph graph{scheduler};
+  const Graph::Node loop = graph.add_for(1000, [](Chunk) {});
+  for (int i = 0; i < 20; ++i) graph.connect(graph.add(nothing), loop);
+  graph.connect(loop, graph.add_on(render, nothing));
+  expect_to_settle([&] {
+    const Frame frame{scheduler};
+    graph.launch().wait();
+  });
 }
 
 }  // namespace
