@@ -186,7 +186,13 @@ void Actor::settle_events() {
   }
 }
 
-void Actor::make_timer() { remember(new_record(), delay(scheduler_, microseconds{below(200)})); }
+void Actor::make_timer() {
+  const Task<> timer = delay(scheduler_, microseconds{below(200)});
+  remember(new_record(), timer);
+  // The program shuts down once no body is left, which would cancel a timer that had none behind
+  // it.
+  scheduler_.post(after(when_any(scheduler_, timer)), new_body(new_record(), nullptr, false));
+}
 
 void Actor::combine() {
   Record& record = new_record();
