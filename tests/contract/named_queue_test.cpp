@@ -258,7 +258,11 @@ TEST_P(WakeHook, IsEnoughToDriveAnEventLoop) {
       scheduler.post([&] { ui.post([&] { ++ran; }); });
     }
   }};
-  for (int seen = 0; ran < count; ui.pump()) wakes.await(++seen);
+  int seen = 0;
+  while (ran < count) {
+    wakes.await(++seen);
+    ui.pump();
+  }
   EXPECT_EQ(ran, count);
   scheduler.shutdown();
 }
