@@ -6,6 +6,7 @@ option(TAKT_BUILD_TESTS "Build takt's tests" ${PROJECT_IS_TOP_LEVEL})
 option(TAKT_BUILD_EXAMPLES "Build takt's examples" ${PROJECT_IS_TOP_LEVEL})
 option(TAKT_BUILD_BENCHMARKS "Build takt's benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TAKT_INSTALL "Let `cmake --install` install takt" ${PROJECT_IS_TOP_LEVEL})
+option(TAKT_PROBES "Keep what statistics, observers, recorders and seeded schedules need" ON)
 option(TAKT_WERROR "Treat warnings in takt's own code as errors" OFF)
 
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)

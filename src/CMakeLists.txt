@@ -8,26 +8,36 @@ target_include_directories(takt
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(takt PUBLIC Threads::Threads)
 takt_library_properties(takt)
+if(NOT TAKT_PROBES)
+  target_compile_definitions(takt PRIVATE TAKT_NO_PROBES)
+endif()
 if(WIN32 AND BUILD_SHARED_LIBS)
   target_compile_definitions(takt PUBLIC TAKT_DLL PRIVATE TAKT_DLL_EXPORTS)
 endif()
 
-# As one translation unit, the layers inline into each other without link-time optimisation, and
-# compile in a third of the time. The OS's headers and their macros are kept out of it.
+# As one translation unit, layers inline into each other without link-time optimisation, and
+# compile in a third of the time.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set_target_properties(takt PROPERTIES UNITY_BUILD ON)
 endif()
-set_target_properties(takt PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(takt PROPERTIES UNITY_BUILD_MODE GROUP)
 
-# The layers, lowest first. Each adds its sources to the one library.
+# takt_add_unit(<name> <layer>...): each layer adds its sources to the one library.
+function(takt_add_unit name)
+  get_target_property(earlier takt SOURCES)
+  foreach(layer IN LISTS ARGN)
+    add_subdirectory(${layer})
+  endforeach()
+  get_target_property(sources takt SOURCES)
+  list(REMOVE_ITEM sources ${earlier})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+endfunction()
+
+# The layers, lowest first. The OS's headers and their macros stay out of the units.
 add_subdirectory(os)
-get_target_property(os_sources takt SOURCES)
-set_source_files_properties(${os_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-add_subdirectory(task)
-add_subdirectory(pool)
-add_subdirectory(runtime)
-add_subdirectory(parallel)
-add_subdirectory(flow)
-add_subdirectory(console)
+takt_add_unit(scheduling task pool runtime parallel flow)
+takt_add_unit(inspect inspect)
+# Apart, so that a program with no recorder or console links neither them nor file streams.
+takt_add_unit(tools inspect/recorder console)
 
 add_subdirectory(placement)

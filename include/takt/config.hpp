@@ -15,6 +15,8 @@
 
 namespace takt {
 
+class Observer;
+
 namespace detail {
 TAKT_API int default_workers();
 }  // namespace detail
@@ -55,6 +57,19 @@ struct Config {
   std::function<void(const ThreadInfo&)> on_thread_start{};
   /// Runs on each thread that takt creates, after its last task.
   std::function<void(const ThreadInfo&)> on_thread_end{};
+  /// Hears of every thread and span. It must outlive the scheduler.
+  Observer* observer = nullptr;
+  /// Once a wait with no time-out has had nothing to do for this long, the log gets
+  /// `Scheduler::explain_waits`. It needs no thread of its own.
+  Duration watchdog = Duration::forever();
+  /// For tests: the workers, the started named threads and the thread that makes the scheduler take
+  /// turns, one at a time, changing only inside calls to takt. The seed makes every choice, so the
+  /// order repeats as long as tasks block only through takt, and no other thread or clock takes
+  /// part.
+  std::optional<std::uint64_t> shuffle_seed{};
+  /// How long a thread may keep its turn without calling takt. Then it is taken to be blocked, and
+  /// the others go on, which is logged.
+  Duration shuffle_patience = std::chrono::seconds{1};
 };
 
 }  // namespace takt

@@ -7,6 +7,12 @@ namespace takt {
 
 class Scheduler;
 
+/// An event's settings.
+struct EventOptions {
+  /// Shown in reports, which otherwise say where it was made. Must outlive the scheduler.
+  const char* name = nullptr;
+};
+
 /// A task with no body, which ends when it is triggered. Usable wherever a `Task<>` is.
 ///
 /// Dropping the last `Event` copy without triggering it cancels it, and so its dependants. Copies
@@ -14,7 +20,8 @@ class Scheduler;
 class Event : public Task<> {
  public:
   /// A new event that has not been triggered.
-  TAKT_API explicit Event(Scheduler& scheduler);
+  TAKT_API explicit Event(Scheduler& scheduler, EventOptions options = {},
+                          detail::Site site = detail::Site::current());
   /// Another handle to the same event.
   TAKT_API Event(const Event& other) noexcept;
   /// Takes over `other`, and leaves it empty.

@@ -29,7 +29,8 @@ concept Launchable = TaskBody<F> && detail::DoesNotReturnATask<F>;
 /// Somewhere to send tasks: a scheduler's pool, a named thread's queue, a group or a pipe.
 ///
 /// Any thread may call either verb. Neither runs the task inside the call, blocks, or fails because
-/// a queue is full. What the caller wrote before the call is visible to the task.
+/// a queue is full. What the caller wrote before the call is visible to the task. Reports know a
+/// task that has no name by the `site` of the call.
 class Executor {
  public:
   Executor(const Executor&) = delete;
@@ -38,26 +39,28 @@ class Executor {
   /// Queues `fn` once `prerequisites` have ended, and returns a handle to it and its result.
   template <Launchable F>
   Task<detail::ResultOf<F>> launch(TaskOptions options, const Prerequisites auto& prerequisites,
-                                   F&& fn) {
+                                   F&& fn, detail::Site site = detail::Site::current()) {
     using Result = detail::ResultOf<F>;
     return detail::Access::adopt<Task<Result>>(
-        detail::launch(*route_, options, detail::NodeList::of(prerequisites),
+        detail::launch(*route_, {options, site}, detail::NodeList::of(prerequisites),
                        detail::body_of<Result>(detail::as_object(std::forward<F>(fn)))));
   }
   /// @overload
   template <Launchable F>
-  Task<detail::ResultOf<F>> launch(const Prerequisites auto& prerequisites, F&& fn) {
-    return launch(TaskOptions{}, prerequisites, std::forward<F>(fn));
+  Task<detail::ResultOf<F>> launch(const Prerequisites auto& prerequisites, F&& fn,
+                                   detail::Site site = detail::Site::current()) {
+    return launch(TaskOptions{}, prerequisites, std::forward<F>(fn), site);
   }
   /// @overload
   template <Launchable F>
-  Task<detail::ResultOf<F>> launch(TaskOptions options, F&& fn) {
-    return launch(options, after(), std::forward<F>(fn));
+  Task<detail::ResultOf<F>> launch(TaskOptions options, F&& fn,
+                                   detail::Site site = detail::Site::current()) {
+    return launch(options, after(), std::forward<F>(fn), site);
   }
   /// @overload
   template <Launchable F>
-  Task<detail::ResultOf<F>> launch(F&& fn) {
-    return launch(TaskOptions{}, after(), std::forward<F>(fn));
+  Task<detail::ResultOf<F>> launch(F&& fn, detail::Site site = detail::Site::current()) {
+    return launch(TaskOptions{}, after(), std::forward<F>(fn), site);
   }
 
   /// Queues `fn` without a handle, which is the cheapest form.
@@ -65,24 +68,27 @@ class Executor {
   /// An exception that escapes it goes to the group's `wait`, or crashes a started named thread, or
   /// else goes to `Config::on_error`.
   template <TaskBody F>
-  void post(TaskOptions options, F&& fn) {
-    detail::post(*route_, options, detail::body_of<void>(detail::as_object(std::forward<F>(fn))));
-  }
-  /// @overload
-  template <TaskBody F>
-  void post(F&& fn) {
-    post(TaskOptions{}, std::forward<F>(fn));
-  }
-  /// @overload
-  template <TaskBody F>
-  void post(TaskOptions options, const Prerequisites auto& prerequisites, F&& fn) {
-    detail::post(*route_, options, detail::NodeList::of(prerequisites),
+  void post(TaskOptions options, F&& fn, detail::Site site = detail::Site::current()) {
+    detail::post(*route_, {options, site},
                  detail::body_of<void>(detail::as_object(std::forward<F>(fn))));
   }
   /// @overload
   template <TaskBody F>
-  void post(const Prerequisites auto& prerequisites, F&& fn) {
-    post(TaskOptions{}, prerequisites, std::forward<F>(fn));
+  void post(F&& fn, detail::Site site = detail::Site::current()) {
+    post(TaskOptions{}, std::forward<F>(fn), site);
+  }
+  /// @overload
+  template <TaskBody F>
+  void post(TaskOptions options, const Prerequisites auto& prerequisites, F&& fn,
+            detail::Site site = detail::Site::current()) {
+    detail::post(*route_, {options, site}, detail::NodeList::of(prerequisites),
+                 detail::body_of<void>(detail::as_object(std::forward<F>(fn))));
+  }
+  /// @overload
+  template <TaskBody F>
+  void post(const Prerequisites auto& prerequisites, F&& fn,
+            detail::Site site = detail::Site::current()) {
+    post(TaskOptions{}, prerequisites, std::forward<F>(fn), site);
   }
 
  protected:

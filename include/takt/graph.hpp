@@ -43,39 +43,43 @@ class TAKT_API Graph {
 
   /// Adds a node that calls `fn` in the pool, once in each run.
   template <Launchable F>
-  Node add(TaskOptions options, F&& fn) {
-    return add_node(nullptr, options, detail::graph_body(detail::as_object(std::forward<F>(fn))));
+  Node add(TaskOptions options, F&& fn, detail::Site site = detail::Site::current()) {
+    return add_node(nullptr, {options, site},
+                    detail::graph_body(detail::as_object(std::forward<F>(fn))));
   }
   /// @overload
   template <Launchable F>
-  Node add(F&& fn) {
-    return add(TaskOptions{}, std::forward<F>(fn));
+  Node add(F&& fn, detail::Site site = detail::Site::current()) {
+    return add(TaskOptions{}, std::forward<F>(fn), site);
   }
 
   /// Adds a node that calls `fn` from the main queue of `thread`.
   template <Launchable F>
-  Node add_on(NamedThread& thread, TaskOptions options, F&& fn) {
-    return add_node(&thread, options, detail::graph_body(detail::as_object(std::forward<F>(fn))));
+  Node add_on(NamedThread& thread, TaskOptions options, F&& fn,
+              detail::Site site = detail::Site::current()) {
+    return add_node(&thread, {options, site},
+                    detail::graph_body(detail::as_object(std::forward<F>(fn))));
   }
   /// @overload
   template <Launchable F>
-  Node add_on(NamedThread& thread, F&& fn) {
-    return add_on(thread, TaskOptions{}, std::forward<F>(fn));
+  Node add_on(NamedThread& thread, F&& fn, detail::Site site = detail::Site::current()) {
+    return add_on(thread, TaskOptions{}, std::forward<F>(fn), site);
   }
 
   /// Adds a node that is a parallel loop, like `launch_for`. `count` is an integer, or a callable
   /// that gives one in each run, as the node starts.
   template <detail::CountSource N, std::invocable<Chunk> F>
-  Node add_for(const LoopOptions& options, N count, F&& body) {
+  Node add_for(const LoopOptions& options, N count, F&& body,
+               detail::Site site = detail::Site::current()) {
     using Stored = detail::StoredLoop<N, std::decay_t<F>>;
-    return add_loop(options,
+    return add_loop(options, site,
                     {detail::body_of<void>(Stored{std::move(count), std::forward<F>(body)}),
                      &Stored::items, &Stored::call});
   }
   /// @overload
   template <detail::CountSource N, std::invocable<Chunk> F>
-  Node add_for(N count, F&& body) {
-    return add_for(LoopOptions{}, std::move(count), std::forward<F>(body));
+  Node add_for(N count, F&& body, detail::Site site = detail::Site::current()) {
+    return add_for(LoopOptions{}, std::move(count), std::forward<F>(body), site);
   }
 
   /// Makes `second` wait for `first`.
@@ -85,22 +89,28 @@ class TAKT_API Graph {
   /// Starts a run once `prerequisites` have ended. The task ends when all nodes have, and fails
   /// with the first exception. Cancelling it skips the nodes that have not started.
   /// @throws Error if the last run has not ended, or if there is a cycle, naming its nodes.
-  Task<> launch(TaskOptions options, const Prerequisites auto& prerequisites) {
-    return launch_after(options, detail::NodeList::of(prerequisites));
+  Task<> launch(TaskOptions options, const Prerequisites auto& prerequisites,
+                detail::Site site = detail::Site::current()) {
+    return launch_after({options, site}, detail::NodeList::of(prerequisites));
   }
   /// @overload
-  Task<> launch(const Prerequisites auto& prerequisites) { return launch({}, prerequisites); }
+  Task<> launch(const Prerequisites auto& prerequisites,
+                detail::Site site = detail::Site::current()) {
+    return launch({}, prerequisites, site);
+  }
   /// @overload
-  Task<> launch(TaskOptions options = {}) { return launch_after(options, {}); }
+  Task<> launch(TaskOptions options = {}, detail::Site site = detail::Site::current()) {
+    return launch_after({options, site}, {});
+  }
 
   /// The graph in Graphviz's DOT language.
   [[nodiscard]] std::string to_dot() const;
 
  private:
-  Node add_node(NamedThread* thread, TaskOptions options, detail::GraphBody body);
-  Node add_loop(const LoopOptions& options, detail::GraphLoop loop);
+  Node add_node(NamedThread* thread, detail::Label label, detail::GraphBody body);
+  Node add_loop(const LoopOptions& options, detail::Site site, detail::GraphLoop loop);
   [[nodiscard]] Node node_at(std::uint32_t index) const noexcept;
-  Task<> launch_after(TaskOptions options, const detail::NodeList& prerequisites);
+  Task<> launch_after(detail::Label label, const detail::NodeList& prerequisites);
 
   detail::GraphState* impl_;
 };

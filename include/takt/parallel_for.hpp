@@ -76,29 +76,31 @@ void parallel_for_each(Scheduler& scheduler, Range&& range,
 /// keeps its own `body`. Cancelling the task skips the chunks that have not started.
 template <std::invocable<Chunk> F>
 Task<> launch_for(Scheduler& scheduler, const LoopOptions& options,
-                  const Prerequisites auto& prerequisites, detail::Count auto count, F&& body) {
+                  const Prerequisites auto& prerequisites, detail::Count auto count, F&& body,
+                  detail::Site site = detail::Site::current()) {
   using Stored = detail::StoredChunkFn<std::decay_t<F>>;
   return detail::Access::adopt<Task<>>(
-      detail::launch_loop(detail::Access::impl(scheduler), options,
+      detail::launch_loop(detail::Access::impl(scheduler), options, site,
                           detail::NodeList::of(prerequisites), detail::item_count(count),
                           detail::body_of<void>(Stored{std::forward<F>(body)}), &Stored::call));
 }
 /// @overload
 template <std::invocable<Chunk> F>
 Task<> launch_for(Scheduler& scheduler, const Prerequisites auto& prerequisites,
-                  detail::Count auto count, F&& body) {
-  return launch_for(scheduler, LoopOptions{}, prerequisites, count, std::forward<F>(body));
+                  detail::Count auto count, F&& body, detail::Site site = detail::Site::current()) {
+  return launch_for(scheduler, LoopOptions{}, prerequisites, count, std::forward<F>(body), site);
 }
 /// @overload
 template <std::invocable<Chunk> F>
 Task<> launch_for(Scheduler& scheduler, const LoopOptions& options, detail::Count auto count,
-                  F&& body) {
-  return launch_for(scheduler, options, after(), count, std::forward<F>(body));
+                  F&& body, detail::Site site = detail::Site::current()) {
+  return launch_for(scheduler, options, after(), count, std::forward<F>(body), site);
 }
 /// @overload
 template <std::invocable<Chunk> F>
-Task<> launch_for(Scheduler& scheduler, detail::Count auto count, F&& body) {
-  return launch_for(scheduler, LoopOptions{}, after(), count, std::forward<F>(body));
+Task<> launch_for(Scheduler& scheduler, detail::Count auto count, F&& body,
+                  detail::Site site = detail::Site::current()) {
+  return launch_for(scheduler, LoopOptions{}, after(), count, std::forward<F>(body), site);
 }
 
 }  // namespace takt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "takt/config.hpp"
@@ -59,6 +60,14 @@ class TAKT_API Scheduler : public Executor {
 
   /// What the scheduler has done so far.
   [[nodiscard]] Stats stats() const;
+  /// Whether `stats` also measures time, which reads a clock around each task. It is off at first.
+  void set_timing(bool on);
+  /// What `set_timing` last set.
+  [[nodiscard]] bool timing() const noexcept;
+
+  /// Says which threads are asleep in a wait, for what, and why that has not ended. It works while
+  /// all other threads are stuck. The text is for people, and its wording may change.
+  [[nodiscard]] std::string explain_waits() const;
 
   /// Finishes the pool's work, serves the caller's queues and drains started named threads. Then it
   /// cancels what cannot run, ends every `run()`, releases every waiter and joins every thread.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "console/core_commands.hpp"
+#include "console/inspect_commands.hpp"
 #include "console/syntax.hpp"
 #include "console/table.hpp"
 #include "runtime/errors.hpp"
@@ -113,6 +114,7 @@ ConsoleReply run_script(const CommandTable& table, std::string_view text, std::s
 Console::Console(Scheduler& scheduler) : table_(std::make_unique<detail::CommandTable>()) {
   add(table_->help_command());
   detail::add_core_commands(*this, scheduler);
+  detail::add_inspect_commands(*this, scheduler);
 }
 
 Console::~Console() = default;

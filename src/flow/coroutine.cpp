@@ -22,7 +22,7 @@ class Coroutine final : public Crew {
         runtime_(&context.runtime),
         frame_(frame),
         queue_(named_queue_of(context)),
-        options_{node.name(), node.priority()},
+        label_(node.label()),
         destroy_(result.destroy),
         result_(result.size != 0 ? context.heap.allocate(result.size, result.alignment) : nullptr) {
   }
@@ -47,7 +47,7 @@ class Coroutine final : public Crew {
   void resume_on(Runtime& runtime, OrderedQueue* queue, TaskOptions options) {
     if (&runtime != runtime_) raise("a coroutine cannot resume on another scheduler than its own");
     queue_ = queue;
-    options_ = options;
+    label_ = Label{options.name != nullptr ? options.name : label_.name(), options.priority};
     suspend({}, Role::launched);
   }
 
@@ -108,14 +108,14 @@ class Coroutine final : public Crew {
 
   void suspend(const NodeList& awaited, Role role) {
     Context& context = runtime_->context();
-    TaskOptions options = options_;
-    if (queue_ != nullptr) options.priority = std::min(options.priority, Priority::normal);
+    Label label = label_;
+    if (queue_ != nullptr) label.priority = std::min(label.priority, Priority::normal);
     const Admission admission = awaited.size() != 0
                                     ? Admission::accepted
-                                    : runtime_->shutdown().admits(context, options.priority);
+                                    : runtime_->shutdown().admits(context, label.priority);
 
-    Node& step = make_node(context, Job::Kind::resumption, options, awaited,
-                           body_of<void>(Resume{}), 1, queue_);
+    Node& step = make_node(context, Job::Kind::resumption, label, awaited, body_of<void>(Resume{}),
+                           1, queue_);
     const auto handle = Access::adopt<Task<>>(&step);
     OnExit undo{[&] { submit_if(context, Admission::refused, step); }};
     Member& member = prepare_member(context, handle, role);
@@ -128,8 +128,8 @@ class Coroutine final : public Crew {
   void resume() {
     if (is_cancelled()) return abandon();
     Context& context = runtime_->context();
-    Piece description{nullptr, options_, this};
-    const Activation activation{context, description, queue_};
+    Piece description{nullptr, label_, this};
+    const Activation activation{context, description, queue_, Activation::Unseen{}};
     frame_.resume();
   }
 
@@ -141,7 +141,7 @@ class Coroutine final : public Crew {
   Runtime* runtime_;
   std::coroutine_handle<> frame_;
   OrderedQueue* queue_;  // where it resumes; null for the pool
-  TaskOptions options_;
+  Label label_;
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
   bool has_result_ = false;
@@ -162,9 +162,10 @@ void free_frame(std::byte* frame) noexcept {
 Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> frame, ResultType result) {
   Context& context = runtime.context();
   auto& coroutine =
-      make_resident<Coroutine>(context, Job::Kind::crew, {"coroutine", context.fork_priority}, {},
-                               1, context, frame, result);
+      make_resident<Coroutine>(context, Job::Kind::crew, Label{"coroutine", context.fork_priority},
+                               {}, 1, context, frame, result);
   coroutine.node().state().reset(State{Phase::running, 0, 1});
+  record_submitted(context, coroutine.node());
   coroutine.add(context);
   coroutine.node().release(&context.heap);  // it has started
   return coroutine;
@@ -184,7 +185,7 @@ void note_exception(Coroutine& coroutine) noexcept {
 void end_coroutine(Coroutine& coroutine) noexcept { coroutine.end(); }
 
 bool can_skip_suspension(const Coroutine& coroutine, const Task<>& awaited) noexcept {
-  const Status status = awaited.status();
+  const Status status = status_of(awaited);
   return !coroutine.is_cancelled() &&
          (status == Status::done || (has_exceptions && status != Status::pending));
 }

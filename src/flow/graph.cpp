@@ -17,19 +17,22 @@ Graph::~Graph() {
   delete impl_;
 }
 
-Graph::Node Graph::add_node(NamedThread* thread, TaskOptions options, detail::GraphBody body) {
+Graph::Node Graph::add_node(NamedThread* thread, detail::Label label, detail::GraphBody body) {
   detail::Host* const host = thread != nullptr ? &detail::Access::impl(*thread) : nullptr;
   if (host != nullptr && &host->runtime() != &impl_->runtime()) {
     detail::raise("cannot add a node on " + host->describe() +
                   ", which belongs to another scheduler");
   }
-  return node_at(impl_->add(
-      {.options = {options.name, options.priority}, .call = body.call, .host = host}, body.body));
+  return node_at(impl_->add({.options = {label.name(), label.priority},
+                             .site = label.site(),
+                             .call = body.call,
+                             .host = host},
+                            body.body));
 }
 
-Graph::Node Graph::add_loop(const LoopOptions& options, detail::GraphLoop loop) {
-  return node_at(
-      impl_->add({.options = options, .items = loop.items, .call_chunk = loop.call}, loop.body));
+Graph::Node Graph::add_loop(const LoopOptions& options, detail::Site site, detail::GraphLoop loop) {
+  return node_at(impl_->add(
+      {.options = options, .site = site, .items = loop.items, .call_chunk = loop.call}, loop.body));
 }
 
 Graph::Node Graph::node_at(std::uint32_t index) const noexcept {
@@ -46,8 +49,8 @@ void Graph::connect(Node first, Node second) {
   impl_->connect(first.index_, second.index_);
 }
 
-Task<> Graph::launch_after(TaskOptions options, const detail::NodeList& prerequisites) {
-  return impl_->launch(options, prerequisites);
+Task<> Graph::launch_after(detail::Label label, const detail::NodeList& prerequisites) {
+  return impl_->launch(label, prerequisites);
 }
 
 std::string Graph::to_dot() const { return impl_->to_dot(); }

@@ -30,6 +30,10 @@ class GraphRun::Strand {
   }
 
   void signal_successors(const Vertex& vertex, Status status) noexcept {
+    if (context_.is_recording()) [[unlikely]] {
+      for (const Index index : graph_.successors(vertex))
+        record_link(context_, Mark::after, graph_.vertex(index), vertex);
+    }
     for (const Index index : graph_.successors(vertex)) {
       Vertex& next = graph_.vertex(index);
       if (status != Status::done) next.pending.fetch_or(skipped, relaxed);  // published just below
@@ -117,13 +121,13 @@ class GraphRun::Strand {
     Node* node = nullptr;
     if (spec.host != nullptr) {
       const auto call = [&spec] { spec.call(spec.storage); };
-      const TaskOptions options{vertex.name(), std::min(vertex.priority(), Priority::normal)};
-      node = &make_node(context_, Job::Kind::task, options, {}, body_of<void>(call), 1,
+      const Label label = vertex.label().at(std::min(vertex.priority(), Priority::normal));
+      node = &make_node(context_, Job::Kind::task, label, {}, body_of<void>(call), 1,
                         &spec.host->main());
     } else {
       const auto call = [&spec](Chunk chunk) { spec.call_chunk(spec.storage, chunk); };
       using Stored = StoredChunkFn<decltype(call)>;
-      node = &make_loop_node(context_, spec.options, {}, spec.items(spec.storage),
+      node = &make_loop_node(context_, spec.options, spec.site, {}, spec.items(spec.storage),
                              body_of<void>(Stored{call}), &Stored::call);
     }
     run_.submit_member(context_, Admission::accepted, *node, Role::launched, &vertex);

@@ -5,6 +5,7 @@
 
 #include "flow/graph_run.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/probe.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/submit.hpp"
 
@@ -59,7 +60,7 @@ GraphState::~GraphState() {
 }
 
 void GraphState::refuse_if_running(const char* action) const {
-  if (last_run_.status() != Status::pending) return;
+  if (status_of(last_run_) != Status::pending) return;
   raise("cannot " + std::string{action} + " a graph that is still running");
 }
 
@@ -83,7 +84,7 @@ void GraphState::connect(Index first, Index second) {
   is_flat_ = false;
 }
 
-Task<> GraphState::launch(TaskOptions options, const NodeList& after) {
+Task<> GraphState::launch(Label run_label, const NodeList& after) {
   refuse_if_running("launch");
   if (!is_flat_) {
     flatten();
@@ -91,10 +92,11 @@ Task<> GraphState::launch(TaskOptions options, const NodeList& after) {
     is_flat_ = true;
   }
   Context& context = runtime_->context();
-  Node& node = make_resident<GraphRun>(context, Job::Kind::crew, options, after, 1, *this).node();
+  const Probe probe{context, Mark::submitted};
+  Node& node = make_resident<GraphRun>(context, Job::Kind::crew, run_label, after, 1, *this).node();
   last_run_ = Access::adopt<Task<>>(&node);
   Task<> run = last_run_;
-  submit_if(context, runtime_->shutdown().admits(context, options.priority), node);
+  submit_if(context, runtime_->shutdown().admits(context, run_label.priority), node);
   return run;
 }
 
@@ -103,9 +105,9 @@ void GraphState::flatten() {
   const std::size_t count = specs_.size();
   vertices_ = {std::pmr::polymorphic_allocator<Vertex>{&runtime_->arena()}.allocate(count + 1),
                count + 1};
-  std::construct_at(&vertices_[count], nullptr, TaskOptions{});
+  std::construct_at(&vertices_[count], nullptr, Label{});
   for (std::size_t at = 0; at < count; ++at) {
-    Vertex& vertex = *std::construct_at(&vertices_[at], &GraphRun::step, specs_[at].task_options());
+    Vertex& vertex = *std::construct_at(&vertices_[at], &GraphRun::step, specs_[at].label());
     vertex.call = specs_[at].host == nullptr ? specs_[at].call : nullptr;
     vertex.storage = specs_[at].storage;
   }

@@ -26,13 +26,14 @@ class GraphState {
     const BodyType* type = nullptr;
     std::byte* storage = nullptr;
     LoopOptions options{};
+    Site site{};
     void (*call)(std::byte*) = nullptr;  // null for a loop
     Host* host = nullptr;                // null for the pool
     std::size_t (*items)(std::byte*) = nullptr;
     void (*call_chunk)(std::byte*, Chunk) = nullptr;
 
-    [[nodiscard]] TaskOptions task_options() const noexcept {
-      return {options.name, options.priority.value_or(Priority::normal)};
+    [[nodiscard]] Label label() const noexcept {
+      return {{options.name, options.priority.value_or(Priority::normal)}, site};
     }
   };
 
@@ -57,7 +58,7 @@ class GraphState {
 
   Index add(Spec spec, Body body);
   void connect(Index first, Index second);
-  Task<> launch(TaskOptions options, const NodeList& after);
+  Task<> launch(Label run_label, const NodeList& after);
   void wait() const { last_run_.wait(); }
   [[nodiscard]] std::string to_dot() const;
 

@@ -27,19 +27,21 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
   PipeQueue(Node& node, Runtime& runtime, int width) noexcept
       : StandingCrew(node, runtime),
         OrderedQueue(&node),
-        turns_{{{&take_turn, {node.name(), Priority::high}, this},
-                {&take_turn, {node.name(), Priority::normal}, this},
-                {&take_turn, {node.name(), Priority::background}, this}}},
+        turns_{{{&take_turn, node.label().at(Priority::high), this},
+                {&take_turn, node.label().at(Priority::normal), this},
+                {&take_turn, node.label().at(Priority::background), this}}},
         width_(static_cast<std::uint32_t>(width)) {}
   ~PipeQueue() = default;
 
-  void post(TaskOptions options, Body body) override { launch(Job::Kind::post, options, {}, body); }
+  void post(Context& context, Label label, Body body) override {
+    launch(context, Job::Kind::post, label, {}, body);
+  }
 
-  Node* launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) override {
-    Context& context = runtime().context();
-    const Admission admission = runtime().shutdown().admits(context, options.priority);
-    if (after.size() == 0) return launch_node(context, admission, this, kind, options, after, body);
-    Node& node = make_node(context, kind, options, after, body, 1, this);
+  Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+               Body body) override {
+    const Admission admission = runtime().shutdown().admits(context, label.priority);
+    if (after.size() == 0) return launch_node(context, admission, this, kind, label, after, body);
+    Node& node = make_node(context, kind, label, after, body, 1, this);
     submit_member(context, admission, node, Role::child);
     return handle_if(context, kind == Job::Kind::task, node);
   }
@@ -91,7 +93,8 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
   }
 
   [[nodiscard]] std::string describe() const override {
-    return node().name() != nullptr ? "pipe \"" + std::string{node().name()} + '"' : "a pipe";
+    const char* const name = node().label().name();
+    return name != nullptr ? "pipe \"" + std::string{name} + '"' : "a pipe";
   }
 
  private:
@@ -206,8 +209,8 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
 PipeQueue& make_pipe(Runtime& runtime, PipeOptions options) {
   if (options.width < 1)
     raise("a pipe's width is " + std::to_string(options.width) + ", but must be at least 1");
-  return make_resident<PipeQueue>(runtime.context(), Job::Kind::group, {.name = options.name}, {},
-                                  0, runtime, options.width);
+  return make_resident<PipeQueue>(runtime.context(), Job::Kind::group, Label{options.name}, {}, 0,
+                                  runtime, options.width);
 }
 
 }  // namespace

@@ -18,21 +18,20 @@ class Group final : public StandingCrew {
   Group(Node& node, Runtime& runtime) noexcept : StandingCrew(node, runtime) {}
   ~Group() = default;
 
-  void post(TaskOptions options, Body body) override {
-    Context& context = runtime().context();
-    if (runtime().shutdown().admits(context, options.priority) == Admission::refused) [[unlikely]] {
+  void post(Context& context, Label label, Body body) override {
+    if (runtime().shutdown().admits(context, label.priority) == Admission::refused) [[unlikely]] {
       return note(Status::cancelled);
     }
-    Post& piece = Post::make(context, options, body, this);
+    Post& piece = Post::make(context, label, body, this);
     add(context);
     offer(context, piece);
   }
 
-  Node* launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) override {
-    Context& context = runtime().context();
+  Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+               Body body) override {
     const bool posted = kind == Job::Kind::post;
-    const Admission admission = runtime().shutdown().admits(context, options.priority);
-    Node& node = make_node(context, Job::Kind::task, options, after, body, 1, nullptr);
+    const Admission admission = runtime().shutdown().admits(context, label.priority);
+    Node& node = make_node(context, Job::Kind::task, label, after, body, 1, nullptr);
     submit_member(context, admission, node, posted ? Role::posted : Role::launched);
     return handle_if(context, !posted, node);
   }

@@ -5,15 +5,19 @@
 
 #include "sync/mailbox.hpp"
 #include "takt/detail/body.hpp"
+#include "takt/detail/label.hpp"
 #include "task/node.hpp"
 
 namespace takt::detail {
 
-/// A posted command is a letter: the task's name, then its callable. Anything else is a node.
+/// A posted command is a letter: the task's identity, then its callable. The letter's flag says
+/// whether that identity is a site. Anything else is a node.
 using CommandBox = Mailbox<BodyType, Node>;
 
+inline constexpr std::size_t identity_cells = sizeof(Label::Identity) / sizeof(CommandBox::Cell);
+
 inline std::size_t cells_of(const BodyType& body) noexcept {
-  return 1 + (body.size + sizeof(CommandBox::Cell) - 1) / sizeof(CommandBox::Cell);
+  return identity_cells + (body.size + sizeof(CommandBox::Cell) - 1) / sizeof(CommandBox::Cell);
 }
 
 /// Whether a callable can lie in the queue itself. The consumer waits for a letter that is being
@@ -29,16 +33,16 @@ class Command {
  public:
   explicit Command(CommandBox::Cell* contents) noexcept : contents_(contents) {}
 
-  void write(const char* name, Body body) const noexcept {
-    ::new (contents_) const char*(name);
+  void write(Label::Identity identity, Body body) const noexcept {
+    ::new (contents_) Label::Identity(identity);
     body.construct(storage());
   }
 
-  [[nodiscard]] const char* name() const noexcept {
-    return stored<const char*>(reinterpret_cast<std::byte*>(contents_));
+  [[nodiscard]] Label::Identity identity() const noexcept {
+    return stored<Label::Identity>(reinterpret_cast<std::byte*>(contents_));
   }
   [[nodiscard]] std::byte* storage() const noexcept {
-    return reinterpret_cast<std::byte*>(contents_ + 1);
+    return reinterpret_cast<std::byte*>(contents_ + identity_cells);
   }
 
  private:

@@ -15,6 +15,7 @@ class CommandQueue {
     return priority == Priority::high ? high_ : normal_;
   }
   [[nodiscard]] bool empty() const noexcept { return normal_.empty() && high_.empty(); }
+  [[nodiscard]] std::size_t size() noexcept { return normal_.size() + high_.size(); }
 
   // The thread that holds the baton.
 

@@ -17,7 +17,7 @@ namespace {
 class Branch : public Piece {
  public:
   Branch(Context& owner, FunctionRef<void()> fn) noexcept
-      : Piece(&run_stolen, {.priority = owner.fork_priority}),
+      : Piece(&run_stolen, Label{"join", owner.fork_priority}),
         fn_(fn),
         owner_(&owner),
         forks_(&owner.lanes.forks(owner.fork_priority)),
@@ -27,6 +27,7 @@ class Branch : public Piece {
     forks_->reserve();
     forks_->push(this);
     runtime.announce_fork(owner_->fork_priority);
+    owner_->pass_turn();
   }
 
   [[nodiscard]] bool take_back() noexcept { return forks_->pop() != nullptr; }
@@ -35,7 +36,7 @@ class Branch : public Piece {
   // While its thief works on it, the owner takes the branches that it forks there.
   TAKT_SLOW_PATH std::exception_ptr await() noexcept {
     await_helpers(
-        *owner_, [this] { return done_.load(acquire); },  // pairs with `run_stolen`
+        *owner_, *this, [this] { return done_.load(acquire); },  // pairs with `run_stolen`
         [this] { return help_thief(); });
     return std::exchange(error_, nullptr);
   }

@@ -23,10 +23,7 @@ class LaunchedLoop final : public Crew {
  public:
   LaunchedLoop(Node& node, Context& context, const LoopOptions& options, std::size_t count,
                Body body, CallChunk call)
-      : Crew(node),
-        invitation_(&help, {node.name(), node.priority()}, this),
-        type_(body.type),
-        call_(call) {
+      : Crew(node), invitation_(&help, node.label(), this), type_(body.type), call_(call) {
     if (count != 0) plan_ = plan_loop(context.runtime, options, count);
     const std::size_t offset = round_up(plan_.stripes * sizeof(Stripes::Cursor), type_->alignment);
     block_ = context.heap.allocate(offset + type_->size,
@@ -68,6 +65,7 @@ class LaunchedLoop final : public Crew {
         do {
           if (is_cancelled()) return note(Status::cancelled);
           call_(storage_, chunk);
+          context.pass_turn();
         } while (walk.next(chunk));
       });
       if (error) note(error);
@@ -115,18 +113,19 @@ class LaunchedLoop final : public Crew {
 
 }  // namespace
 
-Node& make_loop_node(Context& context, const LoopOptions& options, const NodeList& after,
+Node& make_loop_node(Context& context, const LoopOptions& options, Site site, const NodeList& after,
                      std::size_t count, Body body, CallChunk call) {
-  const TaskOptions as_task{options.name, options.priority.value_or(context.fork_priority)};
+  const Label as_task{{options.name, options.priority.value_or(context.fork_priority)}, site};
   return make_resident<LaunchedLoop>(context, Job::Kind::crew, as_task, after, 1, context, options,
                                      count, body, call)
       .node();
 }
 
-Node* launch_loop(Runtime& runtime, const LoopOptions& options, const NodeList& after,
+Node* launch_loop(Runtime& runtime, const LoopOptions& options, Site site, const NodeList& after,
                   std::size_t count, Body body, CallChunk call) {
   Context& context = runtime.context();
-  Node& node = make_loop_node(context, options, after, count, body, call);
+  const Probe probe{context, Mark::submitted};
+  Node& node = make_loop_node(context, options, site, after, count, body, call);
   submit_if(context, runtime.shutdown().admits(context, node.priority()), node);
   return &node;
 }

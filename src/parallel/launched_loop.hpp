@@ -11,7 +11,7 @@ namespace takt::detail {
 using CallChunk = void (*)(std::byte* storage, Chunk);
 
 /// The node behind `launch_for`, with one handle, and not yet submitted.
-Node& make_loop_node(Context& context, const LoopOptions& options, const NodeList& after,
+Node& make_loop_node(Context& context, const LoopOptions& options, Site site, const NodeList& after,
                      std::size_t count, Body body, CallChunk call);
 
 }  // namespace takt::detail

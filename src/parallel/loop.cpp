@@ -23,9 +23,9 @@ namespace {
 // touch them.
 class alignas(cache_line) Loop : public Piece {
  public:
-  static Loop& make(Context& caller, TaskOptions options, const Stripes::Plan& plan, ChunkFn body) {
+  static Loop& make(Context& caller, Label label, const Stripes::Plan& plan, ChunkFn body) {
     const std::size_t size = sizeof(Loop) + plan.stripes * sizeof(Stripes::Cursor);
-    return *::new (caller.heap.allocate(size, alignof(Loop))) Loop(caller, options, plan, body);
+    return *::new (caller.heap.allocate(size, alignof(Loop))) Loop(caller, label, plan, body);
   }
 
   std::exception_ptr lead(Context& context, std::size_t items, std::uintptr_t cost_key) noexcept {
@@ -33,10 +33,10 @@ class alignas(cache_line) Loop : public Piece {
     const os::Deadline began = os::Clock::now();
     Stripes::Walk walk{stripes_, 0};
     Chunk first;
-    const std::size_t own = walk.next(first) ? work(walk, first) : 0;
+    const std::size_t own = walk.next(first) ? work(context, walk, first) : 0;
     const std::size_t withdrawn = withdraw(context, invited);
     await_helpers(
-        context, [&] { return helped_.load(acquire) == items - own; },  // pairs with `help`
+        context, *this, [&] { return helped_.load(acquire) == items - own; },  // pairs with `help`
         [] { return false; });
     context.loop_costs.note(cost_key, std::max<std::size_t>(own, 1), os::Clock::now() - began);
     std::exception_ptr error = std::move(error_);
@@ -45,8 +45,8 @@ class alignas(cache_line) Loop : public Piece {
   }
 
  private:
-  Loop(Context& caller, TaskOptions options, const Stripes::Plan& plan, ChunkFn body) noexcept
-      : Piece(&help, options),
+  Loop(Context& caller, Label label, const Stripes::Plan& plan, ChunkFn body) noexcept
+      : Piece(&help, label),
         body_(body),
         caller_(&caller),
         origin_(caller.activation),
@@ -63,7 +63,7 @@ class alignas(cache_line) Loop : public Piece {
       std::size_t items = 0;
       {
         const Activation activation{context, loop, loop.origin_};
-        items = loop.work(walk, first);
+        items = loop.work(context, walk, first);
       }
       loop.helped_.fetch_add(items, release);  // pairs with `lead`
       loop.caller_->parker.unpark();
@@ -90,11 +90,12 @@ class alignas(cache_line) Loop : public Piece {
   }
 
   // Returns how many items it ran, or kept from running.
-  std::size_t work(Stripes::Walk& walk, Chunk chunk) noexcept {
+  std::size_t work(Context& context, Stripes::Walk& walk, Chunk chunk) noexcept {
     std::size_t items = 0;
     std::exception_ptr error = guarded([&] {
       do {
         items += chunk.end - chunk.begin;
+        context.pass_turn();
         body_(chunk);
       } while (walk.next(chunk));
     });
@@ -144,10 +145,9 @@ std::size_t run_while_tiny(Context& context, const Stripes::Plan& plan, ChunkFn 
   return done;
 }
 
-void run_shared(Context& context, const LoopOptions& options, const Stripes::Plan& plan,
-                ChunkFn body, std::uintptr_t cost_key) {
-  const TaskOptions as_piece{options.name, options.priority.value_or(context.fork_priority)};
-  rethrow_if(Loop::make(context, as_piece, plan, body).lead(context, plan.items, cost_key));
+void run_shared(Context& context, Label label, const Stripes::Plan& plan, ChunkFn body,
+                std::uintptr_t cost_key) {
+  rethrow_if(Loop::make(context, label, plan, body).lead(context, plan.items, cost_key));
 }
 
 // More blocks balance a reduction better, and cost more values to keep and combine.
@@ -158,20 +158,25 @@ constexpr std::size_t most_blocks = 256;
 void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, ChunkFn body) {
   if (count == 0) return;
   Context& context = runtime.context();
+  const Label label{options.name != nullptr ? options.name : "loop",
+                    options.priority.value_or(context.fork_priority)};
+  const Piece description{nullptr, label};
+  const Probe probe{context, Mark::loop_began, &description};
   Stripes::Plan plan = plan_loop(runtime, options, count);
   if (plan.slots == 1 || (runtime.is_stopping() && context.activation == nullptr)) {
     return body({0, count, 0});
   }
-  const LoopCosts::Time predicted = plan.grains() >= least_grains_to_predict
-                                        ? context.loop_costs.predict(body.type_id(), count)
-                                        : LoopCosts::Time::max();
+  const LoopCosts::Time predicted =
+      plan.grains() >= least_grains_to_predict && !runtime.turns().is_on()
+          ? context.loop_costs.predict(body.type_id(), count)
+          : LoopCosts::Time::max();
   if (predicted < shortest_shared_loop) {
     const std::size_t done = run_while_tiny(context, plan, body);
     if (done == count) return;
     const auto rest = [&](Chunk chunk) {
       body({done + chunk.begin, done + chunk.end, chunk.slot});
     };
-    return run_shared(context, options, plan_loop(runtime, options, count - done), rest,
+    return run_shared(context, label, plan_loop(runtime, options, count - done), rest,
                       body.type_id());
   }
   if (options.grain == 0) {
@@ -181,7 +186,7 @@ void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, C
     // A power of two keeps the items of a vector, and of a cache line, together.
     plan = Stripes::Plan::make(count, std::max(plan.grain, std::bit_floor(grain)), plan.slots);
   }
-  run_shared(context, options, plan, body, body.type_id());
+  run_shared(context, label, plan, body, body.type_id());
 }
 
 Blocks cut_into_blocks(std::size_t count, std::size_t grain) noexcept {

@@ -7,6 +7,7 @@
 
 #include "sync/atomic.hpp"
 #include "sync/deque.hpp"
+#include "sync/tally.hpp"
 #include "task/job.hpp"
 
 namespace takt::detail {
@@ -34,6 +35,9 @@ class Lanes {
   [[nodiscard]] int cache_group() const noexcept { return cache_group_.load(relaxed); }
   void set_cache_group(int group) noexcept { cache_group_.store(group, relaxed); }
 
+  /// How many jobs its thread has taken from other lanes.
+  Tally& steals() noexcept { return steals_; }
+
  private:
   friend class Pool;
 
@@ -52,6 +56,7 @@ class Lanes {
   // The owner's: where its next `Pool::steal` and `Pool::steal_in_turn` begin.
   alignas(cache_line) Lanes* victim_ = this;
   Lanes* turn_ = this;
+  Tally steals_;
 };
 
 }  // namespace takt::detail

@@ -4,13 +4,19 @@ namespace takt::detail {
 namespace {
 
 // Forks first: a thread is standing by for each of those.
-Pool::Loot steal_from(Lanes& victim, Priority priority, Pool::Take take) noexcept {
+Pool::Loot take_from(Lanes& victim, Priority priority, Pool::Take take) noexcept {
   if (take == Pool::Take::tasks_and_forks) {
     if (Job* const job = victim.forks(priority).steal()) return {job, nullptr};
   }
   JobDeque& tasks = victim.tasks(priority);
   Job* const job = tasks.steal();
   return {job, job != nullptr ? &tasks : nullptr};
+}
+
+Pool::Loot steal_from(Lanes& own, Lanes& victim, Priority priority, Pool::Take take) noexcept {
+  const Pool::Loot loot = take_from(victim, priority, take);
+  if (loot.job != nullptr && &victim != &own) own.steals().add();
+  return loot;
 }
 
 }  // namespace
@@ -36,7 +42,7 @@ bool Pool::has_work(Lanes& own, Priority priority, Take take) noexcept {
 Pool::Loot Pool::steal(Lanes& own, Priority priority) noexcept {
   Loot loot;
   const auto rob = [&](Lanes& victim) {
-    loot = steal_from(victim, priority, Take::tasks_and_forks);
+    loot = steal_from(own, victim, priority, Take::tasks_and_forks);
     if (loot.job != nullptr) own.victim_ = &victim;
     return loot.job != nullptr;
   };
@@ -53,7 +59,7 @@ Pool::Loot Pool::steal(Lanes& own, Priority priority) noexcept {
 Job* Pool::steal_in_turn(Lanes& own, Priority priority, Take take) noexcept {
   Job* job = nullptr;
   any_from(*own.turn_, [&](Lanes& victim) {
-    job = steal_from(victim, priority, take).job;
+    job = steal_from(own, victim, priority, take).job;
     if (job != nullptr) own.turn_ = victim.next_.load(acquire);  // pairs with `add`
     return job != nullptr;
   });

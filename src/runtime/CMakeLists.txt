@@ -17,6 +17,7 @@ target_sources(takt PRIVATE
   port.cpp
   post.cpp
   presence.cpp
+  probe.cpp
   pump.cpp
   related.cpp
   roster.cpp
@@ -24,10 +25,13 @@ target_sources(takt PRIVATE
   scheduler.cpp
   shutdown.cpp
   spin.cpp
+  stall.cpp
   submit.cpp
   task.cpp
   this_task.cpp
   timers.cpp
+  turns.cpp
   wait.cpp
+  watchers.cpp
   worker.cpp
   workers.cpp)

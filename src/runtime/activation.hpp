@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "runtime/context.hpp"
+#include "runtime/probe.hpp"
 #include "sync/spin_lock.hpp"
 #include "task/job.hpp"
 #include "task/node.hpp"
@@ -16,12 +17,23 @@ class [[nodiscard]] Activation {
  public:
   /// A task, a posted body or a command, described by `job`, which came from `queue` or the pool.
   Activation(Context& context, Job& job, OrderedQueue* queue = nullptr) noexcept
+      : Activation(context, job, nullptr, this, queue) {
+    context.meter.tasks.add();
+    probe_.begin(context, Mark::task_began, &job);
+  }
+
+  /// The same within a task that is only its wrapper, and is what probes see.
+  struct Unseen {};
+  Activation(Context& context, Job& job, OrderedQueue* queue, Unseen /*tag*/) noexcept
       : Activation(context, job, nullptr, this, queue) {}
 
   /// A piece of a join or loop that was called within `origin`, which is null outside any task. The
   /// origin is on another thread's stack, and lasts while this piece is unfinished.
   Activation(Context& context, Job& piece, Activation* origin) noexcept
-      : Activation(context, piece, origin, origin != nullptr ? origin->task_ : nullptr, nullptr) {}
+      : Activation(context, piece, origin, origin != nullptr ? origin->task_ : nullptr, nullptr) {
+    context.meter.tasks.add();
+    probe_.begin(context, Mark::help_began, &piece);
+  }
 
   ~Activation() {
     context_->activation = below_;
@@ -66,6 +78,7 @@ class [[nodiscard]] Activation {
   Activation* origin_;
   Activation* task_;
   OrderedQueue* queue_;
+  Probe probe_;
   Tail* tail_ = nullptr;
   SpinLock tail_lock_;
   Priority outer_fork_priority_;

@@ -6,6 +6,7 @@
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/execute.hpp"
+#include "runtime/probe.hpp"
 #include "runtime/runtime.hpp"
 #include "sync/backoff.hpp"
 #include "task/resident.hpp"
@@ -67,6 +68,7 @@ class Cascade {
       : context_(context), may_hand_off_(handoff == Handoff::allowed) {}
 
   void end(Node& node, Status status) noexcept {
+    record_completed(context_, node);
     if (status != Status::done) return end_badly(node, status);
     if (node.state().load().handles() == 0) {
       // Nobody can ask about it or add to it any more, so there is nothing to publish.
@@ -119,8 +121,8 @@ class Cascade {
   TAKT_SLOW_PATH Status outcome_without_running(Node& node) noexcept {
     if (node.kind() == Job::Kind::first_of) return Status::done;
     Outcome outcome = take_spoilers(context_.heap, node.edges());
-    if (node.kind() == Job::Kind::observer) {
-      Resident<Observer>::of(node).notify(context_);
+    if (node.kind() == Job::Kind::follower) {
+      Resident<Follower>::of(node).notify(context_);
       outcome = {};
     }
     leave_queue(context_, node);
@@ -255,6 +257,7 @@ void end_unstarted(Context& context, Node& node, std::exception_ptr error) noexc
 
 void end_after_children(Context& context, Node& node, Status status, Tail& tail) noexcept {
   Node& children = *tail.edge.prerequisite.load(relaxed);
+  record_link(context, Mark::part, node, children);
   tail.edge.successor = &node;
   tail.body_status = status;
   node.set_tail(tail);
@@ -269,6 +272,7 @@ void end_after_children(Context& context, Node& node, Status status, Tail& tail)
 }
 
 void submit(Context& context, Node& node) noexcept {
+  record_submitted(context, node);
   const std::span<Edge> edges = node.edges();
   if (edges.empty()) return submit_without_edges(context, node);
 

@@ -10,19 +10,19 @@
 
 namespace takt::detail {
 
-/// The resident of an observer node.
-class Observer {
+/// The resident of a follower node.
+class Follower {
  public:
-  Observer() = default;
-  Observer(const Observer&) = delete;
-  Observer& operator=(const Observer&) = delete;
+  Follower() = default;
+  Follower(const Follower&) = delete;
+  Follower& operator=(const Follower&) = delete;
 
   /// All its prerequisites have ended.
   virtual void notify(Context& context) noexcept = 0;
-  void dispose() noexcept { this->~Observer(); }
+  void dispose() noexcept { this->~Follower(); }
 
  protected:
-  virtual ~Observer() = default;
+  virtual ~Follower() = default;
 };
 
 // The caller of each of these has claimed the node, and keeps its own reference.

@@ -1,17 +1,24 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <memory_resource>
 #include <vector>
 
 #include "os/os.hpp"
 #include "pool/lanes.hpp"
+#include "runtime/interests.hpp"
 #include "runtime/loop_costs.hpp"
+#include "runtime/meter.hpp"
+#include "runtime/record.hpp"
 #include "sync/atomic.hpp"
 #include "sync/closable_list.hpp"
 #include "sync/parker.hpp"
 #include "sync/spin_lock.hpp"
+#include "sync/tape.hpp"
+#include "takt/thread_info.hpp"
 #include "task/arena.hpp"
 #include "task/node.hpp"
 
@@ -21,6 +28,8 @@ class Activation;
 class Host;
 class Runtime;
 class Related;
+class Stall;
+struct Player;
 
 /// A node that a wait has yet to look at. It holds a reference.
 struct Lead {
@@ -50,10 +59,31 @@ class Context {
   /// Parks until woken, or `deadline`. May return for no reason.
   void sleep(os::Deadline deadline = os::never) noexcept;
 
+  /// The same for shutdown's driver, which tells nobody.
+  void park() noexcept;
+
   /// Wakes the thread, even if it sleeps in a wait on another scheduler.
   void wake() noexcept;
   /// Until called with null, `wake` also unparks `other`.
   void forward_wakes_to(Parker* other) noexcept;
+
+  // Relaxed: a thread may learn of a change a little late.
+  [[nodiscard]] Interests interests() const noexcept {
+    return {has_probes ? interests_.load(relaxed) : std::uint8_t{0}};
+  }
+  void set_interests(Interests interests) noexcept { interests_.store(interests.bits, relaxed); }
+  [[nodiscard]] bool is_recording() const noexcept { return interests().has(Interest::recording); }
+
+  /// Under a seed, another thread may run now. The caller holds no lock.
+  TAKT_FAST_PATH void pass_turn() noexcept {
+    if (has_probes && player != nullptr) [[unlikely]] {
+      pass_turn_slowly();
+    }
+  }
+  /// Comes before blocking for what another of the scheduler's threads is about to do.
+  void pass_turns_until(std::predicate auto done) noexcept {
+    while (player != nullptr && !done()) pass_turn();
+  }
 
   Runtime& runtime;
   Heap& heap;
@@ -81,13 +111,23 @@ class Context {
   Node* abandoned_events = nullptr;  // which it has yet to cancel
   int abandonings = 0;               // depth of `Events::Entry::abandon` calls
   std::uintptr_t stack_limit = 0;
+  Player* player = nullptr;
+  Meter meter;
+  const void* last_ended = nullptr;  // the subject of its latest record, if that was an `ended`
+  Ticks last_time = 0;               // of its latest record
   LoopCosts loop_costs;
+
+  // The thread changes these under the lock, and others read them under it.
+  SpinLock inspection_lock;
+  const Stall* stall = nullptr;
+  std::unique_ptr<Tape<Record>> tape;
 
   // Read by other threads, and seldom written.
   alignas(cache_line) Atomic<std::uint64_t> thread_id{0};  // 0 while no thread has it
   Atomic<int> thread_index{none};
-  Atomic<Host*> host{nullptr};  // the named thread that it is attached to
-  Context* older = nullptr;     // in the scheduler's list
+  Atomic<Host*> host{nullptr};                  // the named thread that it is attached to
+  Atomic<const ThreadInfo*> identity{nullptr};  // the last role that its thread had
+  Context* older = nullptr;                     // in the scheduler's list
 
   // For shutdown, which must tell when nobody can make progress.
   alignas(cache_line) Atomic<std::uint32_t> pulse{0};  // odd inside a `Presence`
@@ -99,8 +139,13 @@ class Context {
   ClosableList<Watch> inbox;
 
  private:
+  void park(os::Deadline deadline, std::invocable auto on_asleep) noexcept;
+  void pass_turn_slowly() noexcept;
+
   SpinLock forward_lock_;
   Parker* forward_ = nullptr;
+
+  alignas(cache_line) Atomic<std::uint8_t> interests_{0};
 };
 
 }  // namespace takt::detail

@@ -36,7 +36,9 @@ std::uint64_t own_thread_id() noexcept {
 void give_back(Context& context) noexcept {
   if (Host* const host = context.host.load(seq_cst)) host->dismiss(context);
   context.heap.flush();
+  Player* const player = std::exchange(context.player, nullptr);
   context.thread_id.store(unowned, seq_cst);
+  context.runtime.turns().leave(player);
 }
 
 void on_thread_exit() noexcept {
@@ -103,7 +105,7 @@ Context* Contexts::home() noexcept {
   return home != nullptr && home->thread_index.load(seq_cst) != Context::none ? home : nullptr;
 }
 
-TAKT_SLOW_PATH Context& Contexts::find_or_lease() {
+TAKT_SLOW_PATH Context& Contexts::find_or_lease(const ThreadInfo* identity) {
   if (Context* const context = find()) {
     this_thread.scheduler_id = id_;
     this_thread.context = context;
@@ -116,8 +118,9 @@ TAKT_SLOW_PATH Context& Contexts::find_or_lease() {
   auto tenancy = std::make_unique<Tenancy>(Tenancy{lease_, nullptr, this_thread.tenancies});
   const std::lock_guard lock{mutex_};
   any([&](Context& context) {
-    if (context.thread_id.load(seq_cst) == unowned) tenancy->context = &context;
-    return tenancy->context != nullptr;
+    if (context.thread_id.load(seq_cst) != unowned) return false;
+    tenancy->context = &context;
+    return context.identity.load(seq_cst) == identity;
   });
   if (tenancy->context == nullptr) tenancy->context = &add();
   bind(*tenancy->context);
@@ -135,6 +138,7 @@ void Contexts::bind(Context& context) const noexcept {
   context.thread_id.store(own_thread_id(), seq_cst);
   context.stack_limit = os::stack_limit();
   context.late_submissions = 0;
+  context.identity.store(nullptr, seq_cst);
   this_thread.scheduler_id = id_;
   this_thread.context = &context;
 }
@@ -143,6 +147,7 @@ void Contexts::retire(Context& context) noexcept {
   context.thread_id.store(reserved, seq_cst);
   this_thread.scheduler_id = 0;
   this_thread.home = nullptr;
+  context.runtime.turns().leave(std::exchange(context.player, nullptr));
 }
 
 Context& Contexts::add() {
@@ -151,6 +156,7 @@ Context& Contexts::add() {
   context->older = newest_.load(seq_cst);
   runtime_->pool().add(context->lanes);
   newest_.store(context, seq_cst);
+  runtime_->watchers().brief(*context);
   return *context;
 }
 

@@ -21,6 +21,7 @@ struct ThisThread {
   Context* home;               // where it is a worker or a named thread; see `Contexts::home`
   Tenancy* tenancies;          // the contexts to give back as it ends
   std::uint64_t os_id;
+  bool takes_turns;  // in some scheduler, or did
 };
 
 // NOLINTNEXTLINE(*-avoid-non-const-global-variables)
@@ -42,6 +43,9 @@ class Contexts {
     }
     return find_or_lease();
   }
+  /// The same. If it must lease one, it prefers that which `identity` had last, with its
+  /// statistics.
+  Context& find_or_lease(const ThreadInfo* identity = nullptr);
 
   /// The calling thread's, if it has one.
   [[nodiscard]] Context* find() const noexcept;
@@ -86,7 +90,6 @@ class Contexts {
   };
 
  private:
-  Context& find_or_lease();
   Context& add();
 
   std::uint64_t id_;

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/probe.hpp"
 #include "runtime/submit.hpp"
 #include "takt/after.hpp"
 
@@ -12,14 +13,16 @@ void Crew::Member::notify(Context& context) noexcept {
   {
     const std::lock_guard lock{crew_->lock_};
     crew_->members_.remove(*this);
-    if (task_.status() == Status::failed) {
+    if (status_of(task_) == Status::failed) {
       Outcome& outcome = crew_->outcome_;
       std::exception_ptr& first = role_ == Role::posted ? outcome.escaped : outcome.failure;
       if (!first) first = node_of(task_)->error();
     }
   }
-  crew_->note(task_.status());
-  if (cause_ != nullptr) crew_->member_ended(context, *cause_, task_.status());
+  record_link(context, Mark::part, cause_ != nullptr ? static_cast<Job&>(*cause_) : crew_->node(),
+              *node_of(task_));
+  crew_->note(status_of(task_));
+  if (cause_ != nullptr) crew_->member_ended(context, *cause_, status_of(task_));
   task_ = {};  // its result is gone before the crew's waiter returns
   crew_->subtract(context, 1);
 }
@@ -32,7 +35,7 @@ void Crew::begin(Context& context) noexcept {
 }
 
 Crew::Member& Crew::prepare_member(Context& context, const Task<>& task, Role role, Piece* cause) {
-  auto& member = make_resident<Member>(context, Job::Kind::observer, {}, NodeList::of(after(task)),
+  auto& member = make_resident<Member>(context, Job::Kind::follower, {}, NodeList::of(after(task)),
                                        0, *this, task, role, cause);
   add(context);
   return member;

@@ -34,8 +34,8 @@ class alignas(cache_line) Crew {
     std::exception_ptr failure;    // the first from any other member
   };
 
-  /// Follows one member, as an observer.
-  class Member final : public Observer, public LinkedList<Member>::Link {
+  /// Follows one member, as a follower.
+  class Member final : public Follower, public LinkedList<Member>::Link {
    public:
     Member(Node& node, Crew& crew, Task<> task, Role role, Piece* cause) noexcept
         : node_(&node), crew_(&crew), task_(std::move(task)), cause_(cause), role_(role) {}

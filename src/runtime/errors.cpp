@@ -71,8 +71,15 @@ std::string describe([[maybe_unused]] const std::exception_ptr& error) {
   return "an exception of unknown type";
 }
 
-std::string quoted_task(const char* name) {
-  return name != nullptr ? "task \"" + std::string{name} + '"' : "an unnamed task";
+std::string quoted_task(Label label, const std::string& noun) {
+  if (label.name() != nullptr) return noun + " \"" + label.name() + '"';
+  const Site site = label.site();
+  if (site.line() == 0) return "an unnamed " + noun;
+  return "the " + noun + " from " + place_in_source(site.file_name(), site.line());
+}
+
+std::string place_in_source(std::string_view file, std::uint32_t line) {
+  return std::string{file.substr(file.find_last_of("/\\") + 1)} + ':' + std::to_string(line);
 }
 
 }  // namespace takt::detail

@@ -3,12 +3,15 @@
 // The only place that knows whether exceptions are enabled.
 
 #include <concepts>
+#include <cstdint>
 #include <exception>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "sync/cpu.hpp"
 #include "takt/detail/function_ref.hpp"
+#include "takt/detail/label.hpp"
 #include "takt/detail/raise.hpp"
 
 namespace takt::detail {
@@ -63,7 +66,9 @@ class [[nodiscard]] OnExit {
   bool armed_ = true;
 };
 
-/// A task's name in quotes, or words for one that has none.
-[[nodiscard]] std::string quoted_task(const char* name);
+/// As in `task "draw"`, or `the task from game.cpp:12`.
+[[nodiscard]] std::string quoted_task(Label label, const std::string& noun = "task");
+/// As in `game.cpp:12`.
+[[nodiscard]] std::string place_in_source(std::string_view file, std::uint32_t line);
 
 }  // namespace takt::detail

@@ -4,6 +4,7 @@
 
 #include "runtime/complete.hpp"
 #include "runtime/presence.hpp"
+#include "runtime/probe.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/submit.hpp"
 #include "takt/after.hpp"
@@ -23,7 +24,7 @@ void mirror(Node& task, Node& event) {
   end_unstarted(*visit.context(), event, task.status() == Status::failed ? task.error() : nullptr);
 }
 
-class Bridge final : public Observer {
+class Bridge final : public Follower {
  public:
   Bridge(Node& node, Task<> task, Event event) noexcept
       : node_(&node), task_(std::move(task)), event_(std::move(event)) {}
@@ -46,8 +47,8 @@ void Events::Entry::dispose() noexcept {
 
 // A dependant's callable may hold the last copy of another event, and so on for any length.
 void Events::Entry::abandon() {
-  constexpr int deepest =
-      16;  // more uses more stack, and cancels more events before `~Event` returns
+  // More uses more stack, and cancels more events before `~Event` returns.
+  constexpr int deepest = 16;
   if (node_->status() != Status::pending) return;
   const Visit visit{*node_};
   Context* const context = visit.context();
@@ -65,8 +66,9 @@ void Events::Entry::abandon() {
   --context->abandonings;
 }
 
-Node& Events::make(Context& context, const char* name) {
-  auto& entry = make_resident<Entry>(context, Job::Kind::event, {.name = name}, {}, 1, *this);
+Node& Events::make(Context& context, Label label) {
+  auto& entry = make_resident<Entry>(context, Job::Kind::event, label, {}, 1, *this);
+  record_submitted(context, entry.node());
   entry.node().release(&context.heap);  // nothing starts an event
   {
     const std::lock_guard lock{mutex_};
@@ -74,6 +76,13 @@ Node& Events::make(Context& context, const char* name) {
   }
   if (context.runtime.is_cancelling()) cancel_node(context, entry.node());
   return entry.node();
+}
+
+void Events::for_each(FunctionRef<void(Node&)> visit) {
+  const std::lock_guard lock{mutex_};
+  for (Entry* at = entries_.newest(); at != nullptr; at = LinkedList<Entry>::older(*at)) {
+    visit(at->node());
+  }
 }
 
 bool Events::cancel_all(Context& context) noexcept {
@@ -97,14 +106,14 @@ void trigger_event(Context& context, Node& event) noexcept {
 }
 
 Node* make_bridge(Context& context, Node& task) {
-  const Event event{context.runtime.scheduler()};
+  const Event event{context.runtime.scheduler(), {.name = bridge_name.data()}};
   const Visit visit{task};
   if (visit.context() == nullptr) {
     mirror(task, *node_of(event));
   } else {
     copy_handle(task);
     const auto handle = Access::adopt<Task<>>(&task);
-    const Bridge& bridge = make_resident<Bridge>(*visit.context(), Job::Kind::observer, {},
+    const Bridge& bridge = make_resident<Bridge>(*visit.context(), Job::Kind::follower, {},
                                                  NodeList::of(after(handle)), 0, handle, event);
     submit(*visit.context(), bridge.node());
   }
@@ -116,8 +125,8 @@ Node* make_bridge(Context& context, Node& task) {
 
 namespace {
 
-Task<> new_event(detail::Runtime& runtime) {
-  return detail::Access::adopt<Task<>>(&runtime.events().make(runtime.context(), nullptr));
+Task<> new_event(detail::Runtime& runtime, detail::Label label) {
+  return detail::Access::adopt<Task<>>(&runtime.events().make(runtime.context(), label));
 }
 
 detail::Events::Entry* entry_of(const Task<>& event) noexcept {
@@ -127,8 +136,9 @@ detail::Events::Entry* entry_of(const Task<>& event) noexcept {
 
 }  // namespace
 
-Event::Event(Scheduler& scheduler)
-    : Task(new_event(detail::Access::impl(scheduler))), event_(*this) {}
+Event::Event(Scheduler& scheduler, EventOptions options, detail::Site site)
+    : Task(new_event(detail::Access::impl(scheduler), {{.name = options.name}, site})),
+      event_(*this) {}
 
 Event::Event(const Event& other) noexcept : Task(other), event_(other.event_) {
   if (auto* const entry = entry_of(event_)) entry->add_copy();
@@ -150,12 +160,14 @@ Event::~Event() {
 }
 
 void Event::trigger() const {
-  if (event_.status() != Status::pending) return;
+  if (detail::status_of(event_) != Status::pending) return;
   // A waiter may destroy this very object as soon as the event has ended.
   const Task<> event = event_;
   detail::Node& node = *detail::node_of(event);
   const detail::Visit visit{node};
-  if (visit.context() != nullptr) detail::trigger_event(*visit.context(), node);
+  if (visit.context() == nullptr) return;
+  detail::trigger_event(*visit.context(), node);
+  visit.context()->pass_turn();
 }
 
 }  // namespace takt

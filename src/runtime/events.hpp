@@ -1,13 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <mutex>
 
 #include "runtime/context.hpp"
 #include "sync/atomic.hpp"
 #include "sync/linked_list.hpp"
+#include "takt/detail/function_ref.hpp"
 
 namespace takt::detail {
+
+// The names of takt's own events. Reports tell them from the user's by address.
+inline constexpr std::array delay_name = std::to_array("delay");
+inline constexpr std::array bridge_name = std::to_array("another scheduler's task");
 
 /// The events that have not ended. Whatever waits for the world outside waits for one of these, so
 /// shutdown need only cancel them.
@@ -35,7 +41,10 @@ class Events {
   };
 
   /// A new event with one handle, whose holder must see that it ends.
-  Node& make(Context& context, const char* name);
+  Node& make(Context& context, Label label);
+
+  /// Holds a lock meanwhile.
+  void for_each(FunctionRef<void(Node&)> visit);
 
   /// False if there were none.
   bool cancel_all(Context& context) noexcept;

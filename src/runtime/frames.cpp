@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "runtime/probe.hpp"
 #include "runtime/runtime.hpp"
 #include "takt/scheduler.hpp"
 
@@ -19,8 +20,8 @@ void Frames::close(OpenFrame& frame, os::Deadline now) noexcept {
   const std::lock_guard lock{lock_};
   open_.remove(frame);
   update();
-  ++stats_.count;
-  if (now > frame.deadline) ++stats_.late;
+  history_.latest[history_.count++ % history_.latest.size()] = {frame.name, now - frame.began};
+  if (now > frame.deadline) ++history_.late;
 }
 
 void Frames::update() noexcept {
@@ -34,30 +35,38 @@ void Frames::update() noexcept {
   ready_until_.store(latest, seq_cst);
 }
 
-FrameStats Frames::stats() noexcept {
+void Frames::read(History& history) noexcept {
   const std::lock_guard lock{lock_};
-  return stats_;
+  history = history_;
 }
 
 }  // namespace detail
 
 Frame::Frame(Scheduler& scheduler, FrameOptions options) {
   detail::Runtime& runtime = detail::Access::impl(scheduler);
+  detail::Context& context = runtime.context();
   const detail::os::Deadline now = detail::os::Clock::now();
   impl_ = &detail::make_pooled<detail::OpenFrame>(
-      runtime.context().heap, detail::OpenFrame{{},
-                                                &runtime,
-                                                options.name,
-                                                now,
-                                                now + options.budget.nanoseconds(),
-                                                detail::os::current_cpu()});
+      context.heap, detail::OpenFrame{{},
+                                      &runtime,
+                                      options.name,
+                                      now,
+                                      now + options.budget.nanoseconds(),
+                                      detail::os::current_cpu()});
   runtime.frames().open(*impl_);
   runtime.workers().wake_for_frame();
+  if (context.interests().any()) detail::probe_frame(context, *impl_, detail::Mark::frame_began);
 }
 
 Frame::~Frame() {
   detail::Runtime& runtime = *impl_->runtime;
-  runtime.frames().close(*impl_, detail::os::Clock::now());
+  const detail::os::Deadline now = detail::os::Clock::now();
+  runtime.frames().close(*impl_, now);
+  if (detail::Context* const context = runtime.contexts().find();
+      context != nullptr && context->interests().any()) {
+    using enum detail::Mark;
+    detail::probe_frame(*context, *impl_, now > impl_->deadline ? frame_ended_late : frame_ended);
+  }
   detail::free_pooled(runtime.contexts().heap_if_any(), *impl_);
 }
 

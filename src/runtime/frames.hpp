@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "os/os.hpp"
@@ -31,13 +32,22 @@ class Frames {
 
   /// Until when workers should stay ready.
   [[nodiscard]] os::Deadline ready_until() const noexcept { return ready_until_.load(seq_cst); }
-  /// Whether the thread of an open frame was last seen on `cpu`. Past 64 CPUs it may wrongly say
-  /// so.
+  /// Whether an open frame began on `cpu`. Past 64 CPUs it may wrongly say so.
   [[nodiscard]] bool has_thread_on(int cpu) const noexcept {
     return (cpus_.load(seq_cst) & bit_of(cpu)) != 0;
   }
 
-  [[nodiscard]] FrameStats stats() noexcept;
+  /// The frames that have ended.
+  struct History {
+    struct Entry {
+      const char* name = nullptr;
+      os::Clock::duration time{};
+    };
+    std::uint64_t count = 0;
+    std::uint64_t late = 0;
+    std::array<Entry, FrameStats::remembered> latest{};  // a ring
+  };
+  void read(History& history) noexcept;
 
  private:
   static std::uint64_t bit_of(int cpu) noexcept {
@@ -49,7 +59,7 @@ class Frames {
   Atomic<std::uint64_t> cpus_{0};
   alignas(cache_line) SpinLock lock_;  // guards the rest
   LinkedList<OpenFrame> open_;
-  FrameStats stats_;
+  History history_;
 };
 
 }  // namespace takt::detail

@@ -40,7 +40,7 @@ void Host::attach(Context& context) {
   if (Contexts::home() == nullptr) this_thread.home = &context;
   context.host.store(this, seq_cst);
   context.thread_index.store(info().index, seq_cst);
-  runtime().roster().join(entry_);
+  runtime().roster().join(entry_, context);
 }
 
 void Host::dismiss(Context& context) noexcept {

@@ -7,11 +7,11 @@
 
 #include "runtime/errors.hpp"
 #include "runtime/host.hpp"
+#include "runtime/lending.hpp"
 #include "runtime/presence.hpp"
 #include "runtime/pump.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/submit.hpp"
-#include "takt/blocking_scope.hpp"
 #include "takt/event.hpp"
 
 namespace takt::detail {
@@ -21,14 +21,14 @@ namespace {
 Task<> launch_fence(Context& context, Port& port) {
   const auto nothing = [] {};
   return Access::adopt<Task<>>(launch_node(context, Admission::accepted, &port, Job::Kind::task,
-                                           {.name = "stop"}, {}, body_of<void>(nothing)));
+                                           Label{"stop"}, {}, body_of<void>(nothing)));
 }
 
 }  // namespace
 
 /// One life of the thread.
 struct HostThread::Run {
-  explicit Run(Scheduler& scheduler) : ended(scheduler) {}
+  explicit Run(Scheduler& scheduler) : ended(scheduler, {.name = "the end of a named thread"}) {}
 
   /// After `must_end`: the thread may never reach the fences that other callers of `stop` wait for.
   void cancel_fences() {
@@ -39,7 +39,9 @@ struct HostThread::Run {
   }
 
   Event ended;
+  Player* player = nullptr;
   Atomic<bool> must_end{false};
+  Atomic<bool> has_returned{false};
 
   std::mutex mutex;  // guards these four
   std::condition_variable begun;
@@ -67,10 +69,17 @@ void HostThread::start() {
       raise("cannot start " + host_->describe() + ": a thread is already attached to it");
     }
     const std::lock_guard thread_lock{run->thread_mutex};
+    run->player = runtime.turns().enrol();
     runtime.roster().expect();
-    OnExit undo{[&runtime] { runtime.roster().stop_expecting(); }};
-    if (const std::error_code error = run->thread.start(runtime.config().stack_size,
-                                                        [this, own = run.get()] { main(*own); })) {
+    OnExit undo{[&] {
+      runtime.roster().stop_expecting();
+      runtime.turns().leave(run->player);
+    }};
+    if (const std::error_code error =
+            run->thread.start(runtime.config().stack_size, [this, own = run.get()] {
+              main(*own);
+              own->has_returned.store(true, seq_cst);
+            })) {
       raise("cannot start " + host_->describe() + ": " + error.message());
     }
     undo.dismiss();
@@ -78,7 +87,11 @@ void HostThread::start() {
   }
 
   // Not a takt wait, in which the fallback would run what is queued for the new thread.
-  const BlockingScope blocking;
+  const Lending lending{Blocked::outside_takt};
+  caller.pass_turns_until([&run] {
+    const std::lock_guard lock{run->mutex};
+    return run->has_begun;
+  });
   std::unique_lock lock{run->mutex};
   run->begun.wait(lock, [&run] { return run->has_begun; });
   lock.unlock();
@@ -91,12 +104,14 @@ void HostThread::start() {
 // Not noexcept: with `catch_exceptions` off, a throw must find no handler, or the stack unwinds.
 void HostThread::main(Run& run) {
   Runtime& runtime = host_->runtime();
+  runtime.turns().await(run.player);
   runtime.prepare_thread(host_->info());
   Context* context = nullptr;
   std::optional<Presence> presence;
   std::exception_ptr error = guarded([&] {
     const OnExit joined{[&runtime] { runtime.roster().stop_expecting(); }};
-    Context& own = runtime.context();
+    Context& own = runtime.contexts().find_or_lease(&host_->info());
+    runtime.turns().seat(std::exchange(run.player, nullptr), own);  // it leaves as the thread ends
     presence.emplace(own);
     host_->revive(own);
     host_->attach(own);
@@ -110,7 +125,7 @@ void HostThread::main(Run& run) {
     run.has_begun = true;
     run.begun.notify_all();
   }
-  if (context == nullptr) return;
+  if (context == nullptr) return runtime.turns().leave(run.player);
 
   if (!failed) serve_until(*context, *host_, [&run] { return run.must_end.load(seq_cst); });
   if (runtime.config().on_thread_end) runtime.config().on_thread_end(host_->info());
@@ -162,6 +177,9 @@ void HostThread::join() noexcept {
 
 void HostThread::join(const std::shared_ptr<Run>& run) noexcept {
   ask_to_end(*run);
+  if (Context* const caller = host_->runtime().contexts().find()) {
+    caller->pass_turns_until([&run] { return run->has_returned.load(seq_cst); });
+  }
   {
     const std::lock_guard lock{run->thread_mutex};
     run->thread.join();

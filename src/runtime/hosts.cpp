@@ -43,28 +43,32 @@ void Hosts::unlink(Host& host) noexcept {
   link->store(host.next_sibling_.load(seq_cst), seq_cst);
 }
 
-bool Hosts::close(Context& context, FunctionRef<bool(const Host&)> which) noexcept {
+void Hosts::for_each(FunctionRef<void(Host&)> visit) const {
+  for (Host* at = newest_.load(seq_cst); at != nullptr; at = at->older_) visit(*at);
+}
+
+bool Hosts::close(Context& context, FunctionRef<bool(const Host&)> which) const noexcept {
   bool any = false;
-  for (Host* at = newest_.load(seq_cst); at != nullptr; at = at->older_) {
-    if (at->is_closed() || !which(*at)) continue;
-    at->close(context);
+  for_each([&](Host& host) {
+    if (host.is_closed() || !which(host)) return;
+    host.close(context);
     any = true;
-  }
+  });
   return any;
 }
 
-void Hosts::call_wake_hooks() noexcept {
-  for (Host* at = newest_.load(seq_cst); at != nullptr; at = at->older_) at->call_wake_hook();
+void Hosts::call_wake_hooks() const noexcept {
+  for_each([](Host& host) { host.call_wake_hook(); });
 }
 
-void Hosts::join() noexcept {
-  for (Host* at = newest_.load(seq_cst); at != nullptr; at = at->older_) at->thread().join();
+void Hosts::join() const noexcept {
+  for_each([](Host& host) { host.thread().join(); });
 }
 
-void Hosts::shrink(Context& context) noexcept {
-  for (Host* at = newest_.load(seq_cst); at != nullptr; at = at->older_) {
-    for (Port& port : at->ports()) port.queue().shrink(context.heap);
-  }
+void Hosts::shrink(Context& context) const noexcept {
+  for_each([&context](Host& host) {
+    for (Port& port : host.ports()) port.queue().shrink(context.heap);
+  });
 }
 
 }  // namespace takt::detail

@@ -26,13 +26,15 @@ class Hosts {
 
   [[nodiscard]] int index_limit() const noexcept { return index_limit_.load(seq_cst); }
 
+  void for_each(FunctionRef<void(Host&)> visit) const;
+
   /// Closes the open hosts that `which` picks. False if there were none.
-  bool close(Context& context, FunctionRef<bool(const Host&)> which) noexcept;
-  void call_wake_hooks() noexcept;
+  bool close(Context& context, FunctionRef<bool(const Host&)> which) const noexcept;
+  void call_wake_hooks() const noexcept;
   /// Joins the started threads, which have been told to end.
-  void join() noexcept;
+  void join() const noexcept;
   /// Frees the queues' memory, as the scheduler ends.
-  void shrink(Context& context) noexcept;
+  void shrink(Context& context) const noexcept;
 
  private:
   Runtime* runtime_;

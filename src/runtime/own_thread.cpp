@@ -13,8 +13,12 @@ OwnThread::OwnThread(Runtime& runtime) : context_(&runtime.contexts().reserve())
 void OwnThread::start(ThreadInfo info, std::function<void()> loop) {
   Runtime& runtime = context_->runtime;
   entry_.info = std::move(info);
+  player_ = entry_.info.role != ThreadRole::timer ? runtime.turns().enrol() : nullptr;
   runtime.roster().expect();
-  OnExit undo{[&runtime] { runtime.roster().stop_expecting(); }};
+  OnExit undo{[&] {
+    runtime.roster().stop_expecting();
+    runtime.turns().leave(player_);
+  }};
   if (const std::error_code error = thread_.start(runtime.config().stack_size,
                                                   [this, own = std::move(loop)] { main(own); })) {
     raise("cannot start thread " + entry_.info.name + ": " + error.message());
@@ -25,13 +29,15 @@ void OwnThread::start(ThreadInfo info, std::function<void()> loop) {
 void OwnThread::main(const std::function<void()>& loop) noexcept {
   Runtime& runtime = context_->runtime;
   const Config& config = runtime.config();
+  runtime.turns().await(player_);
+  runtime.turns().seat(player_, *context_);
   runtime.prepare_thread(entry_.info);
   runtime.contexts().bind(*context_);
   this_thread.home = context_;
   context_->thread_index.store(entry_.info.index, seq_cst);
   {
     const Presence presence{*context_};
-    runtime.roster().join(entry_);
+    runtime.roster().join(entry_, *context_);
     runtime.roster().stop_expecting();
     if (config.on_thread_start) config.on_thread_start(entry_.info);
     loop();

@@ -24,6 +24,7 @@ class OwnThread {
   void main(const std::function<void()>& loop) noexcept;
 
   Context* context_;
+  Player* player_ = nullptr;
   Roster::Entry entry_;
   os::Thread thread_;
 };

@@ -58,9 +58,9 @@ class [[nodiscard]] Inside {
 void run_command(Context& context, Port& port, const CommandBox::Record& record, Priority priority,
                  Exceptions exceptions) {
   const Command command{record.contents};
-  Piece description{nullptr, {.name = command.name(), .priority = priority}};
+  Piece description{nullptr, {command.identity(), record.flag, priority}};
   const Activation activation{context, description, &port};
-  const auto run = [&] { record.label->run(command.storage()); };
+  const auto run = [&] { record.type->run(command.storage()); };
   if (exceptions == Exceptions::uncaught) return run();
   if (const std::exception_ptr error = guarded(run)) [[unlikely]] {
     port.escaped(context, error);
@@ -82,7 +82,7 @@ void discard_marked(Context& context, Port& port) noexcept {
   const Inside inside{context, port};
   while (CommandBox* const box = port.host().refuses_work() ? port.queue().next() : nullptr) {
     const CommandBox::Record record = box->pop(context.heap);
-    if (record.label != nullptr) record.label->discard(Command{record.contents}.storage());
+    if (record.type != nullptr) record.type->discard(Command{record.contents}.storage());
     if (record.parcel != nullptr) port.host().refuse(context, *record.parcel);
   }
 }
@@ -145,7 +145,7 @@ std::size_t Pass::run(Port& port, bool is_nested) {
     if (host.refuses_work() || (!is_nested && host.duty().server() != &context_) || enough_())
       break;
     const CommandBox::Record record = box->pop(context_.heap);
-    if (record.label != nullptr) [[likely]] {
+    if (record.type != nullptr) [[likely]] {
       const bool is_high = box == &queue.box(Priority::high);
       run_command(context_, port, record, is_high ? Priority::high : Priority::normal, exceptions);
       ++ran;

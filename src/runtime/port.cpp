@@ -8,27 +8,27 @@
 
 namespace takt::detail {
 
-Node* Port::launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) {
-  Context& context = runtime().context();
-  options.priority = std::min(options.priority, Priority::normal);
-  const Admission admission = runtime().shutdown().admits(context, options.priority, host_);
-  return launch_node(context, admission, this, kind, options, after, body);
+Node* Port::launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+                   Body body) {
+  label.priority = std::min(label.priority, Priority::normal);
+  const Admission admission = runtime().shutdown().admits(context, label.priority, host_);
+  return launch_node(context, admission, this, kind, label, after, body);
 }
 
-void Port::post(TaskOptions options, Body body) {
+void Port::post(Context& context, Label label, Body body) {
   if (!fits_in_letter(*body.type)) [[unlikely]] {
-    launch(Job::Kind::post, options, {}, body);
+    launch(context, Job::Kind::post, label, {}, body);
     return;
   }
-  Context& context = runtime().context();
   if (runtime().shutdown().admits(context, Priority::normal, host_) == Admission::refused ||
       host_->refuses_work()) [[unlikely]] {
     return;
   }
-  queue_.box(options.priority)
-      .push_letter(context.heap, *body.type, [&](CommandBox::Cell* contents) {
-        Command{contents}.write(options.name, body);
-      });
+  queue_.box(label.priority)
+      .push_letter(
+          context.heap, *body.type,
+          [&](CommandBox::Cell* contents) { Command{contents}.write(label.identity, body); },
+          label.has_site);
   host_->after_push(context);
 }
 

@@ -18,8 +18,9 @@ class Port final : public Route, public OrderedQueue {
   [[nodiscard]] CommandQueue& queue() noexcept { return queue_; }
   [[nodiscard]] const CommandQueue& queue() const noexcept { return queue_; }
 
-  Node* launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) override;
-  void post(TaskOptions options, Body body) override;
+  Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+               Body body) override;
+  void post(Context& context, Label label, Body body) override;
 
   void enqueue(Context& context, Node& node) override;
   void escaped(Context& context, const std::exception_ptr& error) noexcept override;

@@ -5,6 +5,7 @@
 
 #include "runtime/context.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/probe.hpp"
 #include "takt/detail/body.hpp"
 #include "task/job.hpp"
 
@@ -14,22 +15,24 @@ namespace takt::detail {
 class Post : public Piece {
  public:
   /// Also makes room for it in the thread's deque.
-  static Post& make(Context& context, TaskOptions options, Body body, Crew* crew) {
+  static Post& make(Context& context, Label label, Body body, Crew* crew) {
     const BodyType& type = *body.type;
     std::byte* const block = context.heap.allocate(storage_offset(type) + type.size,
                                                    std::max(type.alignment, alignof(Post)));
     OnExit undo{[&] { context.heap.free(block); }};
     body.construct(block + storage_offset(type));
     OnExit discard{[&] { type.discard(block + storage_offset(type)); }};
-    context.lanes.tasks(options.priority).reserve();  // last: the callable's constructor may post
+    context.lanes.tasks(label.priority).reserve();  // last: the callable's constructor may post
     discard.dismiss();
     undo.dismiss();
-    return *::new (block) Post(options, type, crew);
+    Post& post = *::new (block) Post(label, type, crew);
+    record_submitted(context, post);
+    return post;
   }
 
  private:
-  Post(TaskOptions options, const BodyType& type, Crew* crew) noexcept
-      : Piece(&step, options, crew), type_(&type) {}
+  Post(Label label, const BodyType& type, Crew* crew) noexcept
+      : Piece(&step, label, crew), type_(&type) {}
 
   static std::size_t storage_offset(const BodyType& type) noexcept {
     return round_up(sizeof(Post), type.alignment);

@@ -142,6 +142,7 @@ void arm_bells(Context& context) noexcept {
 
 PumpResult pump(Host& host, const Port* only, PumpOptions options) {
   Context& context = checked_server(host, only);
+  context.pass_turn();
   if (only == nullptr) host.arm_wake_hook();
   if (options.budget == Duration::forever()) return pump_once(context, host, only, never_enough);
   const os::Deadline deadline = os::Clock::now() + options.budget.nanoseconds();

@@ -268,7 +268,7 @@ bool Related::look_into_queue(Node& node, bool may_refuse) {
   const OnExit let_go{[&] { queue->release(context_.heap); }};
   if (may_refuse && queue->is_held_up_by(context_)) {
     raise("deadlock: a wait inside a task of " + queue->describe() + " needs " +
-          quoted_task(node.name()) + ", which is behind it in the same queue");
+          quoted_task(node.label()) + ", which is behind it in the same queue");
   }
   const Hurry hurry{context_};
   return state.phase() == Phase::pinned && queue->run_ahead_of(context_, node);
@@ -283,7 +283,7 @@ void Related::refuse_if_on_own_stack(Node& node, State state) const {
       continue;
     raise(node.kind() == Job::Kind::group
               ? "deadlock: a wait for a group was made from one of its members, on its own stack"
-              : "deadlock: a wait needs " + quoted_task(node.name()) +
+              : "deadlock: a wait needs " + quoted_task(node.label()) +
                     " to end, but that is the waiting task itself, or lower on its own stack");
   }
 }

@@ -1,8 +1,11 @@
 #include "runtime/roster.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "os/os.hpp"
+#include "runtime/runtime.hpp"
+#include "takt/observer.hpp"
 
 namespace takt::detail {
 
@@ -23,14 +26,20 @@ bool Roster::expects_any() {
   return expected_ != 0;
 }
 
-void Roster::join(Entry& entry) noexcept {
-  const std::lock_guard lock{mutex_};
+void Roster::join(Entry& entry, Context& context) noexcept {
+  context.identity.store(&entry.info, seq_cst);
+  std::unique_lock lock{mutex_};
+  if (!std::exchange(entry.has_joined, true))
+    entry.joined_before = std::exchange(last_to_join_, &entry);
   entry.info.os_id = os::thread_id();
   entries_.add(entry);
   for (ThreadListener* listener : listeners_) listener->thread_joined(entry.info);
+  lock.unlock();
+  if (Observer* const observer = runtime_->config().observer) observer->on_thread_join(entry.info);
 }
 
 void Roster::leave(Entry& entry) noexcept {
+  if (Observer* const observer = runtime_->config().observer) observer->on_thread_leave(entry.info);
   const std::lock_guard lock{mutex_};
   for (ThreadListener* listener : listeners_) listener->thread_leaving(entry.info);
   entries_.remove(entry);
@@ -43,6 +52,13 @@ std::vector<ThreadInfo> Roster::threads() {
     result.push_back(at->info);
   }
   std::ranges::sort(result, {}, &ThreadInfo::index);
+  return result;
+}
+
+std::vector<ThreadInfo> Roster::everyone() {
+  const std::lock_guard lock{mutex_};
+  std::vector<ThreadInfo> result;
+  for (Entry* at = last_to_join_; at != nullptr; at = at->joined_before) result.push_back(at->info);
   return result;
 }
 
@@ -60,6 +76,9 @@ void Roster::remove(ThreadListener& listener) noexcept {
 }
 
 std::unique_lock<std::mutex> Roster::lock_when_complete() {
+  if (Context* const caller = runtime_->contexts().find()) {
+    caller->pass_turns_until([this] { return !expects_any(); });
+  }
   std::unique_lock lock{mutex_};
   complete_.wait(lock, [this] { return expected_ == 0; });
   return lock;

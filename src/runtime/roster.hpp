@@ -10,12 +10,19 @@
 
 namespace takt::detail {
 
+class Context;
+class Runtime;
+
 /// The list of a scheduler's threads, and those who follow it.
 class Roster {
  public:
   struct Entry : LinkedList<Entry>::Link {
     ThreadInfo info;
+    Entry* joined_before = nullptr;
+    bool has_joined = false;  // ever
   };
+
+  explicit Roster(Runtime& runtime) noexcept : runtime_(&runtime) {}
 
   /// Counts a thread that is about to start, so that `threads` can wait for it to join.
   void expect() noexcept;
@@ -25,20 +32,24 @@ class Roster {
   [[nodiscard]] bool expects_any();
 
   /// On the thread itself.
-  void join(Entry& entry) noexcept;
+  void join(Entry& entry, Context& context) noexcept;
   void leave(Entry& entry) noexcept;
 
   [[nodiscard]] std::vector<ThreadInfo> threads();
+  /// Also those that have left, in no order. It waits for no thread.
+  [[nodiscard]] std::vector<ThreadInfo> everyone();
   void add(ThreadListener& listener);
   void remove(ThreadListener& listener) noexcept;
 
  private:
   std::unique_lock<std::mutex> lock_when_complete();
 
-  std::mutex mutex_;
+  Runtime* runtime_;
+  std::mutex mutex_;  // guards the rest
   std::condition_variable complete_;
   int expected_ = 0;
   LinkedList<Entry> entries_;
+  Entry* last_to_join_ = nullptr;  // entries last as long as the scheduler
   std::vector<ThreadListener*> listeners_;
 };
 

@@ -17,10 +17,13 @@ class Route {
 
   [[nodiscard]] Runtime& runtime() const noexcept { return *runtime_; }
 
+  // `context` is the caller's.
+
   /// `kind` is `task`, and the result has a handle; or it is `post`, and the result is null.
-  virtual Node* launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) = 0;
+  virtual Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+                       Body body) = 0;
   /// A post with no prerequisites, which needs no node.
-  virtual void post(TaskOptions options, Body body) = 0;
+  virtual void post(Context& context, Label label, Body body) = 0;
 
  protected:
   ~Route() = default;
@@ -38,6 +41,7 @@ class OrderedQueue {
   OrderedQueue& operator=(const OrderedQueue&) = delete;
 
   [[nodiscard]] bool is_named() const noexcept { return home_ == nullptr; }
+  [[nodiscard]] Node* home() const noexcept { return home_; }
 
   /// A node keeps its queue from when it is made until it has been put in it, or never will be.
   void retain() noexcept {

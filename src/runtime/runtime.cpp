@@ -51,9 +51,12 @@ Runtime::Runtime(Config config)
       config_(checked(std::move(config))),
       usable_cpus_(os::usable_cpus()),
       spin_(config_.spin),
+      watchers_(*this),
+      turns_(*this),
       arena_(Arena::make(this, *config_.memory)),
       contexts_(*this, *arena_),
       shutdown_(*this),
+      roster_(*this),
       timers_(*this, *arena_),
       workers_(*this, config_),
       hosts_(*this, workers_.capacity() + 1) {
@@ -72,16 +75,15 @@ Runtime::~Runtime() {
   });
 }
 
-Node* Runtime::launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) {
-  Context& self = context();
-  return launch_node(self, shutdown_.admits(self, options.priority), nullptr, kind, options, after,
-                     body);
+Node* Runtime::launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+                      Body body) {
+  return launch_node(context, shutdown_.admits(context, label.priority), nullptr, kind, label,
+                     after, body);
 }
 
-void Runtime::post(TaskOptions options, Body body) {
-  Context& self = context();
-  if (shutdown_.admits(self, options.priority) == Admission::accepted)
-    offer(self, Post::make(self, options, body, nullptr));
+void Runtime::post(Context& context, Label label, Body body) {
+  if (shutdown_.admits(context, label.priority) == Admission::accepted)
+    offer(context, Post::make(context, label, body, nullptr));
 }
 
 TAKT_SLOW_PATH void Runtime::announce_without_workers(Context& context) noexcept {

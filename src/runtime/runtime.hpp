@@ -15,6 +15,8 @@
 #include "runtime/route.hpp"
 #include "runtime/shutdown.hpp"
 #include "runtime/timers.hpp"
+#include "runtime/turns.hpp"
+#include "runtime/watchers.hpp"
 #include "runtime/workers.hpp"
 #include "sync/atomic.hpp"
 #include "takt/config.hpp"
@@ -30,8 +32,9 @@ class Runtime final : public Route {
   /// Needs shutdown to have ended.
   ~Runtime();
 
-  Node* launch(Job::Kind kind, TaskOptions options, const NodeList& after, Body body) override;
-  void post(TaskOptions options, Body body) override;
+  Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+               Body body) override;
+  void post(Context& context, Label label, Body body) override;
 
   /// The calling thread's.
   Context& context() { return contexts_.mine(); }
@@ -49,6 +52,10 @@ class Runtime final : public Route {
   Events& events() noexcept { return events_; }
   Timers& timers() noexcept { return timers_; }
   Frames& frames() noexcept { return frames_; }
+  Watchers& watchers() noexcept { return watchers_; }
+  Turns& turns() noexcept { return turns_; }
+  /// When the watchdog last spoke.
+  Atomic<os::Deadline>& last_alarm() noexcept { return last_alarm_; }
   Shutdown& shutdown() noexcept { return shutdown_; }
 
   [[nodiscard]] bool is_stopping() const noexcept { return shutdown_.stage() != Stage::running; }
@@ -97,7 +104,10 @@ class Runtime final : public Route {
   std::fenv_t floating_point_mode_{};
   Atomic<Duration> spin_;
   Atomic<bool> pool_bell_{false};
+  Atomic<os::Deadline> last_alarm_{};
 
+  Watchers watchers_;
+  Turns turns_;
   Arena::Owner arena_;  // before all that holds its memory
   Contexts contexts_;
   Pool pool_;

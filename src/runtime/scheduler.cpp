@@ -13,7 +13,8 @@ Scheduler::Scheduler() : Scheduler(Config{}) {}
 
 // Once the delegate has returned, a throw runs the destructor, which ends the threads that started.
 Scheduler::Scheduler(Config config) : Scheduler(new detail::Runtime(std::move(config))) {
-  impl_->context();
+  detail::Context& creator = impl_->context();
+  impl_->turns().seat(impl_->turns().enrol(), creator);
   impl_->workers().set_count(impl_->config().workers);
   impl_->roster().await_expected();
 }
@@ -54,8 +55,6 @@ std::optional<int> Scheduler::thread_index() const {
 int Scheduler::thread_index_limit() const { return impl_->hosts().index_limit(); }
 
 std::vector<ThreadInfo> Scheduler::threads() const { return impl_->roster().threads(); }
-
-Stats Scheduler::stats() const { return {.frames = impl_->frames().stats()}; }
 
 void Scheduler::shutdown(ShutdownOptions options) { impl_->shutdown().run(options); }
 

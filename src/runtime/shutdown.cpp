@@ -3,10 +3,10 @@
 #include "runtime/errors.hpp"
 #include "runtime/execute.hpp"
 #include "runtime/host.hpp"
+#include "runtime/lending.hpp"
 #include "runtime/presence.hpp"
 #include "runtime/pump.hpp"
 #include "runtime/runtime.hpp"
-#include "takt/blocking_scope.hpp"
 
 namespace takt::detail {
 namespace {
@@ -37,7 +37,7 @@ void Shutdown::run(ShutdownOptions options) {
   advance_to(options.cancel ? Stage::cancelling : Stage::draining);
   note_lull(self);  // another thread may be the driver, and must learn of the new stage
 
-  const BlockingScope blocking;  // the caller may be a worker of another scheduler
+  const Lending lending{Blocked::outside_takt};  // the caller may be a worker of another scheduler
   const std::lock_guard lock{mutex_};
   if (stage() == Stage::closed) return;
   const Presence presence{self};
@@ -70,7 +70,7 @@ void Shutdown::drain(Context& driver) noexcept {
     const bool standstill = is_standstill(driver);
     if (has_queued_work(driver) || (stands_in && has_any_task(driver))) continue;
     if (!standstill) {
-      driver.parker.park(os::never, [] {});
+      driver.park();
     } else if (!run_any_task(driver) && !unblock_something(driver)) {
       return;
     }
@@ -131,7 +131,7 @@ void Shutdown::close(Context& driver) noexcept {
     return &context != &driver && context.is_present();
   };
   while (runtime_->contexts().any(is_other_present)) {
-    if (!break_standstill(driver)) driver.parker.park(os::never, [] {});
+    if (!break_standstill(driver)) driver.park();
   }
   runtime_->hosts().join();
   runtime_->timers().join();

@@ -40,7 +40,7 @@ bool Spin::pause() noexcept {
 
 // After a frame comes a pause, so a worker that has seen one end does not spin on.
 bool Spin::goes_on(os::Deadline now) noexcept {
-  if (runtime_->is_stopping()) return false;
+  if (runtime_->is_stopping() || runtime_->turns().is_on()) return false;
   if (through_ == Through::frames && now < runtime_->frames().ready_until())
     return is_in_frame_ = true;
   return !is_in_frame_ && now - began_ < runtime_->spin().nanoseconds();

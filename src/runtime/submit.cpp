@@ -3,6 +3,7 @@
 #include <string>
 
 #include "runtime/events.hpp"
+#include "runtime/probe.hpp"
 #include "runtime/runtime.hpp"
 
 namespace takt::detail {
@@ -28,21 +29,21 @@ constexpr BodyType no_body{.construct = nullptr,
 Node* combine(Runtime& runtime, Job::Kind kind, const char* name, const BodyType& type,
               const NodeList& tasks) {
   Context& context = runtime.context();
-  Node& node = make_bare_node(context, kind, {.name = name}, type, tasks, 1);
+  Node& node = make_bare_node(context, kind, Label{name}, type, tasks, 1);
   submit(context, node);
   return &node;
 }
 
 }  // namespace
 
-Node& make_bare_node(Context& context, Job::Kind kind, TaskOptions options, const BodyType& type,
+Node& make_bare_node(Context& context, Job::Kind kind, Label label, const BodyType& type,
                      const NodeList& after, std::uint32_t handles) {
   if (after.size() > State::max_pending) [[unlikely]] {
     raise("a task was given " + std::to_string(after.size()) + " prerequisites; the limit is " +
           std::to_string(State::max_pending));
   }
-  Node& node = Node::make(context.heap, kind, options, type,
-                          static_cast<std::uint32_t>(after.size()), handles);
+  Node& node = Node::make(context.heap, kind, label, type, static_cast<std::uint32_t>(after.size()),
+                          handles);
   const std::span<Edge> edges = node.edges();
   std::size_t made = 0;
   OnExit undo{[&] {
@@ -78,21 +79,29 @@ void submit_if(Context& context, Admission admission, Node& node) noexcept {
 }
 
 Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Job::Kind kind,
-                  TaskOptions options, const NodeList& after, Body body) {
+                  Label label, const NodeList& after, Body body) {
   const std::uint32_t handles = kind == Job::Kind::task ? 1 : 0;
-  Node& node = make_node(context, kind, options, after, body, handles, queue);
+  Node& node = make_node(context, kind, label, after, body, handles, queue);
   submit_if(context, admission, node);
   return handles != 0 ? &node : nullptr;
 }
 
-Node* launch(Route& route, TaskOptions options, const NodeList& after, Body body) {
-  return route.launch(Job::Kind::task, options, after, body);
+Node* launch(Route& route, Label label, const NodeList& after, Body body) {
+  Context& context = route.runtime().context();
+  const Probe probe{context, Mark::submitted};
+  return route.launch(context, Job::Kind::task, label, after, body);
 }
 
-void post(Route& route, TaskOptions options, Body body) { route.post(options, body); }
+void post(Route& route, Label label, Body body) {
+  Context& context = route.runtime().context();
+  const Probe probe{context, Mark::submitted};
+  route.post(context, label, body);
+}
 
-void post(Route& route, TaskOptions options, const NodeList& after, Body body) {
-  route.launch(Job::Kind::post, options, after, body);
+void post(Route& route, Label label, const NodeList& after, Body body) {
+  Context& context = route.runtime().context();
+  const Probe probe{context, Mark::submitted};
+  route.launch(context, Job::Kind::post, label, after, body);
 }
 
 Node* when_all(Runtime& runtime, const NodeList& tasks) {

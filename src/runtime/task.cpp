@@ -38,7 +38,16 @@ std::byte* await_result(Node* node) {
 
 }  // namespace detail
 
-Status Task<>::status() const noexcept { return node_ != nullptr ? node_->status() : Status::done; }
+Status Task<>::status() const noexcept {
+  // A thread that polls must let the task run.
+  if (detail::this_thread.takes_turns && detail::status_of(*this) == Status::pending) [[unlikely]] {
+    static_cast<void>(detail::guarded([this] {
+      if (const detail::Visit visit{*node_}; visit.context() != nullptr)
+        visit.context()->pass_turn();
+    }));
+  }
+  return detail::status_of(*this);
+}
 
 Status Task<>::wait() const {
   return node_ != nullptr ? detail::wait_until(*node_, detail::os::never) : Status::done;
@@ -50,11 +59,13 @@ Status Task<>::wait_for(Duration timeout) const {
 }
 
 void Task<>::cancel() const {
-  if (status() != Status::pending) return;
+  if (detail::status_of(*this) != Status::pending) return;
   // This very handle may belong to the callable, or to a waiter that is about to be released.
   const Task task = *this;
   const detail::Visit visit{*task.node_};
-  if (visit.context() != nullptr) detail::cancel_node(*visit.context(), *task.node_);
+  if (visit.context() == nullptr) return;
+  detail::cancel_node(*visit.context(), *task.node_);
+  visit.context()->pass_turn();
 }
 
 }  // namespace takt

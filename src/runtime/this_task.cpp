@@ -29,7 +29,7 @@ void Activation::add_child(Context& context, const Task<>& child) {
     return;
   }
   if (node_of(child) == node()) {
-    raise(quoted_task(job_->name()) + " cannot complete after itself");
+    raise(quoted_task(job_->label()) + " cannot complete after itself");
   }
   const std::lock_guard lock{tail_lock_};
   Tail& tail = tail_ != nullptr ? *tail_ : make_pooled<Tail>(context.heap);
@@ -49,6 +49,7 @@ void Activation::add_child(Context& context, const Task<>& child) {
 bool this_task::cancelled() noexcept {
   const detail::Activation* const task = detail::running_task();
   if (task == nullptr) return false;
+  detail::this_thread.present->pass_turn();
   if (detail::this_thread.present->runtime.is_cancelling()) return true;
   if (task->node() != nullptr) return task->node()->state().load().is_asked_to_stop();
   return task->crew() != nullptr && task->crew()->is_cancelled();
@@ -63,6 +64,7 @@ void this_task::complete_after(const Task<>& child) {
 bool this_task::should_yield() noexcept {
   detail::Context* const context = detail::this_thread.present;
   if (context == nullptr || context->activation == nullptr) return false;
+  context->pass_turn();
   detail::Runtime& runtime = context->runtime;
   if (runtime.is_stopping()) return true;
   const Priority own = context->activation->job().priority();
@@ -75,11 +77,15 @@ bool this_task::should_yield() noexcept {
 }
 
 BlockingScope::BlockingScope() noexcept : lender_(detail::Contexts::home()) {
-  if (lender_ != nullptr) lender_->runtime.workers().lend(*lender_, detail::Blocked::outside_takt);
+  if (lender_ == nullptr) return;
+  lender_->runtime.workers().lend(*lender_, detail::Blocked::outside_takt);
+  lender_->runtime.turns().step_aside(lender_->player, detail::Turns::Why::blocked);
 }
 
 BlockingScope::~BlockingScope() {
-  if (lender_ != nullptr) lender_->runtime.workers().reclaim(*lender_);
+  if (lender_ == nullptr) return;
+  lender_->runtime.turns().await(lender_->player);
+  lender_->runtime.workers().reclaim(*lender_);
 }
 
 }  // namespace takt

@@ -19,7 +19,7 @@ bool Timers::is_later(const Timer& a, const Timer& b) noexcept {
 }
 
 Task<> Timers::add(Context& context, os::Deadline due) {
-  auto event = Access::adopt<Task<>>(&runtime_->events().make(context, "delay"));
+  auto event = Access::adopt<Task<>>(&runtime_->events().make(context, Label{delay_name.data()}));
   OnExit undo{[&] { cancel_node(context, *node_of(event)); }};
   std::unique_lock lock{mutex_};
   start_thread_if_needed(runtime_->workers().count());
@@ -38,7 +38,8 @@ Task<> Timers::add(Context& context, os::Deadline due) {
 
 // Time-outs that were cancelled long before they are due would otherwise pile up.
 void Timers::forget_cancelled() noexcept {
-  std::erase_if(heap_, [](const Timer& timer) { return timer.event.status() != Status::pending; });
+  std::erase_if(heap_,
+                [](const Timer& timer) { return status_of(timer.event) != Status::pending; });
   std::ranges::make_heap(heap_, is_later);
   size_after_forgetting_ = heap_.size();
   update_next_due();

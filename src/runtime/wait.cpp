@@ -5,6 +5,8 @@
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/execute.hpp"
+#include "runtime/lending.hpp"
+#include "runtime/probe.hpp"
 #include "runtime/pump.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/spin.hpp"
@@ -21,12 +23,14 @@ constexpr unsigned rounds_per_turn = 8;
 }  // namespace
 
 Wait::End Wait::run() {
+  const Probe probe{context_, Mark::wait_began, &stall_.subject()};
   const bool has_role = context_.thread_index.load(relaxed) != Context::none;
   home_ = has_role ? &context_ : Contexts::home();
   for (Spin spin{context_.runtime};;) {
     const bool worked = do_some_work();
     if (related_.is_reached()) return End::reached;
     if (is_timed() && os::Clock::now() >= deadline_) return End::timed_out;
+    if (worked) stall_.reset();
     if (!worked && spin.pause()) continue;
     if (!worked && !sleep()) return End::gave_up;
     spin.reset();
@@ -70,12 +74,10 @@ bool Wait::sleep() {
   const bool helps = stands_in || (!is_timed() && has_stack_to_spare());
   if (!related_.is_reached() && !(helps && related_.has_news()) &&
       !(serves && has_queued_work(*home_)) && !(stands_in && has_any_task(context_))) {
-    if (home_ != nullptr) home_->runtime.workers().lend(*home_, Blocked::in_takt);
+    const Lending lending{Blocked::in_takt, home_};
     context_.asleep_in_wait.store(true, seq_cst);
-    context_.sleep(stands_in ? std::min(deadline_, context_.runtime.timers().next_due())
-                             : deadline_);
+    stall_.sleep(stands_in ? std::min(deadline_, context_.runtime.timers().next_due()) : deadline_);
     context_.asleep_in_wait.store(false, seq_cst);
-    if (home_ != nullptr) home_->runtime.workers().reclaim(*home_);
   }
   if (forwards) home_->forward_wakes_to(nullptr);
   return !context_.must_give_up.exchange(false, seq_cst);

@@ -5,6 +5,7 @@
 #include "os/os.hpp"
 #include "runtime/context.hpp"
 #include "runtime/related.hpp"
+#include "runtime/stall.hpp"
 #include "task/node.hpp"
 
 namespace takt::detail {
@@ -21,7 +22,12 @@ class Wait {
 
   /// Needs a `Presence`. With a deadline it runs nothing, unless there are no workers.
   Wait(Context& context, Node& goal, os::Deadline deadline = os::never) noexcept
-      : context_(context), related_(context, goal, deadline), deadline_(deadline) {}
+      : context_(context),
+        related_(context, goal, deadline),
+        stall_(context, goal),
+        deadline_(deadline) {
+    if (is_timed()) stall_.excuse();
+  }
 
   /// @throws Error if the goal depends on the caller's returning.
   End run();
@@ -36,6 +42,7 @@ class Wait {
   Context& context_;
   Context* home_ = nullptr;  // where the thread is a worker or a named thread, if anywhere
   Related related_;
+  Stall stall_;
   os::Deadline deadline_;
   unsigned rounds_ = 0;
 };

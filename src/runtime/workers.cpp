@@ -73,10 +73,13 @@ TAKT_SLOW_PATH void Workers::wake_for(Priority priority, int searchers) noexcept
 }
 
 // More would only keep each other, and the threads that have work, from the CPUs.
-int Workers::most_searchers() const noexcept { return std::max(1, runtime_->usable_cpus() - 1); }
+int Workers::most_searchers() const noexcept {
+  return runtime_->turns().is_on() ? 1 : std::max(1, runtime_->usable_cpus() - 1);
+}
 
 void Workers::wake_for_frame() noexcept {
   if (!idle().wants_worker(most_searchers()) || runtime_->is_stopping()) return;
+  if (runtime_->turns().is_on()) return;  // the clock must have no say
   if (os::Clock::now() < runtime_->frames().ready_until()) wake(most_searchers());
 }
 
@@ -130,6 +133,13 @@ void Workers::reclaim(Context& context) noexcept {
   }
   const std::lock_guard lock{mutex_};
   if (--blocked_ == 0) warned_ = false;
+}
+
+Workers::Census Workers::census() noexcept {
+  const std::lock_guard lock{mutex_};
+  return {.blocked = blocked_,
+          .missing = std::max(0, count() - (started_ - blocked_)),
+          .is_at_cap = !can_start_for(count())};
 }
 
 int Workers::permit_limit() const noexcept {

@@ -46,6 +46,13 @@ class Workers {
   void lend(Context& context, Blocked why) noexcept;
   void reclaim(Context& context) noexcept;
 
+  struct Census {
+    int blocked = 0;
+    int missing = 0;  // places that have been lent, and not taken
+    bool is_at_cap = false;
+  };
+  [[nodiscard]] Census census() noexcept;
+
   /// Needs the scheduler to be closed.
   void join() noexcept;
 

@@ -26,27 +26,29 @@ concept ChunkMemory = requires(Memory& memory, std::byte* block, std::size_t siz
 /// *letters*, whose bytes lie in the queue itself, and *parcels*, which are pointers to `Parcel`.
 /// Both start with one cell, which is zero until the record is complete. See README.md.
 ///
-/// `Label` describes a letter: `cells_of(label)` says how many cells follow the first.
-template <class Label, class Parcel, std::size_t ChunkBytes = 4096>
+/// `Type` describes a letter: `cells_of(type)` says how many cells follow the first.
+template <class Type, class Parcel, std::size_t ChunkBytes = 4096>
 class Mailbox {
  public:
   using Cell = Atomic<std::uintptr_t>;
 
   /// A letter, or else a parcel, or neither if `remove_parcels` came first.
   struct Record {
-    const Label* label = nullptr;
+    const Type* type = nullptr;
     Cell* contents = nullptr;  // stays valid until the next `pop`
     Parcel* parcel = nullptr;
+    bool flag = false;  // a letter's, for its sender to use
   };
 
   // Producers. Each push is a seq_cst operation, which `empty` sees at once; the consumer may have
   // to wait a moment for the record itself. A push throws what `memory` throws, and then adds
   // nothing.
 
-  void push_letter(ChunkMemory auto& memory, const Label& label, std::invocable<Cell*> auto write) {
-    Cell* const first = reserve(memory, 1 + cells_of(label));
+  void push_letter(ChunkMemory auto& memory, const Type& type, std::invocable<Cell*> auto write,
+                   bool flag = false) {
+    Cell* const first = reserve(memory, 1 + cells_of(type));
     write(first + 1);
-    first->store(tagged(&label, letter), release);  // pairs with `await`
+    first->store(tagged(&type, flag ? flagged_letter : letter), release);  // pairs with `await`
   }
 
   void push_parcel(ChunkMemory auto& memory, Parcel& item) {
@@ -60,20 +62,16 @@ class Mailbox {
   /// Takes every parcel out of turn, even while the consumer is busy, if `allowed()` once the
   /// extent of the sweep is fixed.
   void remove_parcels(std::predicate auto allowed, std::invocable<Parcel&> auto take) noexcept {
-    const std::lock_guard lock{chunks_};
-    Cell* at = head_.load(acquire);  // pairs with `pop`
-    const Cell* const end = tail_.load(seq_cst);
-    if (!allowed()) return;
-    while (at != end) {
-      const std::uintptr_t word = await(*at);
-      if (tag_of(word) == jump) {
-        at = untagged<Cell>(word);
-      } else if (tag_of(word) == letter) {
-        at += 1 + cells_of(*untagged<const Label>(word));
-      } else if (Parcel* const item = claim_parcel(*at++)) {
-        take(*item);
-      }
-    }
+    sweep(allowed, [&](Cell& cell, std::uintptr_t word) {
+      if (Parcel* const item = is_letter(word) ? nullptr : claim_parcel(cell)) take(*item);
+    });
+  }
+
+  /// Counts the records one by one.
+  [[nodiscard]] std::size_t size() noexcept {
+    std::size_t count = 0;
+    sweep([] { return true; }, [&count](Cell&, std::uintptr_t) { ++count; });
+    return count;
   }
 
   // The consumer.
@@ -91,10 +89,10 @@ class Mailbox {
       at = follow(memory, at, untagged<Cell>(word));
       word = await(*at);
     }
-    if (tag_of(word) == letter) {
-      const auto* const label = untagged<const Label>(word);
-      head_.store(at + 1 + cells_of(*label), release);  // pairs with `remove_parcels`
-      return {.label = label, .contents = at + 1};
+    if (is_letter(word)) {
+      const auto* const type = untagged<const Type>(word);
+      head_.store(at + 1 + cells_of(*type), release);  // pairs with `sweep`
+      return {.type = type, .contents = at + 1, .flag = tag_of(word) == flagged_letter};
     }
     head_.store(at + 1, release);  // ditto
     return {.parcel = claim_parcel(*at)};
@@ -115,8 +113,9 @@ class Mailbox {
  private:
   // The low bits of a record's first cell.
   static constexpr std::uintptr_t letter = 0;
-  static constexpr std::uintptr_t parcel = 1;
-  static constexpr std::uintptr_t jump = 2;
+  static constexpr std::uintptr_t flagged_letter = 1;
+  static constexpr std::uintptr_t parcel = 2;
+  static constexpr std::uintptr_t jump = 3;
   static constexpr std::uintptr_t tag_bits = 3;
   static constexpr std::size_t chunk_cells = ChunkBytes / sizeof(Cell);
 
@@ -124,6 +123,7 @@ class Mailbox {
     return reinterpret_cast<std::uintptr_t>(pointer) | tag;
   }
   static std::uintptr_t tag_of(std::uintptr_t word) noexcept { return word & tag_bits; }
+  static bool is_letter(std::uintptr_t word) noexcept { return tag_of(word) <= flagged_letter; }
   template <class T>
   static T* untagged(std::uintptr_t word) noexcept {
     return reinterpret_cast<T*>(word & ~tag_bits);  // NOLINT(performance-no-int-to-ptr)
@@ -166,6 +166,23 @@ class Mailbox {
     return chunk;
   }
 
+  // Visits the first cell of each record that is queued, and what that holds.
+  void sweep(auto allowed, auto visit) noexcept {
+    const std::lock_guard lock{chunks_};
+    Cell* at = head_.load(acquire);  // pairs with `pop`
+    const Cell* const end = tail_.load(seq_cst);
+    if (!allowed()) return;
+    while (at != end) {
+      const std::uintptr_t word = await(*at);
+      if (tag_of(word) == jump) {
+        at = untagged<Cell>(word);
+        continue;
+      }
+      visit(*at, word);
+      at += is_letter(word) ? 1 + cells_of(*untagged<const Type>(word)) : 1;
+    }
+  }
+
   // A record that is reserved is a few instructions from complete.
   static std::uintptr_t await(const Cell& cell) noexcept {
     for (Backoff backoff;; backoff.pause()) {
@@ -193,7 +210,7 @@ class Mailbox {
   // Written by the consumer.
   alignas(cache_line) Atomic<Cell*> head_{&stub_};
   Cell* mark_ = &stub_;  // between the head and the tail
-  SpinLock chunks_;      // keeps the head's chunk alive for `remove_parcels`
+  SpinLock chunks_;      // keeps the head's chunk alive for `sweep`
 };
 
 }  // namespace takt::detail

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "takt/options.hpp"
+#include "takt/detail/label.hpp"
 
 namespace takt::detail {
 
@@ -27,25 +27,29 @@ class Job {
     // Ended by the thread that ends their prerequisites.
     all_of,    ///< From `when_all`.
     first_of,  ///< From `when_any`.
-    observer,  ///< takt's own; its body runs however the prerequisites ended.
+    follower,  ///< takt's own; its body runs however the prerequisites ended.
 
     // Never queued.
     event,  ///< Ended from outside.
     group,  ///< Holds a `Crew` that is used again and again, and so never ends.
   };
 
-  Job(Kind kind, TaskOptions options) noexcept
-      : name_(options.name), kind_(kind), priority_(options.priority) {}
+  Job(Kind kind, Label label) noexcept
+      : identity_(label.identity),
+        kind_(kind),
+        priority_(label.priority),
+        has_site_(label.has_site) {}
 
-  [[nodiscard]] const char* name() const noexcept { return name_; }
+  [[nodiscard]] Label label() const noexcept { return {identity_, has_site_, priority_}; }
   [[nodiscard]] Kind kind() const noexcept { return kind_; }
   [[nodiscard]] Priority priority() const noexcept { return priority_; }
   [[nodiscard]] bool is_queued_when_ready() const noexcept { return kind_ <= Kind::crew; }
 
  private:
-  const char* name_;
+  Label::Identity identity_;
   Kind kind_ : 4;
-  Priority priority_ : 4;
+  Priority priority_ : 2;
+  bool has_site_ : 1;
 };
 
 /// Work that nothing can depend on, and that only the thread which takes it from a queue can run: a
@@ -55,8 +59,8 @@ class Piece : public Job {
   /// Runs the piece, and disposes of it. It hands off only to other pieces of its crew.
   using Step = void (*)(Context&, Piece&, Handoff) noexcept;
 
-  Piece(Step step, TaskOptions options, Crew* crew = nullptr) noexcept
-      : Job(Kind::piece, options), step_(step), crew_(crew) {}
+  Piece(Step step, Label label, Crew* crew = nullptr) noexcept
+      : Job(Kind::piece, label), step_(step), crew_(crew) {}
 
   /// The crew that `job` is a piece of, if any.
   static Crew* crew_of(const Job& job) noexcept {

@@ -51,11 +51,11 @@ struct Watch {
 class Node : public Job {
  public:
   /// A blocked node with one reference for starting it. Its body and edges are not yet constructed.
-  static Node& make(Heap& heap, Kind kind, TaskOptions options, const BodyType& body,
-                    std::uint32_t edges, std::uint32_t handles) {
+  static Node& make(Heap& heap, Kind kind, Label label, const BodyType& body, std::uint32_t edges,
+                    std::uint32_t handles) {
     const std::size_t alignment = std::max(body.alignment, alignof(Node));
     std::byte* const block = heap.allocate(edges_offset(body) + edges * sizeof(Edge), alignment);
-    return *::new (block) Node(kind, options, body, edges, handles);
+    return *::new (block) Node(kind, label, body, edges, handles);
   }
 
   [[nodiscard]] AtomicState& state() noexcept { return state_; }
@@ -122,9 +122,9 @@ class Node : public Job {
   }
 
  private:
-  Node(Kind kind, TaskOptions options, const BodyType& body, std::uint32_t edges,
+  Node(Kind kind, Label label, const BodyType& body, std::uint32_t edges,
        std::uint32_t handles) noexcept
-      : Job(kind, options),
+      : Job(kind, label),
         edge_count_(edges & State::max_pending),
         references_(handles == 0 ? 1 : 2),
         state_(State{Phase::blocked, edges, handles}),
@@ -153,6 +153,12 @@ class Node : public Job {
   } next_;
   Watch* watches_ = nullptr;
 };
+
+/// `Task::status`, where the thread must not pass its turn.
+inline Status status_of(const Task<>& task) noexcept {
+  const Node* const node = Access::node(task);
+  return node != nullptr ? node->status() : Status::done;
+}
 
 /// Makes an object in a pooled block.
 template <class T, class... Args>

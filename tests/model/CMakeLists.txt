@@ -30,12 +30,12 @@ function(takt_add_checked name)
 endfunction()
 
 get_target_property(core takt SOURCES)
-list(FILTER core EXCLUDE REGEX "/src/(os|console)/")
+list(FILTER core EXCLUDE REGEX "/src/(os|inspect|console)/")
 takt_add_checked(takt_model_core ${core})
 set_target_properties(takt_model_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Each file holds the models whose names begin with its own.
-set(subjects deque mailbox signals heap pool graph named loop flow shutdown)
+set(subjects deque mailbox tape signals heap pool graph named loop flow shutdown)
 list(TRANSFORM subjects APPEND _model.cpp OUTPUT_VARIABLE models)
 takt_add_checked(takt_model_models ${models})
 

@@ -54,7 +54,7 @@ class Subject {
     unsigned count = 0;
     for (box_.mark(); !box_.at_mark(); ++count) {
       const Mailbox::Record record = box_.pop(memory_);
-      if (record.label != nullptr) read(*std::launder(reinterpret_cast<Message*>(record.contents)));
+      if (record.type != nullptr) read(*std::launder(reinterpret_cast<Message*>(record.contents)));
       if (record.parcel != nullptr) read(*std::unique_ptr<Message>{record.parcel});
     }
     return count;

@@ -31,6 +31,8 @@ bool fuzz_parsers(std::string_view text) {
   machine.attach("Game");
   Console console{scheduler};
   detail::add_placement_commands(console, *machine.placement);
+  // The real one would write to whatever file the text names.
+  console.add({.name = "Trace", .run = [](ConsoleArguments) { return ConsoleReply{}; }});
 
   const auto masks = machine.kernel.masks;
   const int workers = scheduler.workers();

@@ -1,9 +1,11 @@
 #include "support/fixture.hpp"
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <ostream>
+#include <string_view>
 
 namespace takt {
 
@@ -22,12 +24,21 @@ ConfigTest::~ConfigTest() {
 }
 
 Config ConfigTest::config() {
-  return {.workers = workers(),
-          .memory = &memory,
-          .log = log.sink(),
-          .on_error = [](const std::exception_ptr&) {
-            ADD_FAILURE() << "an exception reached Config::on_error";
-          }};
+  Config settings{.workers = workers(),
+                  .memory = &memory,
+                  .log = log.sink(),
+                  .on_error = [](const std::exception_ptr&) {
+                    ADD_FAILURE() << "an exception reached Config::on_error";
+                  }};
+  if (GTEST_FLAG_GET(shuffle)) {
+    settings.shuffle_seed = testing::UnitTest::GetInstance()->random_seed();
+    // Many tests block outside takt on purpose.
+    settings.shuffle_patience = std::chrono::milliseconds{1};
+    settings.log = [keep = log.sink()](LogLevel level, std::string_view text) {
+      if (text.find("shuffle_patience") == std::string_view::npos) keep(level, text);
+    };
+  }
+  return settings;
 }
 
 std::vector<int> worker_counts(int least, int most) {

@@ -26,7 +26,8 @@ class ConfigTest : public testing::TestWithParam<int> {
   ~ConfigTest() override;
 
   [[nodiscard]] static int workers() { return GetParam(); }
-  /// `workers()` workers, with `memory` and `log` plugged in.
+  /// `workers()` workers, with `memory` and `log` plugged in. Under `--gtest_shuffle`, GoogleTest's
+  /// seed is also the scheduler's.
   [[nodiscard]] Config config();
 
   CountingResource memory;

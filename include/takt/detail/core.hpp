@@ -9,6 +9,7 @@
 #include "takt/detail/body.hpp"
 #include "takt/detail/export.hpp"
 #include "takt/detail/function_ref.hpp"
+#include "takt/detail/label.hpp"
 #include "takt/options.hpp"
 
 namespace takt::detail {
@@ -72,9 +73,9 @@ TAKT_API void drop_handle(Node& node) noexcept;
 TAKT_API std::byte* await_result(Node* node);
 
 // A returned node comes with one handle.
-TAKT_API Node* launch(Route& route, TaskOptions options, const NodeList& after, Body body);
-TAKT_API void post(Route& route, TaskOptions options, Body body);
-TAKT_API void post(Route& route, TaskOptions options, const NodeList& after, Body body);
+TAKT_API Node* launch(Route& route, Label label, const NodeList& after, Body body);
+TAKT_API void post(Route& route, Label label, Body body);
+TAKT_API void post(Route& route, Label label, const NodeList& after, Body body);
 TAKT_API Node* when_all(Runtime& runtime, const NodeList& tasks);
 TAKT_API Node* when_any(Runtime& runtime, const NodeList& tasks);
 

@@ -29,8 +29,9 @@ TAKT_API void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t
                        ChunkFn body);
 
 /// `call` runs the callable that `body` has put in `storage` on one chunk.
-TAKT_API Node* launch_loop(Runtime& runtime, const LoopOptions& options, const NodeList& after,
-                           std::size_t count, Body body, void (*call)(std::byte* storage, Chunk));
+TAKT_API Node* launch_loop(Runtime& runtime, const LoopOptions& options, Site site,
+                           const NodeList& after, std::size_t count, Body body,
+                           void (*call)(std::byte* storage, Chunk));
 
 /// Gives a chunk body the shape of a task body, for `BodyOf` to construct and destroy.
 template <class Fn>

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "checker/checker.hpp"
+#include "takt/scheduler.hpp"
 
 namespace model = takt::model;
 
@@ -61,6 +62,9 @@ int pthread_cond_signal(pthread_cond_t* condition) noexcept {
 int pthread_cond_destroy(pthread_cond_t* /*condition*/) noexcept { return 0; }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+// The watchdog's one call into a layer that is left out.
+std::string takt::Scheduler::explain_waits() const { return {}; }
 
 namespace takt::detail::os {
 

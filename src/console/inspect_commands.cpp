@@ -1,0 +1,171 @@
+#include "console/inspect_commands.hpp"
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "inspect/recorder/critical_path.hpp"
+#include "inspect/recorder/history.hpp"
+#include "inspect/recorder/output.hpp"
+#include "inspect/recorder/timeline.hpp"
+#include "inspect/recorder/trace.hpp"
+#include "runtime/runtime.hpp"
+#include "takt/detail/console_arguments.hpp"
+#include "takt/detail/console_text.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt::detail {
+namespace {
+
+// A longer path would scroll its beginning away.
+constexpr std::size_t most_steps_listed = 40;
+
+constexpr const char* no_probes = "takt was built with TAKT_PROBES=OFF, so it measures nothing.";
+
+std::optional<bool> switch_in(std::string_view word) {
+  const std::string lower = lowered(word);
+  if (lower == "on" || lower == "start") return true;
+  if (lower == "off" || lower == "stop") return false;
+  return {};
+}
+
+std::string thread_table(const Stats& stats) {
+  std::vector<Row> rows{
+      {"Thread", "Tasks", "Steals", "Wake-ups", "Queued", "Busy", "Stalled", "Submitting"}};
+  for (const ThreadStats& thread : stats.threads) {
+    rows.push_back({thread.name, std::to_string(thread.tasks), std::to_string(thread.steals),
+                    std::to_string(thread.wake_ups), std::to_string(thread.queued),
+                    in_milliseconds(thread.busy), in_milliseconds(thread.stalled),
+                    in_milliseconds(thread.submitting)});
+  }
+  return tabulated(rows);
+}
+
+std::string frame_table(const FrameStats& frames) {
+  std::vector<Row> rows{{"Frame", "Latest", "p50", "p90", "p99", "Longest"}};
+  for (const FrameTimes& times : frames.times) {
+    rows.push_back({times.name.empty() ? "frame" : times.name, std::to_string(times.count),
+                    in_milliseconds(times.p50), in_milliseconds(times.p90),
+                    in_milliseconds(times.p99), in_milliseconds(times.longest)});
+  }
+  return counted(static_cast<std::int64_t>(frames.count), "frame") + ", " +
+         std::to_string(frames.late) + " late." + (frames.count != 0 ? '\n' + tabulated(rows) : "");
+}
+
+ConsoleCommand stats_command(Scheduler& scheduler) {
+  return parsing(
+      {.name = "Stats",
+       .usage = "[On|Off]",
+       .help = "Shows what each thread has done, and how long frames take.\n"
+               "On and Off say whether the threads' time is measured too."},
+      [](ConsoleArguments arguments) -> Parsed<std::optional<bool>> {
+        if (arguments.empty()) return std::optional<bool>{};
+        if (const std::optional<bool> on = switch_in(arguments[0])) return on;
+        return Malformed{shown(arguments[0]) + " is neither On nor Off."};
+      },
+      [&scheduler](std::optional<bool> on) -> ConsoleReply {
+        if (!has_probes && on == true) return failure(no_probes);
+        if (on) {
+          scheduler.set_timing(*on);
+          return {.text = *on ? "Time is measured." : "Time is not measured."};
+        }
+        const Stats stats = scheduler.stats();
+        return {.text = thread_table(stats) + '\n' + frame_table(stats.frames) +
+                        (scheduler.timing() ? "" : "\nTime is measured only after: Stats On")};
+      });
+}
+
+ConsoleReply with_history(Runtime& runtime, FunctionRef<ConsoleReply(const History&)> use) {
+  if (!has_probes) return failure(no_probes);
+  const std::optional<Ticks> since = runtime.watchers().recorded_since();
+  if (!since) return failure("Nothing has been recorded. Start with: Trace On");
+  return use(History{Recording{runtime, *since}});
+}
+
+ConsoleReply save_trace(Runtime& runtime, const std::string& path) {
+  return with_history(runtime, [&path](const History& history) -> ConsoleReply {
+    const std::string problem =
+        save_file(path, lowered(path).ends_with(".svg")
+                            ? timeline_of(history, history.find(WhichFrame::slowest))
+                            : trace_of(history));
+    if (!problem.empty()) return failure("Trace " + problem + ". The recording is kept.");
+    return {.text = "Wrote " + path + '.'};
+  });
+}
+
+ConsoleCommand trace_command(Runtime& runtime) {
+  return {.name = "Trace",
+          .usage = "[On|Off|File]",
+          .help =
+              "Starts or stops recording, or saves what has been recorded.\n"
+              "A file named *.svg gets a picture of the slowest frame, and any other a trace "
+              "for Perfetto.",
+          .run = [&runtime](ConsoleArguments arguments) -> ConsoleReply {
+            Watchers& watchers = runtime.watchers();
+            if (!arguments.empty()) {
+              const std::optional<bool> on = switch_in(arguments[0]);
+              if (!on) return save_trace(runtime, std::string{arguments[0]});
+              if (!has_probes && *on) return failure(no_probes);
+              watchers.set_recording(*on, RecorderOptions{}.events_per_thread);
+              if (!*on && watchers.is_recording())
+                return {.text = "The program's own recorder goes on."};
+            }
+            return {.text = watchers.is_recording() ? "Recording is on." : "Recording is off."};
+          }};
+}
+
+ConsoleReply describe_path(const History& history, WhichFrame which) {
+  const History::Slice* const frame = history.find(which);
+  if (frame == nullptr) return failure("The recording holds no whole frame yet.");
+  const std::vector<Stretch> path = critical_path_of(history, *frame->work);
+  std::vector<Row> rows{{"Step", "Thread", "Running", "Ready", "Blocked"}};
+  PathStep total{.name = "All " + counted(std::ssize(path), "step")};
+  const auto list = [&rows](const PathStep& step) {
+    rows.push_back({step.name, step.thread, in_milliseconds(step.running),
+                    in_milliseconds(step.ready), in_milliseconds(step.blocked)});
+  };
+  for (const Stretch& stretch : path) {
+    if (rows.size() <= most_steps_listed) list(stretch.step);
+    total.running += stretch.step.running;
+    total.ready += stretch.step.ready;
+    total.blocked += stretch.step.blocked;
+  }
+  list(total);
+  return {.text = frame->work->name() + " on " + frame->lane->name + " took " +
+                  in_milliseconds(frame->end - frame->begin) +
+                  (frame->is_late ? ", and was late.\n" : ".\n") + tabulated(rows)};
+}
+
+ConsoleCommand critical_path_command(Runtime& runtime) {
+  return parsing(
+      {.name = "CriticalPath",
+       .usage = "[Slowest|Latest]",
+       .help = "Lists the chain of tasks that decided how long a recorded frame took."},
+      [](ConsoleArguments arguments) -> Parsed<WhichFrame> {
+        const std::string word = arguments.empty() ? "slowest" : lowered(arguments[0]);
+        if (word == "slowest") return WhichFrame::slowest;
+        if (word == "latest") return WhichFrame::latest;
+        return Malformed{shown(arguments[0]) + " is neither Slowest nor Latest."};
+      },
+      [&runtime](WhichFrame which) {
+        return with_history(
+            runtime, [which](const History& history) { return describe_path(history, which); });
+      });
+}
+
+}  // namespace
+
+void add_inspect_commands(Console& console, Scheduler& scheduler) {
+  console.add(stats_command(scheduler));
+  console.add(trace_command(Access::impl(scheduler)));
+  console.add(critical_path_command(Access::impl(scheduler)));
+  console.add({.name = "ExplainWaits",
+               .help = "Says which threads are held up in a wait, and why.",
+               .run = [&scheduler](ConsoleArguments) {
+                 return ConsoleReply{.text = scheduler.explain_waits()};
+               }});
+}
+
+}  // namespace takt::detail

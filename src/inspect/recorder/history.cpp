@@ -1,0 +1,224 @@
+#include "inspect/recorder/history.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "runtime/errors.hpp"
+
+namespace takt::detail {
+
+// Reads one track. The readers take turns so that records come in the order of their times, which
+// is how they tell one life of an address from the next.
+class History::Reader {
+ public:
+  Reader(History& history, const Recording& recording, std::size_t track)
+      : history_(&history), recording_(&recording), track_(track) {}
+
+  void read(const Record& record, Time time) {
+    now_ = time;
+    switch (record.mark) {
+      case Mark::task_began:
+        return begin_task(record);
+      case Mark::help_began:
+      case Mark::loop_began:
+        return begin(record, make(record));
+      case Mark::wait_began:
+        return begin(record, record.kind == Job::Kind::piece ? make(record) : recognise(record));
+      case Mark::ended:
+        return end();
+      case Mark::submitted:
+        identify(renew(record.subject), record).submitted = act();
+        return;
+      case Mark::after:
+        return unstarted(record.subject).after.push_back(&current(record.other));
+      case Mark::part:
+        return add_part(current(record.subject), current(record.other));
+      case Mark::completed:
+        recognise(record).ended = act();
+        return;
+      case Mark::frame_began:
+        return begin_frame(record);
+      case Mark::frame_ended:
+      case Mark::frame_ended_late:
+        return end_frame(record);
+    }
+  }
+
+ private:
+  void begin_task(const Record& record) {
+    Work& work = identify(unstarted(record.subject), record);
+    begin(record, work);
+    work.slice = open_.back();
+    if (record.other == nullptr) return;
+    Work& crew = current(record.other);
+    work.crew = crew.has_ended() ? &renew(record.other) : &crew;
+    work.crew->parts.push_back(&work);
+  }
+
+  void begin(const Record& record, Work& work) {
+    open_.push_back(&history_->slices_.emplace_back(slice_of(record, work)));
+  }
+
+  // If nothing is open, the span began before the recording did.
+  void end() {
+    if (open_.empty()) return;
+    Slice& slice = *open_.back();
+    open_.pop_back();
+    close(slice);
+    if (slice.mark == Mark::wait_began) return slice.lane->waits.push_back(&slice);
+    slice.work->ended = act();
+  }
+
+  void begin_frame(const Record& record) {
+    Work& work = identify(renew(record.subject), record);
+    if (work.text == nullptr) work.text = "frame";
+    work.slice = &history_->frames_.emplace_back(slice_of(record, work));
+  }
+
+  void end_frame(const Record& record) {
+    const Work* const work = &current(record.subject);
+    const auto frame =
+        std::ranges::find(history_->frames_.rbegin(), history_->frames_.rend(), work, &Slice::work);
+    if (frame == history_->frames_.rend() || !frame->is_open) return;
+    close(*frame);
+    frame->is_late = record.mark == Mark::frame_ended_late;
+    frame->work->ended = act();
+  }
+
+  // A graph's node has no record of its end but this.
+  void add_part(Work& whole, const Work& part) const {
+    whole.parts.push_back(&part);
+    if (whole.crew == nullptr) return;
+    whole.ended = act();
+    whole.is_wrapper = whole.text == part.text && whole.line == part.line && part.submitted &&
+                       part.submitted->within == whole.slice;
+  }
+
+  Slice slice_of(const Record& record, Work& work) {
+    const bool has_index = record.thread >= 0 && recording_->thread_names.contains(record.thread);
+    const int number = has_index ? record.thread : first_without_index + static_cast<int>(track_);
+    if (lane_ == nullptr || lane_->number != number) {
+      const std::string& name =
+          has_index ? recording_->thread_names.at(number) : recording_->tracks[track_].name;
+      lane_ = &history_->lanes_.try_emplace(number, Lane{name, number}).first->second;
+    }
+    return {.mark = record.mark,
+            .work = &work,
+            .lane = lane_,
+            .within = within(),
+            .depth = static_cast<int>(open_.size()),
+            .cpu = record.cpu,
+            .begin = now_,
+            .end = history_->length_};
+  }
+
+  void close(Slice& slice) const {
+    slice.end = now_;
+    slice.is_open = false;
+  }
+
+  [[nodiscard]] Act act() const { return {now_, lane_, within()}; }
+
+  [[nodiscard]] const Slice* within() const {
+    if (open_.empty()) return nullptr;
+    const Slice* const top = open_.back();
+    return top->mark == Mark::task_began || top->mark == Mark::help_began ? top : top->within;
+  }
+
+  static Work& identify(Work& work, const Record& record) {
+    work.kind = record.kind;
+    work.text = record.text;
+    work.line = record.line;
+    return work;
+  }
+
+  Work& make(const Record& record) { return identify(history_->works_.emplace_back(), record); }
+
+  Work& renew(const void* address) {
+    return *(history_->latest_[address] = &history_->works_.emplace_back());
+  }
+
+  Work& current(const void* address) {
+    const auto found = history_->latest_.find(address);
+    return found != history_->latest_.end() ? *found->second : renew(address);
+  }
+
+  // A command, a graph's node and a loop's invitation begin again and again at one address.
+  Work& unstarted(const void* address) {
+    Work& work = current(address);
+    return work.slice == nullptr && !work.has_ended() ? work : renew(address);
+  }
+
+  // A group, and a task that was refused, are never submitted.
+  Work& recognise(const Record& record) {
+    Work& work = current(record.subject);
+    const bool is_another = work.kind && (work.kind != record.kind || work.text != record.text ||
+                                          work.line != record.line);
+    return identify(is_another ? renew(record.subject) : work, record);
+  }
+
+  static constexpr int first_without_index = std::numeric_limits<std::int16_t>::max() + 1;
+
+  History* history_;
+  const Recording* recording_;
+  std::size_t track_;
+  Time now_{};
+  Lane* lane_ = nullptr;      // of its latest span
+  std::vector<Slice*> open_;  // innermost last
+};
+
+History::History(const Recording& recording)
+    : length_(recording.time(recording.end - recording.begin)) {
+  struct Entry {
+    Ticks time;
+    const Record* record;
+    std::size_t track;
+  };
+  std::vector<Entry> entries;
+  std::vector<Reader> readers;
+  for (std::size_t track = 0; track < recording.tracks.size(); ++track) {
+    readers.emplace_back(*this, recording, track);
+    Ticks latest = 0;  // a thread may move to a core whose clock is a little behind
+    for (const Record& record : recording.tracks[track].records) {
+      latest = std::max(latest, record.time);
+      entries.push_back({latest, &record, track});
+    }
+  }
+  std::ranges::stable_sort(entries, {}, &Entry::time);
+  for (const Entry& entry : entries) {
+    readers[entry.track].read(*entry.record, recording.time(entry.time - recording.begin));
+  }
+}
+
+const History::Work* History::find(const Job* job) const {
+  const auto found = latest_.find(job);
+  return found != latest_.end() ? found->second : nullptr;
+}
+
+const History::Slice* History::find(WhichFrame which) const {
+  const auto rank = [which](const Slice& frame) {
+    return which == WhichFrame::latest ? frame.end : frame.end - frame.begin;
+  };
+  const Slice* best = nullptr;
+  for (const Slice& frame : frames_) {
+    if (!frame.is_open && (best == nullptr || rank(frame) > rank(*best))) best = &frame;
+  }
+  return best;
+}
+
+const History::Work* History::last_to_end(std::span<const Work* const> works, Time until) {
+  const Work* last = nullptr;
+  for (const Work* const work : works) {
+    if (work->ended.time > until || !work->has_ended()) continue;
+    if (last == nullptr || work->ended.time >= last->ended.time) last = work;
+  }
+  return last;
+}
+
+std::string History::Work::name() const {
+  if (text != nullptr) return line != 0 ? place_in_source(text, line) : text;
+  if (kind == Job::Kind::group) return "group";
+  return kind == Job::Kind::event ? "event" : "task";
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "inspect/recorder/recording.hpp"
+#include "takt/recorder.hpp"
+
+namespace takt::detail {
+
+/// A recording, pieced together: which work there was, how it was related, and when it ran.
+class History {
+ public:
+  /// Since the recording began.
+  using Time = std::chrono::nanoseconds;
+
+  struct Work;
+  struct Slice;
+
+  /// One thread's row.
+  struct Lane {
+    std::string name;
+    int number;  // the thread's index, or for one that has none, above all indices
+    std::vector<const Slice*> waits{};  // in the order in which they ended
+  };
+
+  /// A span of one thread's time.
+  struct Slice {
+    Mark mark;   // the one that began it
+    Work* work;  // what it ran, or waited for
+    Lane* lane;
+    const Slice* within;  // the innermost task, or part of another's loop, around it
+    int depth;
+    int cpu;
+    Time begin;
+    Time end;
+    bool is_open = true;  // it was still going on as the recording ended
+    bool is_late = false;
+  };
+
+  /// When and where something was done.
+  struct Act {
+    Time time;
+    const Lane* lane;     // null if the thread has not been seen in any span
+    const Slice* within;  // as in `Slice`
+  };
+
+  /// One life of a job's address.
+  struct Work {
+    std::optional<Job::Kind> kind{};  // none while it is known only as another's prerequisite
+    const char* text = nullptr;       // as in `Record`
+    std::uint16_t line = 0;
+    std::optional<Act> submitted{};
+    Act ended{Time::max(), nullptr, nullptr};
+    const Slice* slice = nullptr;  // of its body
+    Work* crew = nullptr;
+    std::vector<const Work*> after{};
+    std::vector<const Work*> parts{};
+    bool is_wrapper = false;  // a graph's node that only launches a task of its own name
+
+    [[nodiscard]] bool has_ended() const noexcept { return ended.time != Time::max(); }
+    [[nodiscard]] bool has_name() const noexcept { return text != nullptr && line == 0; }
+    [[nodiscard]] std::string name() const;
+  };
+
+  explicit History(const Recording& recording);
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
+  ~History() = default;
+
+  [[nodiscard]] Time length() const noexcept { return length_; }
+  [[nodiscard]] const std::map<int, Lane>& lanes() const noexcept { return lanes_; }
+  /// In the order in which they began, as are the frames.
+  [[nodiscard]] const std::deque<Slice>& slices() const noexcept { return slices_; }
+  [[nodiscard]] const std::deque<Slice>& frames() const noexcept { return frames_; }
+  [[nodiscard]] const std::deque<Work>& works() const noexcept { return works_; }
+
+  /// The last to have had this address, or null.
+  [[nodiscard]] const Work* find(const Job* job) const;
+  [[nodiscard]] const Slice* find(WhichFrame which) const;
+  /// Of those that had ended by `until`; or null.
+  [[nodiscard]] static const Work* last_to_end(std::span<const Work* const> works, Time until);
+
+ private:
+  class Reader;
+
+  Time length_;
+  std::map<int, Lane> lanes_;
+  std::deque<Slice> slices_;
+  std::deque<Slice> frames_;
+  std::deque<Work> works_;
+  std::unordered_map<const void*, Work*> latest_;  // by address
+};
+
+}  // namespace takt::detail

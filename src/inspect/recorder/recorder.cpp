@@ -1,0 +1,110 @@
+#include "takt/recorder.hpp"
+
+#include <bit>
+#include <exception>
+#include <optional>
+#include <utility>
+
+#include "inspect/recorder/critical_path.hpp"
+#include "inspect/recorder/history.hpp"
+#include "inspect/recorder/late_frames.hpp"
+#include "inspect/recorder/output.hpp"
+#include "inspect/recorder/timeline.hpp"
+#include "inspect/recorder/trace.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/runtime.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt {
+namespace detail {
+
+class RecorderState final : public Listener {
+ public:
+  RecorderState(Runtime& runtime, RecorderOptions options)
+      : runtime_(&runtime), file_(std::move(options.late_frame_file)) {
+    constexpr std::size_t least = 16;
+    constexpr std::size_t most = std::size_t{1} << 24;
+    if (options.events_per_thread < least || options.events_per_thread > most) {
+      raise("RecorderOptions::events_per_thread is " + std::to_string(options.events_per_thread) +
+            "; it must be from " + std::to_string(least) + " to " + std::to_string(most));
+    }
+    if (!file_.empty()) late_frames_.emplace([this] { save(); }, options.late_frame_pause);
+    runtime.watchers().add(*this, std::bit_ceil(options.events_per_thread));
+  }
+  ~RecorderState() { runtime_->watchers().remove(*this); }
+  RecorderState(const RecorderState&) = delete;
+  RecorderState& operator=(const RecorderState&) = delete;
+
+  [[nodiscard]] History history() const { return History{Recording{*runtime_, since_}}; }
+
+ private:
+  void frame_was_late() noexcept override {
+    if (late_frames_) late_frames_->note_one();
+  }
+
+  void save() const noexcept {
+    static_cast<void>(guarded([this] {
+      const std::string problem = save_file(file_, trace_of(history()));
+      problem.empty()
+          ? runtime_->log(LogLevel::info, "a frame was late; its trace is in " + file_)
+          : runtime_->log(LogLevel::warning, "a frame was late, but the recorder " + problem);
+    }));
+  }
+
+  Runtime* runtime_;
+  Ticks since_ = ticks();
+  std::string file_;
+  std::optional<LateFrames> late_frames_;  // last, as its thread reads the rest
+};
+
+namespace {
+
+void save_or_raise(const std::string& path, const std::string& text) {
+  if (const std::string problem = save_file(path, text); !problem.empty()) raise(problem);
+}
+
+std::vector<PathStep> steps_of(const History& history, const History::Work* work) {
+  std::vector<PathStep> steps;
+  if (work == nullptr) return steps;
+  for (Stretch& stretch : critical_path_of(history, *work))
+    steps.push_back(std::move(stretch.step));
+  return steps;
+}
+
+}  // namespace
+}  // namespace detail
+
+Recorder::Recorder(Scheduler& scheduler, RecorderOptions options)
+    : state_(std::make_unique<detail::RecorderState>(detail::Access::impl(scheduler),
+                                                     std::move(options))) {}
+
+Recorder::~Recorder() = default;
+
+std::string Recorder::to_trace() const { return detail::trace_of(state_->history()); }
+
+void Recorder::write_trace(const std::string& path) const {
+  detail::save_or_raise(path, to_trace());
+}
+
+std::string Recorder::to_svg(WhichFrame frame) const {
+  const detail::History history = state_->history();
+  return detail::timeline_of(history, history.find(frame));
+}
+
+void Recorder::write_svg(const std::string& path, WhichFrame frame) const {
+  detail::save_or_raise(path, to_svg(frame));
+}
+
+std::vector<PathStep> Recorder::critical_path(const Task<>& task) const {
+  if (task.status() == Status::pending) return {};
+  const detail::History history = state_->history();
+  return detail::steps_of(history, history.find(detail::Access::node(task)));
+}
+
+std::vector<PathStep> Recorder::critical_path(WhichFrame frame) const {
+  const detail::History history = state_->history();
+  const detail::History::Slice* const found = history.find(frame);
+  return detail::steps_of(history, found != nullptr ? found->work : nullptr);
+}
+
+}  // namespace takt

@@ -1,0 +1,33 @@
+#include "inspect/recorder/recording.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
+#include "inspect/thread_name.hpp"
+#include "runtime/runtime.hpp"
+
+namespace takt::detail {
+
+// The end is fixed first, so that nothing is kept whose cause was too late for an earlier copy.
+Recording::Recording(Runtime& runtime, Ticks since)
+    : begin(since), end(ticks()), time(runtime.watchers().tick_rate()) {
+  runtime.contexts().for_each([this](Context& context) {
+    std::unique_lock lock{context.inspection_lock};
+    if (context.tape == nullptr) return;
+    Tape<Record>::Copy copy = context.tape->copy();
+    lock.unlock();
+    if (!copy.is_whole) begin = std::max(begin, copy.items.empty() ? end : copy.items.front().time);
+    tracks.push_back({thread_name(context), std::move(copy.items)});
+  });
+  begin = std::min(begin, end);
+  for (Track& track : tracks) {
+    std::erase_if(track.records, [this](const Record& record) {
+      return record.time < begin || record.time > end;
+    });
+  }
+  for (ThreadInfo& thread : runtime.roster().everyone())
+    thread_names[thread.index] = std::move(thread.name);
+}
+
+}  // namespace takt::detail

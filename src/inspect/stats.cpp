@@ -1,0 +1,87 @@
+#include "takt/stats.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "inspect/thread_name.hpp"
+#include "runtime/host.hpp"
+#include "runtime/runtime.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt {
+namespace detail {
+namespace {
+
+std::size_t queued_on(Context& context) {
+  std::size_t count = 0;
+  for (const Priority priority : all_priorities) count += context.lanes.tasks(priority).size();
+  context.runtime.hosts().for_each([&](Host& host) {
+    if (host.duty().server() != &context) return;
+    for (Port& port : host.ports()) count += port.queue().size();
+  });
+  return count;
+}
+
+std::vector<ThreadStats> thread_stats(Runtime& runtime) {
+  runtime.roster().await_expected();
+  const TickRate time = runtime.watchers().tick_rate();
+  std::multimap<int, ThreadStats> by_index;
+  runtime.contexts().for_each([&](Context& context) {
+    const Meter& meter = context.meter;
+    ThreadStats stats{.name = thread_name(context),
+                      .tasks = meter.tasks.value(),
+                      .steals = context.lanes.steals().value(),
+                      .wake_ups = meter.wake_ups.value(),
+                      .queued = queued_on(context),
+                      .busy = time(meter.spent_on(Activity::busy)),
+                      .stalled = time(meter.spent_on(Activity::stalled)),
+                      .submitting = time(meter.spent_on(Activity::submitting))};
+    const ThreadInfo* const identity = context.identity.load(seq_cst);
+    const bool has_figures = stats.tasks + stats.wake_ups + stats.queued != 0 ||
+                             (stats.busy + stats.stalled + stats.submitting).count() != 0;
+    if (identity == nullptr && !has_figures) return;
+    by_index.emplace(identity != nullptr ? identity->index : std::numeric_limits<int>::max(),
+                     std::move(stats));
+  });
+  std::vector<ThreadStats> result;
+  for (auto& [index, stats] : by_index) result.push_back(std::move(stats));
+  return result;
+}
+
+FrameStats frame_stats(Frames& frames) {
+  const auto history = std::make_unique<Frames::History>();
+  frames.read(*history);
+  std::map<std::string, std::vector<std::chrono::nanoseconds>> by_name;
+  const auto kept =
+      static_cast<std::size_t>(std::min<std::uint64_t>(history->count, FrameStats::remembered));
+  for (const auto& [name, time] : std::span{history->latest}.first(kept)) {
+    by_name[name != nullptr ? name : ""].emplace_back(time);
+  }
+  FrameStats stats{.count = history->count, .late = history->late};
+  for (auto& [name, times] : by_name) {
+    std::ranges::sort(times);
+    const auto percentile = [sorted = std::span{times}](std::size_t percent) {
+      return sorted[(sorted.size() * percent - 1) / 100];
+    };
+    stats.times.push_back(
+        {name, times.size(), percentile(50), percentile(90), percentile(99), times.back()});
+  }
+  return stats;
+}
+
+}  // namespace
+}  // namespace detail
+
+Stats Scheduler::stats() const {
+  return {.threads = detail::thread_stats(*impl_), .frames = detail::frame_stats(impl_->frames())};
+}
+
+void Scheduler::set_timing(bool on) { impl_->watchers().set_timing(on); }
+
+bool Scheduler::timing() const noexcept { return impl_->watchers().is_timing(); }
+
+}  // namespace takt

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "runtime/context.hpp"
+
+namespace takt::detail {
+
+/// The name of the last role that a context's thread had, or else one like "thread 4711".
+[[nodiscard]] std::string thread_name(const Context& context);
+
+}  // namespace takt::detail

@@ -1,0 +1,222 @@
+#include "inspect/wait_graph.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <mutex>
+#include <span>
+#include <utility>
+
+#include "inspect/thread_name.hpp"
+#include "runtime/activation.hpp"
+#include "runtime/crew.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/host.hpp"
+#include "runtime/runtime.hpp"
+#include "runtime/stall.hpp"
+
+namespace takt::detail {
+namespace {
+
+// A node stays locked while its needs are read, and no report has room for more.
+constexpr std::size_t most_needs = 4096;
+
+const char* noun_of(const Node& node) noexcept {
+  if (node.kind() == Job::Kind::event) return "event";
+  return node.kind() == Job::Kind::group ? "group or pipe" : "task";
+}
+
+std::string why_not_triggered(const Node& event) {
+  const char* const name = event.label().name();
+  if (name == delay_name.data()) return "its timer is not yet due";
+  if (name == bridge_name.data()) return "that scheduler's own report says why it has not ended";
+  return "nobody has triggered it";
+}
+
+}  // namespace
+
+WaitGraph::WaitGraph(Runtime& runtime) : runtime_(&runtime) {
+  runtime.contexts().for_each([this](Context& context) { add_sleeper(context); });
+  std::ranges::sort(sleepers_, {}, &Sleeper::since);
+  for (const Sleeper& sleeper : sleepers_) vertices_.emplace(&sleeper, read(sleeper));
+}
+
+std::vector<WaitGraph::Key> WaitGraph::sleepers() const {
+  std::vector<Key> keys;
+  for (const Sleeper& sleeper : sleepers_) keys.push_back(&sleeper);
+  return keys;
+}
+
+const WaitGraph::Vertex& WaitGraph::at(Key key) {
+  const auto found = vertices_.find(key);
+  if (found != vertices_.end()) return found->second;
+  return vertices_.emplace(key, read(*nodes_.at(key))).first->second;
+}
+
+std::string WaitGraph::title_of(const Node& node) {
+  const char* const name = node.label().name();
+  if (name == delay_name.data()) return "a delay";
+  return name == bridge_name.data() ? name : quoted_task(node.label(), noun_of(node));
+}
+
+void WaitGraph::add_sleeper(Context& context) {
+  const std::lock_guard lock{context.inspection_lock};
+  if (context.stall == nullptr) return;
+  Sleeper& sleeper = sleepers_.emplace_back();
+  sleeper.context = &context;
+  sleeper.name = thread_name(context);
+  sleeper.since = context.stall->since();
+  if (Job& subject = context.stall->subject(); subject.kind() == Job::Kind::piece) {
+    sleeper.piece = &subject;
+    sleeper.subject = "its call of \"" + std::string{subject.label().name()} + '"';
+  } else {
+    sleeper.goal = &static_cast<Node&>(subject);
+    keep(*sleeper.goal);
+  }
+  for (const Activation* at = context.stall->activation(); at != nullptr; at = at->below()) {
+    if (sleeper.stack.empty()) sleeper.inside = quoted_task(at->job().label());
+    sleeper.stack.push_back(
+        {&at->job(), at->crew() != nullptr ? &at->crew()->node() : nullptr, at->queue()});
+  }
+}
+
+WaitGraph::Vertex WaitGraph::read(const Sleeper& sleeper) const {
+  const auto time =
+      std::chrono::duration_cast<std::chrono::milliseconds>(os::Clock::now() - sleeper.since);
+  const std::string waited = "has waited " + std::to_string(time.count()) + " ms" +
+                             (sleeper.inside.empty() ? "" : ", inside " + sleeper.inside + ',') +
+                             " for";
+  Vertex vertex{.title = sleeper.name};
+  if (sleeper.goal != nullptr) {
+    vertex.needs.push_back({sleeper.goal, waited});
+  } else if (const std::string words = waited + ' ' + sleeper.subject + ", of which a part is on";
+             !add_holders(vertex, words,
+                          [&](const Entry& entry) { return entry.job == sleeper.piece; })) {
+    vertex.cause = "it " + words + " a thread that is busy or blocked outside takt";
+  }
+  return vertex;
+}
+
+WaitGraph::Vertex WaitGraph::read(Node& node) {
+  Vertex vertex{.title = title_of(node)};
+  const Phase phase = node.state().load().phase();
+  if (phase >= Phase::done) return vertex;
+  if (node.kind() == Job::Kind::event) {
+    vertex.cause = why_not_triggered(node);
+  } else if (node.kind() == Job::Kind::group ||
+             (node.kind() == Job::Kind::crew && phase == Phase::running)) {
+    add_parts(vertex, node);
+  } else if (phase == Phase::ready) {
+    vertex.cause = why_unstarted(node.priority());
+  } else if (phase == Phase::pinned) {
+    add_queue(vertex, node);
+  } else if (phase != Phase::running) {
+    add_prerequisites(vertex, node);
+  } else if (!add_holders(vertex, "is running on",
+                          [&](const Entry& entry) { return entry.job == &node; })) {
+    vertex.cause = "it is running, on a thread that is busy or blocked outside takt";
+  }
+  return vertex;
+}
+
+void WaitGraph::add_prerequisites(Vertex& vertex, Node& node) {
+  const State state = node.state().lock();
+  const OnExit unlock{[&] { node.state().unlock(state, state.is_watched()); }};
+  std::span<Edge> edges;
+  const char* words = node.is_queued_when_ready() ? "starts after" : "needs";
+  if (state.phase() == Phase::blocked) edges = node.edges();
+  if (state.phase() == Phase::finishing) {
+    edges = {&node.tail().edge, 1};
+    words = "completes after";
+  }
+  for (const Edge& edge : edges) {
+    if (Node* const prerequisite = edge.prerequisite.load(relaxed))
+      add_need(vertex, *prerequisite, words);
+    if (vertex.needs.size() == most_needs) return;
+  }
+}
+
+void WaitGraph::add_parts(Vertex& vertex, Node& node) {
+  Crew& crew = Crew::of(node);
+  crew.visit_members([&](Crew::Member& member) {
+    add_need(vertex, *Access::node(member.task()), "includes");
+    return vertex.needs.size() < most_needs;
+  });
+  add_holders(vertex, "has a part running on", [&](const Entry& entry) {
+    return entry.crew == &node || (entry.queue != nullptr && entry.queue->home() == &node);
+  });
+  if (vertex.needs.empty() && !crew.is_idle()) {
+    vertex.cause = "its parts are queued, or on threads that are busy or blocked outside takt";
+  }
+}
+
+void WaitGraph::add_queue(Vertex& vertex, Node& node) {
+  OrderedQueue* queue = nullptr;
+  {
+    const State state = node.state().lock();
+    const OnExit unlock{[&] { node.state().unlock(state, state.is_watched()); }};
+    if (state.phase() != Phase::pinned) return;
+    queue = node.queue();
+    if (!queue->is_named()) keep(*queue->home());
+  }
+  const std::string place = "is in " + queue->describe();
+  if (add_holders(vertex, place + ", behind a task on",
+                  [&](const Entry& entry) { return entry.queue == queue; }))
+    return;
+  if (!queue->is_named()) {
+    vertex.cause =
+        "it " + place + ", behind tasks that are queued, or busy or blocked outside takt";
+    return;
+  }
+  Host& host = static_cast<Port*>(queue)->host();
+  const std::string state = state_of(host);
+  if (!state.empty()) vertex.cause = "it " + place + ", " + state;
+  for (const Sleeper& sleeper : sleepers_) {
+    if (sleeper.context == host.duty().server())
+      vertex.needs.push_back({&sleeper, place + ", to be served by"});
+  }
+}
+
+std::string WaitGraph::state_of(Host& host) const {
+  if (host.has_crashed()) return "which has crashed: " + host.error();
+  const Context* const server = host.duty().server();
+  if (server == nullptr)
+    return "which nobody serves: it is not started or attached, and no fallback is";
+  if (std::ranges::find(sleepers_, server, &Sleeper::context) != sleepers_.end()) return {};
+  if (server->is_present()) return "whose thread is busy, or blocked outside takt, in another task";
+  return "which nobody serves just now: " + thread_name(*server) +
+         " is attached, but is not pumping";
+}
+
+std::string WaitGraph::why_unstarted(Priority priority) const {
+  Workers& workers = runtime_->workers();
+  if (workers.count() == 0) return "it is ready, but with 0 workers only a wait or a pump runs it";
+  if (workers.census().missing == workers.count())
+    return "it is ready, but every worker is blocked, with no standby thread in its place";
+  return priority == Priority::background
+             ? "it is ready, but as background work it has not had its turn"
+             : "it is ready, but no worker has been free";
+}
+
+bool WaitGraph::add_holders(Vertex& vertex, const std::string& words,
+                            FunctionRef<bool(const Entry&)> wanted) const {
+  const std::size_t before = vertex.needs.size();
+  for (const Sleeper& sleeper : sleepers_) {
+    if (std::ranges::any_of(sleeper.stack, wanted)) vertex.needs.push_back({&sleeper, words});
+  }
+  return vertex.needs.size() != before;
+}
+
+void WaitGraph::add_need(Vertex& vertex, Node& node, const char* words) {
+  if (node.status() != Status::pending) return;
+  keep(node);
+  vertex.needs.push_back({&node, words});
+}
+
+void WaitGraph::keep(Node& node) {
+  auto& kept = nodes_[&node];
+  if (kept != nullptr) return;
+  node.retain();
+  kept.reset(&node);
+}
+
+}  // namespace takt::detail

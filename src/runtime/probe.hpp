@@ -1,0 +1,74 @@
+#pragma once
+
+// The points at which a scheduler can be watched, or its threads made to take turns. While nothing
+// is watching, each costs one load and a branch.
+
+#include "runtime/context.hpp"
+#include "runtime/record.hpp"
+#include "sync/cpu.hpp"
+#include "task/node.hpp"
+
+namespace takt::detail {
+
+struct OpenFrame;
+
+/// A span of a thread's time: one that a `Mark` begins, or with `submitted`, a submitting call.
+class [[nodiscard]] Probe {
+ public:
+  Probe() = default;
+  Probe(Context& context, Mark mark, const Job* subject = nullptr) noexcept {
+    begin(context, mark, subject);
+  }
+  TAKT_FAST_PATH ~Probe() {
+    if (has_probes && context_ != nullptr) [[unlikely]] {
+      leave();
+    }
+  }
+  Probe(const Probe&) = delete;
+  Probe& operator=(const Probe&) = delete;
+
+  TAKT_FAST_PATH void begin(Context& context, Mark mark, const Job* subject) noexcept {
+    if (context.interests().any()) [[unlikely]] {
+      enter(context, mark, subject);
+    }
+  }
+
+ private:
+  void enter(Context& context, Mark mark, const Job* subject) noexcept;
+  void leave() noexcept;
+
+  Context* context_ = nullptr;
+  // The rest is set only with a context.
+  const Job* subject_;
+  Interests interests_;
+  Mark mark_;
+  Activity outer_;
+};
+
+void write_link(Context& context, Mark mark, const Job& subject, const Job& other) noexcept;
+void write_submitted(Context& context, Job& job) noexcept;
+void write_completed(Context& context, const Node& node) noexcept;
+
+TAKT_FAST_PATH void record_submitted(Context& context, Job& job) noexcept {
+  if (context.is_recording()) [[unlikely]] {
+    write_submitted(context, job);
+  }
+}
+
+TAKT_FAST_PATH void record_completed(Context& context, const Node& node) noexcept {
+  if (context.is_recording()) [[unlikely]] {
+    write_completed(context, node);
+  }
+}
+
+/// `mark` is `after` or `part`.
+TAKT_FAST_PATH void record_link(Context& context, Mark mark, const Job& subject,
+                                const Job& other) noexcept {
+  if (context.is_recording()) [[unlikely]] {
+    write_link(context, mark, subject, other);
+  }
+}
+
+void probe_frame(Context& context, const OpenFrame& frame, Mark mark) noexcept;
+
+}  // namespace takt::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "os/os.hpp"
+#include "sync/cpu.hpp"
+
+namespace takt::detail {
+
+/// A reading of the processor's own clock, which costs a third as much as the OS's.
+using Ticks = std::uint64_t;
+
+inline Ticks ticks() noexcept {
+#if defined(_MSC_VER) && defined(_M_X64)
+  return __rdtsc();
+#elif defined(__GNUC__) && defined(__x86_64__)
+  return __builtin_ia32_rdtsc();
+#else
+  return static_cast<Ticks>(os::Clock::now().time_since_epoch().count());
+#endif
+}
+
+/// Both clocks at one moment.
+struct Moment {
+  Ticks count = 0;
+  os::Deadline time;
+
+  /// The closest of a few tries, as the thread may lose its CPU between the readings.
+  static Moment now() noexcept {
+    Moment best;
+    Ticks closest = ~Ticks{0};
+    for (int tries = 0; tries < 3; ++tries) {
+      const Ticks before = ticks();
+      const os::Deadline time = os::Clock::now();
+      if (const Ticks gap = ticks() - before; gap < closest) {
+        closest = gap;
+        best = {before + gap / 2, time};
+      }
+    }
+    return best;
+  }
+};
+
+/// Turns ticks into time, at the rate that they have had from `first` until now.
+class TickRate {
+ public:
+  explicit TickRate(Moment first) noexcept {
+    const Moment last = Moment::now();
+    if (last.count > first.count)
+      each_ = Time{last.time - first.time} / static_cast<double>(last.count - first.count);
+  }
+
+  [[nodiscard]] std::chrono::nanoseconds operator()(Ticks count) const noexcept {
+    return std::chrono::duration_cast<std::chrono::nanoseconds>(each_ * static_cast<double>(count));
+  }
+
+ private:
+  using Time = std::chrono::duration<double, std::nano>;
+  Time each_{};
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <list>
+#include <mutex>
+#include <random>
+
+#include "sync/parker.hpp"
+
+namespace takt::detail {
+
+class Context;
+class Runtime;
+
+/// A thread that takes turns.
+struct Player {
+  const Parker* parker = nullptr;
+  bool is_away = false;  // blocked outside takt
+  std::uint64_t weight = 1;
+  std::condition_variable chosen;
+};
+
+/// With `Config::shuffle_seed`, lets one thread run at a time, and chooses the next at random. See
+/// README.md. A null player is a thread that runs freely, for which every call does nothing.
+class Turns {
+ public:
+  explicit Turns(Runtime& runtime) noexcept;
+
+  [[nodiscard]] bool is_on() const noexcept { return is_on_; }
+
+  /// Adds a thread that is about to start, and must then `await` its turn.
+  [[nodiscard]] Player* enrol();
+  /// Ties a player to its thread's context.
+  void seat(Player* player, Context& context) noexcept;
+  void leave(Player* player) noexcept;
+
+  /// Lets any player go on, perhaps this one.
+  void pass(Player* player) noexcept;
+  /// Gives up the turn before the thread parks or blocks. It must then `await` the next.
+  enum class Why : std::uint8_t { parked, blocked };
+  void step_aside(Player* player, Why why) noexcept;
+  void await(Player* player) noexcept;
+
+ private:
+  // These need the mutex.
+  void choose() noexcept;
+  void await(Player& player, std::unique_lock<std::mutex>& lock) noexcept;
+
+  Runtime* runtime_;
+  bool is_on_;
+
+  std::mutex mutex_;        // guards the rest
+  std::mt19937_64 random_;  // unlike the distributions, it is the same in every library
+  std::list<Player> players_;
+  Player* holder_ = nullptr;
+  std::uint64_t choices_ = 0;
+  bool has_warned_ = false;
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sync/atomic.hpp"
+
+namespace takt::detail {
+
+/// Whether this build has the counters and probes through which a scheduler can be watched.
+#if defined(TAKT_NO_PROBES)
+inline constexpr bool has_probes = false;
+#else
+inline constexpr bool has_probes = true;
+#endif
+
+/// A count that one thread keeps and any may read. Relaxed: it orders nothing.
+class Tally {
+ public:
+  void add(std::uint64_t amount = 1) noexcept {
+    if constexpr (has_probes) count_.store(value() + amount, relaxed);
+  }
+  [[nodiscard]] std::uint64_t value() const noexcept { return count_.load(relaxed); }
+
+ private:
+  Atomic<std::uint64_t> count_{0};
+};
+
+}  // namespace takt::detail
