@@ -147,10 +147,10 @@ TEST_P(LoneWaiter, RunsChildrenThatAnotherThreadAddsLater) {
 
 TEST_P(LoneWaiter, DigsAGroupsMembersOutFromAmongOtherTasks) {
   as_every_kind_of_thread([](Scheduler& scheduler, Bystanders& bystanders) {
-    TaskGroup group{scheduler};
-    TaskGroup other_group{scheduler};
     std::atomic<int> ran = 0;
     std::atomic<int> others_ran = 0;
+    TaskGroup group{scheduler};
+    TaskGroup other_group{scheduler};
     const auto bury_members = [&](int) {
       for (std::size_t i = 0; i < 300; ++i) {
         group.post(every_priority.at(i % 3), [&] { group.post([&] { ++ran; }); });
