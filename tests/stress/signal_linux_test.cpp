@@ -5,6 +5,8 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
+#include <string>
 #include <takt/takt.hpp>
 #include <thread>
 
@@ -18,17 +20,19 @@ constexpr std::chrono::milliseconds a_while{5};
 
 std::atomic<int> signals_handled = 0;
 
-/// Keeps signalling every thread of a scheduler, with a handler that restarts no system call.
+/// Keeps signalling every other thread, with a handler that restarts no system call.
 class Hail {
  public:
-  explicit Hail(Scheduler& scheduler) {
+  Hail() {
     struct sigaction action{};
     action.sa_handler = [](int) { ++signals_handled; };
     sigaction(SIGURG, &action, &previous_);
-    thread_ = std::jthread{[&scheduler](const std::stop_token& stop) {
+    thread_ = std::jthread{[](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
-        for (const ThreadInfo& thread : scheduler.threads()) {
-          tgkill(getpid(), static_cast<pid_t>(thread.os_id), SIGURG);
+        // The POSIX back end does not know the kernel's numbers for its threads.
+        for (const auto& entry : std::filesystem::directory_iterator{"/proc/self/task"}) {
+          const pid_t thread = std::stoi(entry.path().filename());
+          if (thread != gettid()) tgkill(getpid(), thread, SIGURG);
         }
         std::this_thread::sleep_for(a_while / 20);
       }
@@ -52,9 +56,9 @@ TEST_P(Signals, NeitherEndAWaitEarlyNorLoseAWakeUp) {
   NamedThread game{scheduler, "Game"};
   NamedThread render{scheduler, "Render"};
   game.attach();
-  const Hail hail{scheduler};
+  const Hail hail;
   signals_handled = 0;
-  for (int round = 0; round < 3 || signals_handled < 100; ++round) {
+  for (int round = 0; round < 3 || signals_handled < 200; ++round) {
     render.start();
     const auto began = Clock::now();
     EXPECT_EQ(Event{scheduler}.wait_for(a_while), Status::pending);
