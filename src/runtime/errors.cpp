@@ -26,10 +26,6 @@ void raise(const std::string& message) { throw_or_abort(Error{"takt: " + message
 
 void raise_cancelled() { throw_or_abort(Cancelled{}); }
 
-std::exception_ptr make_error(const std::string& message) {
-  return std::make_exception_ptr(Error{message});
-}
-
 void retry_without_memory(FunctionRef<void()> wait) {
 #if defined(__cpp_exceptions)
   for (;; os::yield()) {
