@@ -59,9 +59,7 @@ Runtime::Runtime(Config config)
       roster_(*this),
       timers_(*this, *arena_),
       workers_(*this, config_),
-      hosts_(*this, workers_.capacity() + 1) {
-  std::fegetenv(&floating_point_mode_);
-}
+      hosts_(*this, workers_.capacity() + 1) {}
 
 Runtime::~Runtime() {
   arena_->gate().shut();
@@ -105,7 +103,7 @@ void Runtime::ring_pool_bell() noexcept {
 
 void Runtime::prepare_thread(const ThreadInfo& thread) const noexcept {
   os::set_thread_name(thread.name);
-  std::fesetenv(&floating_point_mode_);
+  floating_point_mode_.adopt();
 }
 
 void Runtime::log(LogLevel level, std::string_view text) const noexcept {

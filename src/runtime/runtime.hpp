@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cfenv>
 #include <chrono>
 #include <cstdint>
 #include <exception>
@@ -9,6 +8,7 @@
 #include "pool/pool.hpp"
 #include "runtime/contexts.hpp"
 #include "runtime/events.hpp"
+#include "runtime/floating_point_mode.hpp"
 #include "runtime/frames.hpp"
 #include "runtime/hosts.hpp"
 #include "runtime/roster.hpp"
@@ -101,7 +101,7 @@ class Runtime final : public Route {
   Config config_;
   Scheduler* scheduler_ = nullptr;
   int usable_cpus_;
-  std::fenv_t floating_point_mode_{};
+  FloatingPointMode floating_point_mode_;
   Atomic<Duration> spin_;
   Atomic<bool> pool_bell_{false};
   Atomic<os::Deadline> last_alarm_{};
