@@ -92,9 +92,10 @@ TEST_P(CriticalPath, GoesThroughEachRunOfAGraph) {
   }
 }
 
-Task<> load_in_steps(Scheduler& scheduler, NamedThread& game) {
+// Its steps share a thread. On two, the earlier one might be the last to end, and so end the path.
+Task<> load_in_steps(Scheduler& /*scheduler*/, NamedThread& game) {
   co_await game.launch({.name = "read"}, nothing);
-  co_await resume_on(scheduler, {.name = "decode"});
+  co_await resume_on(game, {.name = "decode"});
 }
 
 TEST_P(CriticalPath, GoesThroughACoroutine) {
