@@ -88,6 +88,16 @@ function(takt_add_test name)
   endforeach()
 endfunction()
 
+# takt_add_seeded_run(<program>): runs its cases for 2 workers again, under seeded schedules. Left
+# out are those about idle threads, which then do not spin, and those that would take long in turns.
+function(takt_add_seeded_run program)
+  if(TAKT_PROBES AND NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME ${program}.seeded COMMAND ${program} --gtest_shuffle --gtest_random_seed=1
+      --gtest_filter=*/2_workers-Idle.*:Wake*:*Scale*:*Million*:*HoweverLong*:*MoreBranches*:*AnyNumber*)
+    set_tests_properties(${program}.seeded PROPERTIES TIMEOUT 600)
+  endif()
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(adapters)

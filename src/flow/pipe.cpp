@@ -92,6 +92,8 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
     return places >= width_;
   }
 
+  [[nodiscard]] std::size_t width() const noexcept override { return width_; }
+
   [[nodiscard]] std::string describe() const override {
     const char* const name = node().label().name();
     return name != nullptr ? "pipe \"" + std::string{name} + '"' : "a pipe";

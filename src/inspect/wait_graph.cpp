@@ -65,6 +65,7 @@ void WaitGraph::add_sleeper(Context& context) {
   sleeper.context = &context;
   sleeper.name = thread_name(context);
   sleeper.since = context.stall->since();
+  sleeper.has_timeout = context.stall->is_excused();
   if (Job& subject = context.stall->subject(); subject.kind() == Job::Kind::piece) {
     sleeper.piece = &subject;
     sleeper.subject = "its call of \"" + std::string{subject.label().name()} + '"';
@@ -74,8 +75,10 @@ void WaitGraph::add_sleeper(Context& context) {
   }
   for (const Activation* at = context.stall->activation(); at != nullptr; at = at->below()) {
     if (sleeper.stack.empty()) sleeper.inside = quoted_task(at->job().label());
-    sleeper.stack.push_back(
-        {&at->job(), at->crew() != nullptr ? &at->crew()->node() : nullptr, at->queue()});
+    sleeper.stack.push_back({.job = &at->job(),
+                             .crew = at->crew() != nullptr ? &at->crew()->node() : nullptr,
+                             .queue = at->queue(),
+                             .queue_home = at->queue() != nullptr ? at->queue()->home() : nullptr});
   }
 }
 
@@ -85,7 +88,7 @@ WaitGraph::Vertex WaitGraph::read(const Sleeper& sleeper) const {
   const std::string waited = "has waited " + std::to_string(time.count()) + " ms" +
                              (sleeper.inside.empty() ? "" : ", inside " + sleeper.inside + ',') +
                              " for";
-  Vertex vertex{.title = sleeper.name};
+  Vertex vertex{.title = sleeper.name, .has_way_out = sleeper.has_timeout};
   if (sleeper.goal != nullptr) {
     vertex.needs.push_back({sleeper.goal, waited});
   } else if (const std::string words = waited + ' ' + sleeper.subject + ", of which a part is on";
@@ -97,7 +100,7 @@ WaitGraph::Vertex WaitGraph::read(const Sleeper& sleeper) const {
 }
 
 WaitGraph::Vertex WaitGraph::read(Node& node) {
-  Vertex vertex{.title = title_of(node)};
+  Vertex vertex{.title = title_of(node), .has_way_out = node.kind() == Job::Kind::first_of};
   const Phase phase = node.state().load().phase();
   if (phase >= Phase::done) return vertex;
   if (node.kind() == Job::Kind::event) {
@@ -141,9 +144,8 @@ void WaitGraph::add_parts(Vertex& vertex, Node& node) {
     add_need(vertex, *Access::node(member.task()), "includes");
     return vertex.needs.size() < most_needs;
   });
-  add_holders(vertex, "has a part running on", [&](const Entry& entry) {
-    return entry.crew == &node || (entry.queue != nullptr && entry.queue->home() == &node);
-  });
+  add_holders(vertex, "has a part running on",
+              [&](const Entry& entry) { return entry.crew == &node || entry.queue_home == &node; });
   if (vertex.needs.empty() && !crew.is_idle()) {
     vertex.cause = "its parts are queued, or on threads that are busy or blocked outside takt";
   }
@@ -159,9 +161,14 @@ void WaitGraph::add_queue(Vertex& vertex, Node& node) {
     if (!queue->is_named()) keep(*queue->home());
   }
   const std::string place = "is in " + queue->describe();
-  if (add_holders(vertex, place + ", behind a task on",
-                  [&](const Entry& entry) { return entry.queue == queue; }))
-    return;
+  std::size_t places_held = 0;
+  for (const Sleeper& sleeper : sleepers_) {
+    const auto held = std::ranges::count(sleeper.stack, queue, &Entry::queue);
+    if (held != 0) vertex.needs.push_back({&sleeper, place + ", behind a task on"});
+    places_held += static_cast<std::size_t>(held);
+  }
+  if (places_held >= queue->width()) return;
+  vertex.has_way_out = places_held != 0;
   if (!queue->is_named()) {
     vertex.cause =
         "it " + place + ", behind tasks that are queued, or busy or blocked outside takt";

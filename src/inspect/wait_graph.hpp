@@ -28,7 +28,8 @@ class WaitGraph {
   struct Vertex {
     std::string title;
     std::vector<Need> needs{};
-    std::string cause{};  // what holds it up, besides its needs
+    bool has_way_out = false;  // it could end without one of its needs
+    std::string cause{};       // what holds it up, besides its needs
   };
 
   explicit WaitGraph(Runtime& runtime);
@@ -52,12 +53,14 @@ class WaitGraph {
     const Job* job;
     const Node* crew;
     const OrderedQueue* queue;
+    const Node* queue_home;
   };
 
   struct Sleeper {
     const Context* context = nullptr;
     std::string name;
     os::Deadline since;
+    bool has_timeout = false;
     Node* goal = nullptr;
     const Job* piece = nullptr;  // of its loop or join, if it has no goal
     std::string subject;

@@ -36,8 +36,7 @@ class Inquiry {
       }
       const WaitGraph::Key key = step.vertex->needs[step.next++].key;
       if (const auto seen = is_on_path_.find(key); seen != is_on_path_.end()) {
-        if (seen->second)
-          tell("a deadlock, in a cycle of waits that leads back to " + graph_.at(key).title);
+        if (seen->second) tell(cycle_back_to(key));
       } else if (allowance == 0 && path_.size() > 1) {
         tell("not found, as there are too many tasks to follow");
         return;
@@ -62,6 +61,14 @@ class Inquiry {
     is_on_path_[key] = true;
     path_.push_back({key, &vertex, 0});
     if (!vertex.cause.empty()) tell(vertex.cause);
+  }
+
+  [[nodiscard]] std::string cycle_back_to(WaitGraph::Key key) const {
+    const std::string cycle = "a cycle of waits that leads back to " + graph_.at(key).title;
+    const auto has_way_out = [](const Step& step) { return step.vertex->has_way_out; };
+    return std::any_of(std::ranges::find(path_, key, &Step::key), path_.end(), has_way_out)
+               ? cycle + ", unless a time-out or another task breaks it"
+               : "a deadlock, in " + cycle;
   }
 
   void tell(const std::string& cause) {

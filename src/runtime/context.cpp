@@ -9,7 +9,7 @@ namespace takt::detail {
 void Context::park(os::Deadline deadline, std::invocable auto on_asleep) noexcept {
   parker.park(deadline, [&] {
     on_asleep();
-    runtime.turns().step_aside(player, Turns::Why::parked);
+    runtime.turns().step_aside(player);
   });
   if (player == nullptr) return;
   runtime.turns().await(player);

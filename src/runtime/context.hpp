@@ -120,7 +120,7 @@ class Context {
   // The thread changes these under the lock, and others read them under it.
   SpinLock inspection_lock;
   const Stall* stall = nullptr;
-  std::unique_ptr<Tape<Record>> tape;
+  std::shared_ptr<Tape<Record>> tape;
 
   // Read by other threads, and seldom written.
   alignas(cache_line) Atomic<std::uint64_t> thread_id{0};  // 0 while no thread has it

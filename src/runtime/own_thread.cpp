@@ -15,7 +15,9 @@ void OwnThread::start(ThreadInfo info, std::function<void()> loop) {
   entry_.info = std::move(info);
   player_ = entry_.info.role != ThreadRole::timer ? runtime.turns().enrol() : nullptr;
   runtime.roster().expect();
+  is_running_.store(true, seq_cst);
   OnExit undo{[&] {
+    is_running_.store(false, seq_cst);
     runtime.roster().stop_expecting();
     runtime.turns().leave(player_);
   }};
@@ -24,6 +26,13 @@ void OwnThread::start(ThreadInfo info, std::function<void()> loop) {
     raise("cannot start thread " + entry_.info.name + ": " + error.message());
   }
   undo.dismiss();
+}
+
+void OwnThread::join() noexcept {
+  if (Context* const caller = context_->runtime.contexts().find()) {
+    caller->pass_turns_until([this] { return !is_running_.load(seq_cst); });
+  }
+  thread_.join();
 }
 
 void OwnThread::main(const std::function<void()>& loop) noexcept {
@@ -44,6 +53,7 @@ void OwnThread::main(const std::function<void()>& loop) noexcept {
   }
   if (config.on_thread_end) config.on_thread_end(entry_.info);
   runtime.roster().leave(entry_);
+  is_running_.store(false, seq_cst);
   Contexts::retire(*context_);
 }
 

@@ -18,13 +18,14 @@ class OwnThread {
   /// Runs `loop` on a new thread, between the user's hooks and inside a `Presence`.
   /// @throws Error if the OS refuses; it can then be tried again.
   void start(ThreadInfo info, std::function<void()> loop);
-  void join() noexcept { thread_.join(); }
+  void join() noexcept;
 
  private:
   void main(const std::function<void()>& loop) noexcept;
 
   Context* context_;
   Player* player_ = nullptr;
+  Atomic<bool> is_running_{false};
   Roster::Entry entry_;
   os::Thread thread_;
 };

@@ -16,7 +16,7 @@ namespace {
 // Without memory for a tape, the thread goes unrecorded.
 TAKT_SLOW_PATH bool load_tape(Context& context, std::size_t capacity) noexcept {
   return !guarded([&] {
-    auto tape = std::make_unique<Tape<Record>>(capacity);
+    auto tape = std::make_shared<Tape<Record>>(capacity);
     const std::lock_guard lock{context.inspection_lock};
     context.tape.swap(tape);
   });
@@ -85,7 +85,11 @@ TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject
 }
 
 TAKT_SLOW_PATH void Probe::leave() noexcept {
-  if (interests_.has(Interest::recording)) write(*context_, {.time = ticks(), .subject = subject_});
+  if (interests_.has(Interest::recording)) {
+    const Ticks now = ticks();
+    write(*context_,
+          mark_ != Mark::wait_began ? about(*subject_, Mark::ended, now) : Record{.time = now});
+  }
   if (interests_.has(Interest::observing)) {
     context_->runtime.config().observer->on_span_end(span_of(mark_, *subject_));
   }

@@ -14,7 +14,7 @@ enum class Mark : std::uint8_t {
   help_began,  ///< The thread takes part in another's loop or join. The subject is the piece.
   loop_began,  ///< A call of a blocking loop.
   wait_began,  ///< The subject is the goal; or in a loop or join, the piece that helpers have.
-  ended,       ///< It has only a time and a subject.
+  ended,       ///< That of a wait has only a time.
 
   submitted,  ///< It is new, and its `after` records follow. Commands and graph nodes have none.
   after,      ///< It starts after `other`. A graph's node gets one as each predecessor ends.

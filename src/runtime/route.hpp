@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <exception>
 #include <string>
 
@@ -64,6 +65,9 @@ class OrderedQueue {
 
   /// Whether the calling thread would have to return before this queue can start another task.
   [[nodiscard]] virtual bool is_held_up_by(const Context& context) const noexcept = 0;
+
+  /// How many of its tasks may run at once.
+  [[nodiscard]] virtual std::size_t width() const noexcept { return 1; }
 
   /// Its name for an error message.
   [[nodiscard]] virtual std::string describe() const = 0;

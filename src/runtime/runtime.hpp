@@ -14,6 +14,7 @@
 #include "runtime/roster.hpp"
 #include "runtime/route.hpp"
 #include "runtime/shutdown.hpp"
+#include "runtime/stall.hpp"
 #include "runtime/timers.hpp"
 #include "runtime/turns.hpp"
 #include "runtime/watchers.hpp"
@@ -54,8 +55,7 @@ class Runtime final : public Route {
   Frames& frames() noexcept { return frames_; }
   Watchers& watchers() noexcept { return watchers_; }
   Turns& turns() noexcept { return turns_; }
-  /// When the watchdog last spoke.
-  Atomic<os::Deadline>& last_alarm() noexcept { return last_alarm_; }
+  Alarms& alarms() noexcept { return alarms_; }
   Shutdown& shutdown() noexcept { return shutdown_; }
 
   [[nodiscard]] bool is_stopping() const noexcept { return shutdown_.stage() != Stage::running; }
@@ -104,10 +104,10 @@ class Runtime final : public Route {
   FloatingPointMode floating_point_mode_;
   Atomic<Duration> spin_;
   Atomic<bool> pool_bell_{false};
-  Atomic<os::Deadline> last_alarm_{};
 
   Watchers watchers_;
   Turns turns_;
+  Alarms alarms_;
   Arena::Owner arena_;  // before all that holds its memory
   Contexts contexts_;
   Pool pool_;

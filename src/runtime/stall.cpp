@@ -32,19 +32,19 @@ os::Deadline Stall::alarm() const noexcept {
   Runtime& runtime = context_->runtime;
   const Duration limit = runtime.config().watchdog;
   const bool is_set =
-      limit != Duration::forever() && !is_excused_ && runtime.last_alarm().load(seq_cst) < since_;
+      limit != Duration::forever() && !is_excused_ && runtime.alarms().last.load(seq_cst) < since_;
   return is_set ? since_ + limit.nanoseconds() : os::never;
 }
 
 void Stall::raise_alarm() noexcept {
   Runtime& runtime = context_->runtime;
-  os::Deadline last = runtime.last_alarm().load(seq_cst);
-  if (last >= since_ ||
-      !runtime.last_alarm().compare_exchange_strong(last, os::Clock::now(), seq_cst))
-    return;
-  static_cast<void>(guarded([&runtime] {
-    runtime.log(LogLevel::warning,
-                "a wait has outlasted Config::watchdog.\n" + runtime.scheduler().explain_waits());
+  std::unique_lock lock{runtime.alarms().mutex};
+  if (runtime.alarms().last.load(seq_cst) >= since_) return;
+  runtime.alarms().last.store(os::Clock::now(), seq_cst);
+  static_cast<void>(guarded([&] {
+    const std::string report = runtime.scheduler().explain_waits();
+    lock.unlock();
+    runtime.log(LogLevel::warning, "a wait has outlasted Config::watchdog.\n" + report);
   }));
 }
 

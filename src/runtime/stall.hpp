@@ -1,10 +1,19 @@
 #pragma once
 
+#include <mutex>
+
 #include "os/os.hpp"
 #include "runtime/context.hpp"
 #include "task/job.hpp"
 
 namespace takt::detail {
+
+/// What the stalls of one scheduler share, as its watchdog.
+struct Alarms {
+  /// Held while a report is made. Stalls that are due together wait for it, and so are still in it.
+  std::mutex mutex;
+  Atomic<os::Deadline> last{};
+};
 
 /// A thread that has nothing to do until a node ends, or until the helpers that have a piece of its
 /// loop or join do. While it sleeps, the holder of its context's inspection lock may read this, the
@@ -21,6 +30,7 @@ class Stall {
   /// For a wait with a time-out, which cannot hang.
   void excuse() noexcept { is_excused_ = true; }
 
+  [[nodiscard]] bool is_excused() const noexcept { return is_excused_; }
   [[nodiscard]] Job& subject() const noexcept { return *subject_; }
   [[nodiscard]] const Activation* activation() const noexcept { return activation_; }
   [[nodiscard]] os::Deadline since() const noexcept { return since_; }

@@ -77,14 +77,15 @@ bool this_task::should_yield() noexcept {
 }
 
 BlockingScope::BlockingScope() noexcept : lender_(detail::Contexts::home()) {
+  if (lender_ == nullptr) lender_ = detail::this_thread.present;  // which may take turns
   if (lender_ == nullptr) return;
   lender_->runtime.workers().lend(*lender_, detail::Blocked::outside_takt);
-  lender_->runtime.turns().step_aside(lender_->player, detail::Turns::Why::blocked);
+  lender_->runtime.turns().begin_blocking(lender_->player);
 }
 
 BlockingScope::~BlockingScope() {
   if (lender_ == nullptr) return;
-  lender_->runtime.turns().await(lender_->player);
+  lender_->runtime.turns().end_blocking(lender_->player);
   lender_->runtime.workers().reclaim(*lender_);
 }
 

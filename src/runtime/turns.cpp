@@ -56,16 +56,30 @@ void Turns::pass(Player* player) noexcept {
   await(*player, lock);
 }
 
-void Turns::step_aside(Player* player, Why why) noexcept {
+void Turns::step_aside(Player* player) noexcept {
   if (player == nullptr) return;
   const std::lock_guard lock{mutex_};
-  player->is_away = why == Why::blocked;
   if (holder_ == player) choose();
 }
 
 void Turns::await(Player* player) noexcept {
   if (player == nullptr) return;
   std::unique_lock lock{mutex_};
+  await(*player, lock);
+}
+
+void Turns::begin_blocking(Player* player) noexcept {
+  if (player == nullptr) return;
+  const std::lock_guard lock{mutex_};
+  ++player->blocking_scopes;
+  player->is_away = true;
+  if (holder_ == player) choose();
+}
+
+void Turns::end_blocking(Player* player) noexcept {
+  if (player == nullptr) return;
+  std::unique_lock lock{mutex_};
+  --player->blocking_scopes;
   await(*player, lock);
 }
 
@@ -86,15 +100,16 @@ void Turns::choose() noexcept {
 
 // A holder that stays out of takt for too long may be waiting for one of the others.
 void Turns::await(Player& player, std::unique_lock<std::mutex>& lock) noexcept {
+  if (player.blocking_scopes != 0) return;
   player.is_away = false;
+  player.awaits_turn = true;
   if (holder_ == nullptr) choose();
-  while (holder_ != &player) {
+  const Duration patience = runtime_->config().shuffle_patience;
+  const auto is_chosen = [&] { return holder_ == &player; };
+  while (!is_chosen()) {
     const std::uint64_t choices = choices_;
-    const auto is_chosen = [&] { return holder_ == &player; };
-    if (player.chosen.wait_for(lock, runtime_->config().shuffle_patience.nanoseconds(),
-                               is_chosen) ||
-        choices_ != choices)
-      continue;
+    if (player.chosen.wait_for(lock, patience.nanoseconds(), is_chosen)) break;
+    if (choices_ != choices || holder_->awaits_turn) continue;
     holder_->is_away = true;
     choose();
     if (std::exchange(has_warned_, true)) continue;
@@ -104,6 +119,7 @@ void Turns::await(Player& player, std::unique_lock<std::mutex>& lock) noexcept {
                   "go on, and this seed may not repeat its order");
     lock.lock();
   }
+  player.awaits_turn = false;
 }
 
 }  // namespace takt::detail

@@ -16,7 +16,9 @@ class Runtime;
 /// A thread that takes turns.
 struct Player {
   const Parker* parker = nullptr;
-  bool is_away = false;  // blocked outside takt
+  bool is_away = false;     // blocked outside takt
+  int blocking_scopes = 0;  // inside which it runs freely
+  bool awaits_turn = false;
   std::uint64_t weight = 1;
   std::condition_variable chosen;
 };
@@ -37,10 +39,12 @@ class Turns {
 
   /// Lets any player go on, perhaps this one.
   void pass(Player* player) noexcept;
-  /// Gives up the turn before the thread parks or blocks. It must then `await` the next.
-  enum class Why : std::uint8_t { parked, blocked };
-  void step_aside(Player* player, Why why) noexcept;
+  /// Gives up the turn before the thread parks. It must then `await` the next.
+  void step_aside(Player* player) noexcept;
   void await(Player* player) noexcept;
+  /// Between these two the thread takes no turns. They nest.
+  void begin_blocking(Player* player) noexcept;
+  void end_blocking(Player* player) noexcept;
 
  private:
   // These need the mutex.

@@ -31,3 +31,5 @@ endif()
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   takt_add_test(allocation_test LIBRARIES takt_contract_support SOURCES allocation_test.cpp)
 endif()
+
+takt_add_seeded_run(contract_test)

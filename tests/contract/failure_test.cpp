@@ -224,7 +224,7 @@ TEST_P(Crash, QueuedAndLaterTasksFailUntilTheThreadIsRevived) {
     EXPECT_TRUE(fails_with_boom(queued));
     EXPECT_FALSE(render.healthy());
     EXPECT_EQ(render.error(), "boom");
-    EXPECT_EQ(capture.alive(), 0);
+    await([&] { return capture.alive() == 0; });
     event.trigger();
     EXPECT_TRUE(fails_with_boom(held));
     EXPECT_TRUE(fails_with_boom(scheduler.launch(after(render.fence()), must_not_run)));

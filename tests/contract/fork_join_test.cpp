@@ -92,17 +92,24 @@ TEST_P(JoinWithWorkers, SleepingWorkersAreWokenForBranchesAtEveryDepth) {
 }
 
 TEST_P(JoinWithWorkers, WhileABranchIsStolenTheCallerRunsNothingUnrelated) {
-  const BusyWorkers others{scheduler, 1};
+  BusyWorkers others{scheduler, 1};
   Gate stolen;
+  Counter ran;  // a standby thread may run them early, while the thief waits for the caller
   join(
       scheduler, [&] { stolen.wait(); },
-      [&] {
-        const Bystanders bystanders{scheduler};
+      [&, caller = here()] {
+        for (const TaskOptions options : every_priority) {
+          scheduler.post(options, [&ran, caller] {
+            EXPECT_NE(here(), caller);
+            ran.add();
+          });
+        }
         stolen.open();
         EXPECT_EQ(count_leaves(scheduler, 8), 256);
         let_others_run();
-        EXPECT_EQ(bystanders.ran(), 0);
       });
+  others.release();
+  ran.await(3);
 }
 
 TEST_P(Groups, AWaitCoversMembersThatMembersAdd) {

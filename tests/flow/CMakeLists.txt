@@ -12,3 +12,5 @@ takt_add_test(flow_test LIBRARIES takt_contract_support SOURCES
 if(LINUX AND NOT CMAKE_CROSSCOMPILING AND NOT TAKT_OS STREQUAL "posix")
   target_sources(flow_test PRIVATE idle_linux_test.cpp)
 endif()
+
+takt_add_seeded_run(flow_test)

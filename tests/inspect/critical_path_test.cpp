@@ -120,6 +120,21 @@ TEST_P(CriticalPath, EndsInACancelledTaskAndIsEmptyForAPendingOne) {
   EXPECT_THAT(names_of(recorder.critical_path(task)), ElementsAre("never", "behind"));
 }
 
+TEST_P(CriticalPath, DoesNotBlameWhatEndedAfterACancelledTask) {
+  const Task<> slow = game.launch({.name = "slow"}, nothing);
+  const Task<> task = scheduler.launch({.name = "cancelled"}, after(slow), must_not_run);
+  task.cancel();
+  slow.wait();
+  EXPECT_THAT(names_of(recorder.critical_path(task)), ElementsAre("cancelled"));
+}
+
+TEST_P(CriticalPath, SeesTheEndOfAnEventWhoseWaitHadTimedOut) {
+  const Event event{scheduler, {.name = "late"}};
+  event.wait_for(1us);
+  event.trigger();
+  EXPECT_THAT(names_of(recorder.critical_path(event)), ElementsAre("late"));
+}
+
 TEST_P(CriticalPath, IsNotMisledByMemoryThatOtherTasksHaveUsed) {
   Task<> last;
   for (int i = 0; i < 500; ++i) {

@@ -24,6 +24,15 @@ TEST_P(Recording, KeepsOnlyTheLatestEvents) {
   EXPECT_LT(trace.size(), 10'000U);
 }
 
+TEST_P(Recording, KnowsTheEndOfATaskWhoseBeginningIsGone) {
+  const Recorder recorder{scheduler, {.events_per_thread = 64}};
+  const Task<> task = game.launch({.name = "long"}, [&] {
+    for (int i = 0; i < 100; ++i) Event{scheduler}.trigger();
+  });
+  task.wait();
+  EXPECT_THAT(names_of(recorder.critical_path(task)), ElementsAre("long"));
+}
+
 TEST_P(Recording, ComesAndGoesAndIsReadWhileTasksRun) {
   std::atomic<bool> done = false;
   render.start();

@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <optional>
 #include <set>
 
 #include "inspect.hpp"
@@ -91,6 +92,28 @@ TEST_P(ASeedWithWorkers, FindsEveryOrderOfThreeIndependentTasks) {
     orders.insert(journal.steps());
   }
   EXPECT_EQ(orders.size(), 6U);
+}
+
+TEST_P(ASeedWithWorkers, LetsOthersRunThroughABlockingScopeAndThreadsPostAsTheyEnd) {
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    std::optional<Scheduler> scheduler;
+    Config settings = seeded(seed);
+    settings.on_thread_end = [&](const ThreadInfo&) { scheduler->post(must_not_run); };
+    scheduler.emplace(settings);
+    Counter met;
+    const auto meet = [&] {
+      const BlockingScope outer;
+      {
+        const BlockingScope inner;
+      }
+      scheduler->post(nothing);
+      met.add();
+      met.await(2);
+    };
+    when_all(*scheduler, scheduler->launch(meet), scheduler->launch(meet)).wait();
+    scheduler->shutdown();
+    EXPECT_EQ(met.value(), 2);
+  }
 }
 
 TEST_P(ASeedWithWorkers, GoesOnAndSaysSoWhenAThreadBlocksOutsideTakt) {

@@ -18,6 +18,24 @@ class WaitReportTest : public SchedulerTest {
  protected:
   WaitReportTest() { render.start(); }
 
+  /// Render and Audio each wait for the other's task, the latter for at most `timeout`.
+  void deadlock(Duration timeout) {
+    audio.start();
+    draw = render.launch({.name = "draw"}, [this] {
+      both_running.wait();
+      mix.wait();
+    });
+    mix = audio.launch({.name = "mix"}, [this, timeout] {
+      both_running.wait();
+      timeout == Duration::forever() ? draw.wait() : draw.wait_for(timeout);
+    });
+    both_running.await_arrivals(2);
+    both_running.open();
+  }
+
+  Gate both_running;
+  Task<> draw;
+  Task<> mix;
   NamedThread render{scheduler, "Render"};
   NamedThread audio{scheduler, "Audio"};
 };
@@ -34,7 +52,7 @@ TEST_P(WaitReport, SaysSoWhenNothingIsWrong) {
 TEST_P(WaitReport, NamesAnEventThatNobodyTriggeredAndTheWayToIt) {
   const Event loaded{scheduler, {.name = "level loaded"}};
   const Task<> cull = scheduler.launch({.name = "cull"}, after(loaded), nothing);
-  const Task<> draw = render.launch({.name = "draw"}, [&] { cull.wait(); });
+  draw = render.launch({.name = "draw"}, [&] { cull.wait(); });
   EXPECT_THAT(report_with(scheduler, "Cause"),
               AllOf(testing::StartsWith("Render has waited"),
                     HasSubstr("inside task \"draw\", for task \"cull\",\n"
@@ -56,26 +74,19 @@ TEST_P(WaitReport, IdentifiesWhatHasNoNameByItsSite) {
 }
 
 TEST_P(WaitReport, NamesACycleOfWaits) {
-  audio.start();
-  Gate both_running;
-  Task<> mix;
-  const Task<> draw = render.launch({.name = "draw"}, [&] {
-    both_running.wait();
-    mix.wait();
-  });
-  const Event way_out{scheduler};
-  mix = audio.launch({.name = "mix"}, [&] {
-    both_running.wait();
-    when_any(scheduler, draw, way_out).wait();
-  });
-  both_running.await_arrivals(2);
-  both_running.open();
+  deadlock(Duration::forever());
   EXPECT_THAT(report_with(scheduler, "cycle"),
               AllOf(HasSubstr("task \"mix\",\n  which is running on Audio"),
                     HasSubstr("task \"draw\",\n  which is running on Render"),
                     HasSubstr("Cause: a deadlock")));
-  way_out.trigger();
-  draw.wait();
+  scheduler.shutdown();
+}
+
+TEST_P(WaitReport, DoesNotCallACycleWithATimeOutADeadlock) {
+  deadlock(1h);
+  EXPECT_THAT(report_with(scheduler, "cycle"),
+              AllOf(HasSubstr("unless a time-out"), Not(HasSubstr("deadlock"))));
+  scheduler.shutdown();
 }
 
 TEST_P(WaitReport, NamesAThreadThatNobodyServes) {

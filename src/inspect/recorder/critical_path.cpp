@@ -7,6 +7,8 @@
 #include <utility>
 #include <variant>
 
+#include "runtime/events.hpp"
+
 namespace takt::detail {
 namespace {
 
@@ -60,8 +62,8 @@ class Retrace {
     }
     if (work->slice != nullptr) return Progress{work->slice, own_end};
     if (work->kind == Job::Kind::event) return answer_for_event(*work, time);
-    const bool never_ran = work->kind == Job::Kind::task || work->kind == Job::Kind::post;
-    if (never_ran) path_.push_back({{.name = work->name()}, nullptr, time});
+    const bool has_body = work->kind == Job::Kind::task || work->kind == Job::Kind::post;
+    if (has_body) path_.push_back({{.name = work->name()}, nullptr, time});
     return release_of(*work).cause;
   }
 
@@ -83,7 +85,8 @@ class Retrace {
   // One that has no name is no step of its own, unless it is the only one.
   Next answer_for_event(const Work& event, Time time) {
     if (event.has_name() || path_.empty()) path_.push_back({{.name = event.name()}, nullptr, time});
-    if (const Next trigger = progress_at(event.ended)) return trigger;
+    const bool is_timer = event.text == delay_name.data();  // which a waiter may have fired
+    if (const Next trigger = is_timer ? Next{} : progress_at(event.ended)) return trigger;
     const Time made = std::max(floor(), event.submitted ? event.submitted->time : Time{});
     path_.back().step.blocked += std::max(time - made, Time{});
     return event.submitted ? progress_at(*event.submitted) : Next{};
@@ -94,9 +97,9 @@ class Retrace {
   [[nodiscard]] Release release_of(const Work& own) const {
     const bool starts_with_crew = !own.submitted && own.after.empty() && own.crew != nullptr;
     const Work& work = starts_with_crew ? *own.crew : own;
-    const Work* const prerequisite = work.kind == Job::Kind::first_of
-                                         ? first_of(work.after)
-                                         : History::last_to_end(work.after, Time::max());
+    std::span<const Work* const> deciding = work.after;
+    if (work.kind == Job::Kind::first_of && !deciding.empty()) deciding = deciding.first(1);
+    const Work* const prerequisite = History::last_to_end(deciding, own.ended.time);
     Release release;
     if (prerequisite != nullptr) release = {prerequisite->ended.time, end_of(*prerequisite)};
     if (!work.submitted || work.submitted->time <= release.time) return release;
@@ -142,15 +145,6 @@ class Retrace {
   [[nodiscard]] Time floor() const { return frame_ != nullptr ? frame_->begin : Time{}; }
 
   static End end_of(const Work& work) { return {&work, work.ended.time}; }
-
-  static const Work* first_of(std::span<const Work* const> works) {
-    const Work* first = nullptr;
-    for (const Work* const work : works) {
-      if (work->has_ended() && (first == nullptr || work->ended.time < first->ended.time))
-        first = work;
-    }
-    return first;
-  }
 
   const Slice* frame_ = nullptr;  // if it is a frame's path
   std::vector<Stretch> path_;     // last step first, until it is complete

@@ -1,11 +1,17 @@
 #include "inspect/recorder/history.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 
 #include "runtime/errors.hpp"
 
 namespace takt::detail {
+namespace {
+
+History::Time time_ended(const History::Work* work) { return work->ended.time; }
+
+}  // namespace
 
 // Reads one track. The readers take turns so that records come in the order of their times, which
 // is how they tell one life of an address from the next.
@@ -25,7 +31,7 @@ class History::Reader {
       case Mark::wait_began:
         return begin(record, record.kind == Job::Kind::piece ? make(record) : recognise(record));
       case Mark::ended:
-        return end();
+        return end(record);
       case Mark::submitted:
         identify(renew(record.subject), record).submitted = act();
         return;
@@ -53,6 +59,7 @@ class History::Reader {
     Work& crew = current(record.other);
     work.crew = crew.has_ended() ? &renew(record.other) : &crew;
     work.crew->parts.push_back(&work);
+    if (work.crew->first_piece == nullptr) work.crew->first_piece = work.slice;
   }
 
   void begin(const Record& record, Work& work) {
@@ -60,8 +67,11 @@ class History::Reader {
   }
 
   // If nothing is open, the span began before the recording did.
-  void end() {
-    if (open_.empty()) return;
+  void end(const Record& record) {
+    if (open_.empty()) {
+      if (record.subject != nullptr) recognise(record).ended = act();
+      return;
+    }
     Slice& slice = *open_.back();
     open_.pop_back();
     close(slice);
@@ -188,6 +198,10 @@ History::History(const Recording& recording)
   for (const Entry& entry : entries) {
     readers[entry.track].read(*entry.record, recording.time(entry.time - recording.begin));
   }
+  for (Work& work : works_) {
+    std::ranges::stable_sort(work.after, {}, time_ended);
+    std::ranges::stable_sort(work.parts, {}, time_ended);
+  }
 }
 
 const History::Work* History::find(const Job* job) const {
@@ -207,12 +221,9 @@ const History::Slice* History::find(WhichFrame which) const {
 }
 
 const History::Work* History::last_to_end(std::span<const Work* const> works, Time until) {
-  const Work* last = nullptr;
-  for (const Work* const work : works) {
-    if (work->ended.time > until || !work->has_ended()) continue;
-    if (last == nullptr || work->ended.time >= last->ended.time) last = work;
-  }
-  return last;
+  const Time limit = std::min(until, Time::max() - Time{1});
+  const auto later = std::ranges::upper_bound(works, limit, {}, time_ended);
+  return later != works.begin() ? *std::prev(later) : nullptr;
 }
 
 std::string History::Work::name() const {

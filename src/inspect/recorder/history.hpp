@@ -60,8 +60,10 @@ class History {
     std::uint16_t line = 0;
     std::optional<Act> submitted{};
     Act ended{Time::max(), nullptr, nullptr};
-    const Slice* slice = nullptr;  // of its body
+    const Slice* slice = nullptr;        // of its body
+    const Slice* first_piece = nullptr;  // if it is a crew
     Work* crew = nullptr;
+    // These are in the order in which they ended.
     std::vector<const Work*> after{};
     std::vector<const Work*> parts{};
     bool is_wrapper = false;  // a graph's node that only launches a task of its own name
@@ -86,7 +88,7 @@ class History {
   /// The last to have had this address, or null.
   [[nodiscard]] const Work* find(const Job* job) const;
   [[nodiscard]] const Slice* find(WhichFrame which) const;
-  /// Of those that had ended by `until`; or null.
+  /// Of those of `after` or `parts` that had ended by `until`; or null.
   [[nodiscard]] static const Work* last_to_end(std::span<const Work* const> works, Time until);
 
  private:

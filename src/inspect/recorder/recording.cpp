@@ -1,6 +1,7 @@
 #include "inspect/recorder/recording.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -14,9 +15,10 @@ Recording::Recording(Runtime& runtime, Ticks since)
     : begin(since), end(ticks()), time(runtime.watchers().tick_rate()) {
   runtime.contexts().for_each([this](Context& context) {
     std::unique_lock lock{context.inspection_lock};
-    if (context.tape == nullptr) return;
-    Tape<Record>::Copy copy = context.tape->copy();
+    const std::shared_ptr<const Tape<Record>> tape = context.tape;
     lock.unlock();
+    if (tape == nullptr) return;
+    Tape<Record>::Copy copy = tape->copy();
     if (!copy.is_whole) begin = std::max(begin, copy.items.empty() ? end : copy.items.front().time);
     tracks.push_back({thread_name(context), std::move(copy.items)});
   });

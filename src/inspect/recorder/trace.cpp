@@ -72,7 +72,7 @@ class TraceWriter {
 
   // A viewer ties each end of an arrow to the slice that is open on that thread at that time.
   void add_arrows_to(const Work& work) {
-    const Slice* const to = work.after.empty() ? nullptr : first_slice_of(work);
+    const Slice* const to = work.slice != nullptr ? work.slice : work.first_piece;
     if (to == nullptr) return;
     for (const Work* const prerequisite : work.after) {
       const Slice* const from = last_slice_of(*prerequisite);
@@ -81,10 +81,6 @@ class TraceWriter {
       add('s', *from->lane, from->begin, which);
       add('f', *to->lane, to->begin, which + R"(,"bp":"e")");
     }
-  }
-
-  static const Slice* first_slice_of(const Work& work) {
-    return work.slice != nullptr || work.parts.empty() ? work.slice : work.parts.front()->slice;
   }
 
   // For work with no body, that of whatever let it end.
