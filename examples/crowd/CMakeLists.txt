@@ -46,7 +46,7 @@ endif()
 
 find_package(SDL2 CONFIG QUIET)
 if(SDL2_FOUND)
-  target_sources(crowd PRIVATE window/sdl_window.cpp)
+  target_sources(crowd PRIVATE window/activity.cpp window/sdl_window.cpp window/strip.cpp)
   target_link_libraries(crowd PRIVATE SDL2::SDL2)
   target_compile_definitions(crowd PRIVATE SDL_MAIN_HANDLED)
 else()

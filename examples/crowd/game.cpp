@@ -12,7 +12,7 @@ void Game::run_frame() {
   World& snapshot = snapshots_[world().frame % 2];
   {
     // Keeps the workers ready through the serial parts, and lets them sleep as soon as it ends.
-    const takt::Frame frame{scheduler_, {.budget = frame_budget}};
+    const takt::Frame frame{scheduler_, {.budget = frame_budget, .name = "frame"}};
     simulation_.step(scheduler_).get();  // Game runs these tasks too, rather than idle.
     snapshot = world();
   }

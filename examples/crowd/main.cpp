@@ -5,9 +5,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <filesystem>
+#include <locale>
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <takt/takt.hpp>
 #include <variant>
 
@@ -22,11 +25,20 @@
 namespace crowd {
 namespace {
 
+void save_trace(const takt::Recorder& recorder, const std::string& path) {
+  std::string suffix = std::filesystem::path{path}.extension().string();
+  for (char& letter : suffix) letter = std::tolower(letter, std::locale::classic());
+  suffix == ".svg" ? recorder.write_svg(path) : recorder.write_trace(path);
+}
+
 int run(const Options& options) {
   const std::unique_ptr<Window> window = options.window ? Window::open() : nullptr;
   takt::Config config;
   if (options.workers) config.workers = *options.workers;
+  if (window) config.observer = &window->observer();
   takt::Scheduler scheduler{config};
+  std::optional<takt::Recorder> recorder;
+  if (options.trace) recorder.emplace(scheduler);
   takt::NamedThreadOptions game_options;
   if (window) game_options.on_wake = [&] { window->wake(); };
   takt::NamedThread game_thread{scheduler, "Game", game_options};
@@ -62,6 +74,7 @@ int run(const Options& options) {
   if (options.image) {
     game.screen().read([&](const Image& picture) { save_png(picture, *options.image); });
   }
+  if (recorder && options.trace) save_trace(*recorder, *options.trace);
   if (!controls.start_up_succeeded()) {
     throw std::runtime_error("a command from --script or --exec failed; see above");
   }

@@ -69,6 +69,10 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   app.add_option("--image", options.image, "Save the last frame")
       ->type_name("FILE.png")
       ->check(check_output_path);
+  app.add_option("--trace", options.trace,
+                 "Save the last frames for Perfetto; or to FILE.svg, a picture of the slowest")
+      ->type_name("FILE")
+      ->check(check_output_path);
   app.add_option("--script", options.script, "Run a file of console commands first")
       ->type_name("FILE")
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);

@@ -15,6 +15,7 @@ struct Options {
   std::size_t entities = 100'000;
   std::optional<int> workers;
   std::optional<std::string> image;
+  std::optional<std::string> trace;
   std::optional<std::string> script;
   std::vector<std::string> commands;
   bool stream = false;

@@ -5,7 +5,7 @@ if(NOT Python3_FOUND)
 endif()
 
 set(run ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/demo_test.py $<TARGET_FILE:crowd>)
-add_test(NAME demo COMMAND ${run} Frames Flags Console Streaming)
+add_test(NAME demo COMMAND ${run} Frames Traces Flags Console Streaming)
 
 find_program(TAKT_XVFB_RUN xvfb-run)
 if(SDL2_FOUND AND TAKT_XVFB_RUN)

@@ -4,6 +4,7 @@
     demo_test.py PROGRAM [UNITTEST_ARGUMENT...]
 """
 
+import json
 import os
 import re
 import struct
@@ -13,6 +14,7 @@ import tempfile
 import unittest
 from pathlib import Path
 from unittest import mock
+from xml.etree import ElementTree
 
 PROGRAM = str(Path(sys.argv.pop(1)).resolve())
 SMALL = ["--entities", "3000", "--frames", "20"]
@@ -63,6 +65,22 @@ class Frames(DemoTest):
         self.assertEqual(struct.unpack(">II", png[16:24]), (1280, 720))
         self.assertTrue(png == self.picture("--workers", "8"))
         self.assertTrue(png != self.picture("--frames", "19"))
+
+
+class Traces(DemoTest):
+    def test_the_trace_has_every_frame_thread_and_system(self):
+        self.demo(*SMALL, "--trace", "out.json")
+        events = json.loads((self.folder / "out.json").read_bytes())["traceEvents"]
+        threads = {event["args"]["name"] for event in events if event["name"] == "thread_name"}
+        self.assertLessEqual({"Game", "Render", "RHI"}, threads)
+        self.assertLessEqual({"sort", "steer", "draw", "after"}, {event["name"] for event in events})
+        self.assertEqual(sum(event["ph"] == "b" for event in events), 20)
+
+    def test_the_timeline_is_a_picture_of_a_frame(self):
+        self.demo(*SMALL, "--trace", "out.SVG")
+        picture = ElementTree.parse(self.folder / "out.SVG").getroot()
+        self.assertIn("advance", [shape.text for shape in picture])
+        self.assertIn("critical", [shape.get("class") for shape in picture])
 
 
 class Flags(DemoTest):

@@ -4,8 +4,11 @@
 #include <string>
 #include <string_view>
 #include <takt/takt.hpp>
+#include <utility>
 
+#include "activity.hpp"
 #include "game.hpp"
+#include "strip.hpp"
 #include "window.hpp"
 
 namespace crowd {
@@ -56,6 +59,8 @@ class SdlWindow final : public Window {
     SDL_RenderSetLogicalSize(renderer_.get(), picture_width, picture_height);
   }
 
+  takt::Observer& observer() override { return activity_; }
+
   void wake() override {
     SDL_Event event{.type = wake_event};
     SDL_PushEvent(&event);
@@ -91,11 +96,16 @@ class SdlWindow final : public Window {
       SDL_UpdateTexture(texture_.get(), nullptr, picture.bytes().data(),
                         picture.width() * Image::channels);
     });
+    SDL_SetRenderDrawColor(renderer_.get(), 0, 0, 0, SDL_ALPHA_OPAQUE);
     SDL_RenderClear(renderer_.get());
     SDL_RenderCopy(renderer_.get(), texture_.get(), nullptr, nullptr);
+    const Activity::Clock::time_point now = Activity::Clock::now();
+    draw_strip(*renderer_, activity_.take(), std::exchange(shown_at_, now), now);
     SDL_RenderPresent(renderer_.get());
   }
 
+  Activity activity_;
+  Activity::Clock::time_point shown_at_ = Activity::Clock::now();
   Video video_;
   Owned<SDL_Window> window_ =
       own(SDL_CreateWindow("takt", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, picture_width,

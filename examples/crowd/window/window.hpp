@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <takt/named_thread.hpp>
+#include <takt/observer.hpp>
 #include <takt/scheduler.hpp>
 
 namespace crowd {
@@ -15,6 +16,9 @@ class Window {
   /// Throws `std::runtime_error` with the reason if no window can be had.
   static std::unique_ptr<Window> open();
   virtual ~Window() = default;
+
+  /// For `Config::observer`. The window shows what it hears.
+  virtual takt::Observer& observer() = 0;
 
   /// Game's `on_wake` hook. Any thread may call it.
   virtual void wake() = 0;
