@@ -58,12 +58,23 @@ function(takt_add_contestant name)
   endif()
 endfunction()
 
-takt_add_contestant(takt ALWAYS SOURCES takt/frames.cpp takt/main.cpp takt/tasks.cpp
-  LIBRARIES takt::takt takt_bench_crowd)
-takt_add_contestant(takt-steady ALWAYS SOURCES takt/steady.cpp LIBRARIES takt::takt)
+add_library(takt_bench_entries STATIC contestants/takt/frames.cpp contestants/takt/tasks.cpp)
+target_link_libraries(takt_bench_entries PUBLIC takt::takt takt_bench_crowd)
+takt_strict_warnings(takt_bench_entries)
 if(TARGET takt::placement)
-  target_link_libraries(bench-takt PRIVATE takt::placement)
-  target_compile_definitions(bench-takt PRIVATE TAKT_BENCH_PLACEMENT)
+  target_link_libraries(takt_bench_entries PRIVATE takt::placement)
+  target_compile_definitions(takt_bench_entries PRIVATE TAKT_BENCH_PLACEMENT)
+endif()
+takt_add_contestant(takt ALWAYS SOURCES takt/main.cpp LIBRARIES takt_bench_entries)
+takt_add_contestant(takt-steady ALWAYS SOURCES takt/steady.cpp LIBRARIES takt::takt)
+
+if(TAKT_PROBES AND NOT BUILD_SHARED_LIBS)
+  foreach(variant recording no-probes)
+    takt_add_contestant(${variant} SOURCES takt/watched.cpp LIBRARIES takt_bench_entries)
+    target_compile_definitions(bench-${variant} PRIVATE TAKT_BENCH_WATCHED="${variant}")
+  endforeach()
+  # Objects come before archives, so the linker takes nothing from the other build of the core.
+  target_link_libraries(bench-no-probes PRIVATE takt_without_probes)
 endif()
 
 takt_add_contestant(serial SOURCES serial.cpp LIBRARIES takt_bench_crowd)

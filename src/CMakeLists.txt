@@ -40,4 +40,18 @@ takt_add_unit(inspect inspect)
 # Apart, so that a program with no recorder or console links neither them nor file streams.
 takt_add_unit(tools inspect/recorder console)
 
+# For the benchmark, which shows what the probes cost.
+if(TAKT_BUILD_BENCHMARKS)
+  get_target_property(sources takt SOURCES)
+  get_target_property(is_unity takt UNITY_BUILD)
+  add_library(takt_without_probes OBJECT EXCLUDE_FROM_ALL ${sources})
+  foreach(property COMPILE_DEFINITIONS COMPILE_FEATURES INCLUDE_DIRECTORIES)
+    set_property(TARGET takt_without_probes PROPERTY ${property} $<TARGET_PROPERTY:takt,${property}>)
+  endforeach()
+  target_compile_definitions(takt_without_probes PRIVATE TAKT_NO_PROBES)
+  takt_library_properties(takt_without_probes)
+  set_target_properties(takt_without_probes PROPERTIES
+    UNITY_BUILD ${is_unity} UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
 add_subdirectory(placement)

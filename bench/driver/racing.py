@@ -88,8 +88,7 @@ class Track:
         return [
             entry
             for entry in self.entries
-            if entry.workload == race.workload
-            and entry.contestant in (race.field or [entry.contestant])
+            if entry.workload == race.workload and race.admits(entry.contestant)
         ]
 
     def race(self, race: Race, rows: list[Row]) -> dict:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 SUBJECT = "takt"
 SERIAL = "serial"
+# takt in other states. They run only in races that name them.
+RECORDING = "recording"
+NO_PROBES = "no-probes"
 NANOSECONDS = {"ns": 1, "µs": 1e3, "ms": 1e6}
 
 
@@ -12,13 +15,15 @@ class Target:
     """A limit on takt's figure, or on its ratio to that of `peer`.
 
     With `base`, each figure is first divided by the same contestant's in that row. With `shared`,
-    the peer's figure is first divided by the thread count.
+    the peer's figure is first divided by the thread count. With `excess`, the limit is on how much
+    greater the peer's figure is than takt's.
     """
 
     limit: float
     peer: str | None = None
     base: str | None = None
     shared: bool = False
+    excess: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,11 @@ class Race:
     @property
     def key(self) -> str:
         parts = {"size": self.size, "threads": self.threads}
-        return " ".join([self.workload, *(f"{k}={v}" for k, v in parts.items() if v)])
+        words = [f"{k}={v}" for k, v in parts.items() if v]
+        return " ".join([self.workload, *words, *["watched"] * (RECORDING in self.field)])
+
+    def admits(self, contestant: str) -> bool:
+        return contestant in self.field if self.field else contestant not in (RECORDING, NO_PROBES)
 
 
 @dataclass(frozen=True)
@@ -150,6 +159,21 @@ _SWEEP = [
     }.items()
 ]
 
+
+def _watched(name: str) -> Race:
+    return Race(name, field=(SUBJECT, RECORDING, NO_PROBES))
+
+
+_WATCHING = [
+    Row(f"probes-{row.name}", _watched(row.name), row.unit, Target(1.02, NO_PROBES))
+    for row in _TASKS + _LOOPS + _FRAMES
+    if row.name in ("fork-join", "spawn", "chain", "loop", "frame")
+] + [
+    Row(f"recording-{row.name}", _watched(row.name), row.unit, Target(40, RECORDING, excess=True))
+    for row in _TASKS
+    if row.name in ("spawn", "chain", "replay", "commands")
+]
+
 GROUPS = {
     "tasks": _TASKS,
     "loops": _LOOPS,
@@ -160,6 +184,7 @@ GROUPS = {
     "growth": _GROWTH,
     "programs": _PROGRAMS,
     "sweep": _SWEEP,
+    "watching": _WATCHING,
 }
 
 ROWS = {row.name: row for rows in GROUPS.values() for row in rows}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import median
 
-from .rows import ROWS, SERIAL, SUBJECT, Row, Target
+from .rows import NO_PROBES, RECORDING, ROWS, SERIAL, SUBJECT, Row, Target
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Score:
 
     @property
     def best_peer(self) -> str | None:
-        peers = [name for name in self.standings if name not in (SUBJECT, SERIAL)]
+        peers = [n for n in self.standings if n not in (SUBJECT, SERIAL, RECORDING, NO_PROBES)]
         return min(peers, key=lambda name: self.standings[name].value, default=None)
 
 
@@ -92,6 +92,9 @@ def _achieved(row: Row, target: Target, races: dict) -> Spread | None:
 
     if target.peer is None:
         return Spread.of(figures(SUBJECT))
+    if target.excess:
+        pairs = zip(figures(SUBJECT) or [], figures(target.peer) or [])
+        return Spread.of([theirs - ours for ours, theirs in pairs])
     share = races[row.race.key]["threads"] if target.shared else 1
     ratios = _ratios(figures(SUBJECT), figures(target.peer)) or []
     return Spread.of([ratio * share for ratio in ratios])

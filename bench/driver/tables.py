@@ -35,6 +35,8 @@ def describe_target(row: Row) -> str:
     if row.target is None:
         return ""
     limit, peer, base = row.target.limit, row.target.peer, row.target.base
+    if row.target.excess:
+        return f"{peer} adds ≤ {limit:g}"
     if peer and base:
         return f"slowdown ≤ {limit:g} {peer}'s"
     return f"≤ {limit:g} {peer or base or ''}{' / threads' if row.target.shared else ''}".strip()

@@ -1,5 +1,7 @@
 #include "contestants/takt/stage.hpp"
 
+const bool bench::is_recording = false;
+
 int main(int argc, char** argv) {
   bench::Entries entries;
   bench::add_task_entries(entries);

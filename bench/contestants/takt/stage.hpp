@@ -1,21 +1,27 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <takt/takt.hpp>
 
 #include "workloads/all.hpp"
 
 namespace bench {
 
+/// Each executable that is built on these entries defines it.
+extern const bool is_recording;
+
 /// takt as a game sets it up: the calling thread is Game, and the other threads are workers.
 struct Stage {
   explicit Stage(const Run& run, std::pmr::memory_resource* memory = nullptr)
       : scheduler{{.workers = run.threads - 1, .memory = memory}} {
     game.attach();
+    if (is_recording) recorder.emplace(scheduler);
   }
 
   takt::Scheduler scheduler;
   takt::NamedThread game{scheduler, "Game"};
+  std::optional<takt::Recorder> recorder;
 };
 
 /// An entry's body that calls `body(run, scheduler)`.
