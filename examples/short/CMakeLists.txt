@@ -21,6 +21,7 @@ takt_add_example(frame_graph)
 takt_add_example(host_console)
 takt_add_example(render_thread)
 if(TAKT_PROBES)
+  takt_add_example(late_frame)
   takt_add_example(missing_prerequisite)
 endif()
 
