@@ -23,6 +23,14 @@ if(NOT TAKT_OPTIMIZE_TESTS AND NOT MSVC)
   add_compile_options(-O0)
 endif()
 
+# takt_unify(<target>): most of the time goes into headers and GoogleTest's templates, which files in
+# one unit share.
+function(takt_unify target)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  endif()
+endfunction()
+
 # Owns the precompiled header that the test programs share.
 file(CONFIGURE OUTPUT pch.cpp CONTENT "")
 add_library(takt_test_pch OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/pch.cpp)
@@ -58,10 +66,7 @@ function(takt_add_test name)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} takt::takt GTest::gmock GTest::gtest_main)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   takt_strict_warnings(${name})
-  # Most of the time goes into GoogleTest's templates, which files in one unit share.
-  if(NOT DEFINED CMAKE_UNITY_BUILD)
-    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
-  endif()
+  takt_unify(${name})
   if(arg_INTERNAL)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     if(BUILD_SHARED_LIBS)

@@ -1,7 +1,8 @@
 # The promises of the public interface, one topic a file, each at several worker counts.
 add_library(takt_contract_support STATIC contract.cpp)
-target_link_libraries(takt_contract_support PUBLIC takt_test_support)
+target_link_libraries(takt_contract_support PUBLIC takt_test_support PRIVATE GTest::gmock)
 takt_strict_warnings(takt_contract_support)
+target_precompile_headers(takt_contract_support REUSE_FROM takt_test_pch)
 
 takt_add_test(contract_test LIBRARIES takt_contract_support SHARDS 2 SOURCES
   cancel_test.cpp

@@ -25,7 +25,7 @@ class ScaleTest : public ConfigTest {
   }
 
   // The full million at one worker count; a twentieth still overflows the stack if takt recurses.
-  const std::size_t count = workers() == 1 ? 1'000'000 : 50'000;
+  const std::size_t count = workers() == 1 && runs_at_full_speed() ? 1'000'000 : 50'000;
 };
 TAKT_SUITE(Scale, ScaleTest, 0);
 

@@ -9,6 +9,7 @@ else()
   target_sources(takt_random_program PRIVATE no_pinning.cpp)
 endif()
 takt_strict_warnings(takt_random_program)
+takt_unify(takt_random_program)
 
 add_executable(soak soak.cpp)
 target_link_libraries(soak PRIVATE takt_random_program)

@@ -8,6 +8,10 @@ add_library(takt_test_support STATIC
 target_include_directories(takt_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(takt_test_support PUBLIC takt::takt GTest::gtest)
 takt_strict_warnings(takt_test_support)
+takt_unify(takt_test_support)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize" OR CMAKE_CROSSCOMPILING_EMULATOR)
+  target_compile_definitions(takt_test_support PRIVATE TAKT_TEST_SLOWED)
+endif()
 
 # An object, because from an archive it would lose to GoogleTest's main() if that came first.
 add_library(takt_test_main OBJECT main.cpp)

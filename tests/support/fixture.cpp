@@ -41,6 +41,14 @@ Config ConfigTest::config() {
   return settings;
 }
 
+bool runs_at_full_speed() {
+#if defined(TAKT_TEST_SLOWED)
+  return false;
+#else
+  return true;
+#endif
+}
+
 std::vector<int> worker_counts(int least, int most) {
   std::vector<int> counts{0, 1, 2, 8, 64};
   std::erase_if(counts, [&](int count) { return count < least || count > most; });

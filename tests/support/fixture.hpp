@@ -41,6 +41,9 @@ class SchedulerTest : public ConfigTest {
   Scheduler scheduler{config()};
 };
 
+/// False under a sanitizer or an emulator.
+bool runs_at_full_speed();
+
 /// Those of 0, 1, 2, 8 and 64 that are in the given range.
 std::vector<int> worker_counts(int least = 0, int most = 64);
 std::string name_by_workers(const testing::TestParamInfo<int>& info);
