@@ -4,6 +4,7 @@
 #include <iterator>
 #include <limits>
 
+#include "inspect/recorder/sort_stably.hpp"
 #include "runtime/errors.hpp"
 
 namespace takt::detail {
@@ -194,13 +195,13 @@ History::History(const Recording& recording)
       entries.push_back({latest, &record, track});
     }
   }
-  std::ranges::stable_sort(entries, {}, &Entry::time);
+  sort_stably(entries, &Entry::time);
   for (const Entry& entry : entries) {
     readers[entry.track].read(*entry.record, recording.time(entry.time - recording.begin));
   }
   for (Work& work : works_) {
-    std::ranges::stable_sort(work.after, {}, time_ended);
-    std::ranges::stable_sort(work.parts, {}, time_ended);
+    sort_stably(work.after, time_ended);
+    sort_stably(work.parts, time_ended);
   }
 }
 
