@@ -35,8 +35,9 @@ int main() {
 
   takt::Console console{scheduler};
   for (const takt::ConsoleCommand& command : console.commands()) {
-    host.add("jobs." + command.name, [&console, name = command.name](const std::string& arguments) {
-      const takt::ConsoleReply reply = console.execute(name + " " + arguments);
+    const std::string prefix = command.name + " ";
+    host.add("jobs." + command.name, [&console, prefix](const std::string& arguments) {
+      const takt::ConsoleReply reply = console.execute(prefix + arguments);
       return reply.ok ? reply.text : "error: " + reply.text;
     });
   }

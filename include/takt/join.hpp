@@ -19,6 +19,7 @@ void join(Scheduler& scheduler, std::invocable auto&& first, std::invocable auto
     auto&& last = detail::as_object(second);
     detail::join_two(runtime, first, last);
   } else {
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): each moves up one place
     const auto others = [&] { join(scheduler, second, rest...); };
     detail::join_two(runtime, first, others);
   }

@@ -53,11 +53,13 @@ Activity activity_of(Mark mark) noexcept {
   return mark == Mark::wait_began ? Activity::stalled : Activity::busy;
 }
 
+SpanKind kind_of(Mark mark) noexcept {
+  if (mark == Mark::task_began) return SpanKind::task;
+  return mark == Mark::wait_began ? SpanKind::wait : SpanKind::loop;
+}
+
 Span span_of(Mark mark, const Job& subject) noexcept {
-  const SpanKind kind = mark == Mark::task_began   ? SpanKind::task
-                        : mark == Mark::wait_began ? SpanKind::wait
-                                                   : SpanKind::loop;
-  return {.kind = kind, .name = subject.label().name(), .site = subject.label().site()};
+  return {.kind = kind_of(mark), .name = subject.label().name(), .site = subject.label().site()};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ TAKT_SUITE(CompleteAfter, SchedulerTest, 0);
 TEST_P(After, ATaskStartsOnlyWhenEveryPrerequisiteHasEnded) {
   for (const std::size_t count : {1U, 2U, 3U, 9U, 300U}) {
     std::vector<Event> events;
+    events.reserve(count);
     for (std::size_t i = 0; i < count; ++i) events.emplace_back(scheduler);
     const Task<> task = scheduler.launch(after(events), nothing);
     for (std::size_t i = 1; i < count; ++i) events[i].trigger();
@@ -135,6 +136,7 @@ TEST_P(Events, MovingKeepsItAndAssigningOverItDropsIt) {
 TEST_P(Events, TriggersRacingWithLaunchesLoseNoDependant) {
   constexpr std::size_t count = 2000;
   std::vector<Event> events;
+  events.reserve(count);
   for (std::size_t i = 0; i < count; ++i) events.emplace_back(scheduler);
   Tally tally{count};
   std::atomic<std::size_t> launching = 0;

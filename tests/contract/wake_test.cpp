@@ -69,6 +69,7 @@ TEST_P(Wake, AThreadThatIsFallingAsleepSeesARequestToReturn) {
 
 TEST_P(Wake, TwoWaitersThatAreFallingAsleepBothSeeTheEnd) {
   std::vector<Event> events;
+  events.reserve(rounds);
   for (int round = 0; round < rounds; ++round) events.emplace_back(scheduler);
   Counter woken;
   const auto wait = [&] {

@@ -113,7 +113,11 @@ MODEL(named, the_wake_hook_tells_of_every_post, 300) {
   repeat([&] {
     bool ran = false;
     scheduler.post([&] { game.post([&] { ran = true; }); });
-    for (game.pump(); !ran; game.pump()) event_loop.park(detail::os::never, [] {});
+    game.pump();
+    while (!ran) {
+      event_loop.park(detail::os::never, [] {});
+      game.pump();
+    }
   });
   scheduler.shutdown();
 }

@@ -176,7 +176,7 @@ ThreadInfo FakeMachine::attach(const std::string& name, ThreadId thread) {
   return join(ThreadRole::named, name, thread);
 }
 
-PlacementResult FakeMachine::pin(const ThreadInfo& thread, const CpuSet& set) {
+PlacementResult FakeMachine::pin(const ThreadInfo& thread, const CpuSet& set) const {
   return placement->pin({thread.index, thread.name}, set);
 }
 

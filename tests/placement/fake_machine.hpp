@@ -53,7 +53,7 @@ class FakeMachine {
   void start_workers(int count, ThreadId creator = main_thread);
   ThreadInfo attach(const std::string& name, ThreadId thread = main_thread);
   /// Pins by the name of a thread that has joined.
-  PlacementResult pin(const ThreadInfo& thread, const CpuSet& set);
+  PlacementResult pin(const ThreadInfo& thread, const CpuSet& set) const;
 
   /// Masks as text, which a failing test prints well.
   [[nodiscard]] std::string mask(ThreadId thread) const;

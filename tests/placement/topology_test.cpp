@@ -160,7 +160,8 @@ TEST_F(Recordings, GiveTheExpectedSets) {
     EXPECT_EQ(topology.cores().back().cpus.to_string(), row["last_core"]);
     FakeMachine machine{topology};
     for (const int count : {4, 2, 1}) {
-      const CpuSet left = cpus(row["left_" + std::to_string(count)]);
+      const std::string column = "left_" + std::to_string(count);
+      const CpuSet left = cpus(row[column]);
       EXPECT_EQ(topology.without_last_cores(count), left);
       EXPECT_THAT(machine.placement->reserve_cores(count), applied(left, 1));
     }

@@ -15,7 +15,8 @@ testing::AssertionResult throws(std::string_view text, auto&& action) {
   try {
     action();
   } catch (const Exception& error) {
-    return testing::AssertionResult{std::string_view{error.what()}.find(text) != text.npos}
+    const std::string_view message = error.what();
+    return testing::AssertionResult{message.find(text) != std::string_view::npos}
            << "it threw \"" << error.what() << "\", and \"" << text << "\" was looked for";
   }
   return testing::AssertionFailure() << "it threw nothing";

@@ -60,9 +60,8 @@ class TraceWriter {
 
   void add_slice(const Slice& slice) {
     const bool is_wait = slice.mark == Mark::wait_began;
-    const std::string category = is_wait                          ? "wait"
-                                 : slice.mark == Mark::task_began ? "task"
-                                                                  : "loop";
+    std::string category = is_wait ? "wait" : "loop";
+    if (slice.mark == Mark::task_began) category = "task";
     add('X', *slice.lane, slice.begin,
         R"("dur":)" + decimal((slice.end - slice.begin).count()) + R"(,"cat":")" + category +
             R"(","name":)" + json_string((is_wait ? "wait for " : "") + slice.work->name()) +

@@ -10,7 +10,7 @@
 #include "checker/checker.hpp"
 
 // The checker records an atomic's accesses itself, and has no use for those to temporaries.
-#define UNSEEN [[gnu::no_sanitize("thread")]]
+#define UNSEEN [[gnu::no_sanitize_thread]]
 
 namespace takt::detail {
 
