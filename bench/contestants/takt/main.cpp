@@ -1,7 +1,5 @@
 #include "contestants/takt/stage.hpp"
 
-const bool bench::is_recording = false;
-
 int main(int argc, char** argv) {
   bench::Entries entries;
   bench::add_task_entries(entries);

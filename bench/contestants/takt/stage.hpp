@@ -8,8 +8,8 @@
 
 namespace bench {
 
-/// Each executable that is built on these entries defines it.
-extern const bool is_recording;
+/// Whether stages have a recorder. An executable sets it before the contest, if at all.
+inline bool is_recording = false;
 
 /// takt as a game sets it up: the calling thread is Game, and the other threads are workers.
 struct Stage {

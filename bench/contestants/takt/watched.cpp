@@ -4,9 +4,8 @@
 
 #include "contestants/takt/stage.hpp"
 
-const bool bench::is_recording = std::string_view{TAKT_BENCH_WATCHED} == "recording";
-
 int main(int argc, char** argv) {
+  bench::is_recording = std::string_view{TAKT_BENCH_WATCHED} == "recording";
   bench::Entries entries;
   bench::add_task_entries(entries);
   bench::add_frame_entries(entries);
