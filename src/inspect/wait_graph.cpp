@@ -42,6 +42,7 @@ WaitGraph::WaitGraph(Runtime& runtime) : runtime_(&runtime) {
 
 std::vector<WaitGraph::Key> WaitGraph::sleepers() const {
   std::vector<Key> keys;
+  keys.reserve(sleepers_.size());
   for (const Sleeper& sleeper : sleepers_) keys.push_back(&sleeper);
   return keys;
 }

@@ -12,9 +12,7 @@ using Script = ConsoleTest;
 TEST_F(Script, GivesTheSameResultHoweverItWasSaved) {
   for (const char* text :
        {"Echo a b\nEcho c\n", "Echo a b\r\nEcho c\r\n", "Echo a b\rEcho c", "Echo a b\r\r\nEcho c",
-        "\xEF\xBB\xBF"
-        "Echo a b\nEcho c",
-        "\xEF\xBB\xBF# r\xC3\xA9glages\nEcho a b\nEcho c",
+        "\357\273\277Echo a b\nEcho c", "\xEF\xBB\xBF# r\xC3\xA9glages\nEcho a b\nEcho c",
         "\n\n\techo\ta\tb\t\n  \n; old\nECHO c  # caf\xE9\n\n"}) {
     echoed.clear();
     EXPECT_THAT(console.execute_file(ScratchFile{text}.path()), says()) << text;

@@ -61,7 +61,7 @@ TEST_P(AnObserver, HearsOfEveryThreadAndSpan) {
     const Task<> unnamed = scheduler.launch(nothing);
     line = __LINE__ - 1;
     render.post({.name = "draw"},
-                [&] { parallel_for(scheduler, {.name = "tiles"}, 99, [](int) {}); });
+                [&] { parallel_for(scheduler, {.name = "tiles"}, 99, [](std::size_t) {}); });
     Event gate{scheduler, {.name = "gate"}};
     when_all(scheduler, unnamed, render.fence()).wait();
     gate.wait_for(1ms);

@@ -40,7 +40,7 @@ TEST_P(Recording, ComesAndGoesAndIsReadWhileTasksRun) {
     for (Task<> last; !done; last.wait()) {
       const Frame frame{scheduler};
       last = launch_for(scheduler, after(scheduler.launch(nothing)), 64, [](Chunk) {});
-      parallel_for(scheduler, 64, [](int) {});
+      parallel_for(scheduler, 64, [](std::size_t) {});
     }
   });
   for (std::size_t round = 0; round < 20; ++round) {

@@ -36,7 +36,7 @@ class ShuffleTest : public ConfigTest {
       group.post([&] { pipe.launch(step('p')).wait(); });
       render.post(after(task), step('R'));
       render.post([&] { game.launch(step('G')).wait(); });
-      parallel_for(scheduler, 4, [&](int) { step('f')(); });
+      parallel_for(scheduler, 4, [&](std::size_t) { step('f')(); });
       launch_for(scheduler, 4, [&](Chunk) { step('c')(); }).wait();
     }
     group.wait();

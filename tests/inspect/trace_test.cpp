@@ -60,7 +60,8 @@ TEST_P(Trace, ShowsThreadsFramesLoopsAndWaits) {
   {
     const Frame frame{scheduler, {.budget = 1us, .name = "tick"}};
     const Task<> draw = render.launch({.name = "draw"}, after(delay(scheduler, 1ms)), [&] {
-      parallel_for(scheduler, {.name = "tiles", .max_slots = 1}, 2, [](int) { work_for(1ms); });
+      parallel_for(scheduler, {.name = "tiles", .max_slots = 1}, 2,
+                   [](std::size_t) { work_for(1ms); });
     });
     Event{scheduler, {.name = "gate"}}.wait_for(1us);
     draw.wait();

@@ -164,7 +164,7 @@ TEST_P(WaitReportOnWorkers, NamesALoopThatWaitsForAHelper) {
   const Event event{scheduler, {.name = "stuck"}};
   Counter started;
   const std::jthread caller{[&] {
-    parallel_for(scheduler, {.name = "tiles", .grain = 1}, 2, [&, own = here()](int) {
+    parallel_for(scheduler, {.name = "tiles", .grain = 1}, 2, [&, own = here()](std::size_t) {
       started.add();
       started.await(2);
       if (here() != own) event.wait();

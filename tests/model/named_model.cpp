@@ -140,7 +140,11 @@ MODEL(named, with_no_workers_the_pool_calls_the_wake_hook, 200) {
   game.attach();
   int left = rounds;
   const Thread poster{[&] { repeat([&] { scheduler.post([&] { --left; }); }); }};
-  for (game.pump(); left != 0; game.pump()) event_loop.park(detail::os::never, [] {});
+  game.pump();
+  while (left != 0) {
+    event_loop.park(detail::os::never, [] {});
+    game.pump();
+  }
 }
 
 MODEL(named, a_task_sent_to_a_failing_thread_still_ends, 300) {

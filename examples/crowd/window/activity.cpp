@@ -16,8 +16,7 @@ std::vector<Activity::Row> Activity::take() {
     rows.push_back(row);
     std::erase_if(row.bars, [](const Bar& bar) { return !is_open(bar); });
   }
-  std::sort(rows.begin(), rows.end(),
-            [](const Row& a, const Row& b) { return a.thread.index < b.thread.index; });
+  std::ranges::sort(rows, {}, [](const Row& row) { return row.thread.index; });
   return rows;
 }
 
@@ -44,7 +43,7 @@ void Activity::on_span_end(const takt::Span& /*span*/) noexcept {
   const auto row = rows_.find(std::this_thread::get_id());
   if (row == rows_.end()) return;
   std::vector<Bar>& bars = row->second.bars;
-  const auto bar = std::find_if(bars.rbegin(), bars.rend(), is_open);
+  const auto bar = std::ranges::find_if(bars.rbegin(), bars.rend(), is_open);
   if (bar != bars.rend()) bar->end = Clock::now();
 }
 

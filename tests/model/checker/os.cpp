@@ -64,6 +64,7 @@ int pthread_cond_destroy(pthread_cond_t* /*condition*/) noexcept { return 0; }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 // The watchdog's one call into a layer that is left out.
+// NOLINTNEXTLINE(*-convert-member-functions-to-static): it is the public declaration
 std::string takt::Scheduler::explain_waits() const { return {}; }
 
 namespace takt::detail::os {
