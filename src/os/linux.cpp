@@ -1,6 +1,7 @@
 // The Linux back end. What POSIX specifies is in pthreads.cpp.
 
 #include <linux/futex.h>
+#include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -10,6 +11,8 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdio>
+#include <cstdlib>
 #include <ctime>
 #include <vector>
 
@@ -82,6 +85,20 @@ void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
 
 void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
   syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
+}
+
+std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept {
+  constexpr std::uint32_t cost = 1024;  // a few microseconds, for the caller and for the others
+  if (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) != 0) return {};
+  return cost;
+}
+
+void fence_every_thread() noexcept {
+  while (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0) {
+    if (errno == ENOMEM) continue;
+    std::perror("takt: membarrier was allowed as the scheduler began, and now fails");
+    std::abort();
+  }
 }
 
 std::uint64_t thread_id() noexcept { return static_cast<std::uint64_t>(syscall(SYS_gettid)); }

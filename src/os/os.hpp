@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <system_error>
 
@@ -24,6 +25,12 @@ void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
              Deadline deadline) noexcept;
 /// Wakes a thread that is in `wait_on(word)`.
 void wake_one(const std::atomic<std::uint32_t>& word) noexcept;
+
+/// Makes `fence_every_thread` usable, which may take milliseconds once in a process. Gives about
+/// how many ordinary fences one call of it costs, or nothing if the OS has no such thing.
+[[nodiscard]] std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept;
+/// Returns once every thread of the process has passed a full fence.
+void fence_every_thread() noexcept;
 
 /// A thread with a chosen stack size, which `std::thread` cannot give.
 class Thread {

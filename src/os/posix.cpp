@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <condition_variable>
+#include <exception>
 #include <mutex>
 #include <new>
 #include <thread>
@@ -76,6 +77,9 @@ std::error_code set_thread_priority(ThreadPriority priority) noexcept {
   parameters.sched_priority = priority == ThreadPriority::high ? most : least;
   return {pthread_setschedparam(pthread_self(), policy, &parameters), std::generic_category()};
 }
+
+std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept { return std::nullopt; }
+void fence_every_thread() noexcept { std::terminate(); }
 
 int current_cpu() noexcept { return -1; }
 

@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cerrno>
+#include <exception>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -133,6 +134,10 @@ std::error_code set_thread_priority(ThreadPriority priority) noexcept {
   }
   return std::make_error_code(std::errc::invalid_argument);
 }
+
+// `FlushProcessWriteBuffers` would do, but under many versions of wine it does nothing.
+std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept { return std::nullopt; }
+void fence_every_thread() noexcept { std::terminate(); }
 
 int current_cpu() noexcept {
   PROCESSOR_NUMBER cpu{};

@@ -25,8 +25,7 @@ class Branch : public Piece {
 
   void offer(Runtime& runtime) {
     forks_->reserve();
-    forks_->push(this);
-    runtime.announce_fork(owner_->fork_priority);
+    if (forks_->push_or_hide(this)) runtime.announce_fork(priority());
     owner_->pass_turn();
   }
 

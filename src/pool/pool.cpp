@@ -22,6 +22,9 @@ Pool::Loot steal_from(Lanes& own, Lanes& victim, Priority priority, Pool::Take t
 }  // namespace
 
 void Pool::add(Lanes& lanes) noexcept {
+  for (JobDeque& forks : lanes.forks_) {
+    if (raid_cost_) forks.allow_hiding(*raid_cost_);
+  }
   if (newest_ == nullptr) {
     lanes.next_.store(&lanes, relaxed);
   } else {

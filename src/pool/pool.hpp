@@ -2,7 +2,9 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 
+#include "os/os.hpp"
 #include "pool/lanes.hpp"
 #include "sync/atomic.hpp"
 #include "sync/hint.hpp"
@@ -65,6 +67,7 @@ class Pool {
   Job* search_urgent(Lanes& own) noexcept;
 
   Hint urgent_;
+  std::optional<JobDeque::Index> raid_cost_ = os::prepare_to_fence_every_thread();
   Lanes* newest_ = nullptr;
 };
 

@@ -27,4 +27,7 @@ inline void full_fence() noexcept {
 #endif
 }
 
+/// Acts as a `full_fence` towards a thread that calls `os::fence_every_thread`, and costs nothing.
+inline void light_fence() noexcept { std::atomic_signal_fence(seq_cst); }
+
 }  // namespace takt::detail

@@ -3,14 +3,15 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <memory_resource>
 #include <optional>
 #include <span>
 
+#include "os/os.hpp"
 #include "sync/atomic.hpp"
 #include "sync/backoff.hpp"
 #include "sync/cpu.hpp"
+#include "sync/ring.hpp"
 
 namespace takt::detail {
 
@@ -18,12 +19,14 @@ namespace takt::detail {
 /// steals from the top.
 ///
 /// A thread may also *freeze* it for a moment. No item leaves a frozen deque, so that thread can
-/// look inside the items and take the ones it wants. See README.md.
+/// look inside the items and take the ones it wants.
+///
+/// The owner may *hide* items that it expects to pop. That saves it every fence, and leaves a thief
+/// who gets as far as one of them to pay for a far heavier one. See README.md.
 template <class T>
 class Deque {
  public:
-  /// Positions count modulo 2^32.
-  using Index = std::uint32_t;
+  using Index = typename Ring<T>::Index;
 
   /// How far a search from the newest item towards the oldest has come.
   struct Search {
@@ -34,18 +37,10 @@ class Deque {
   /// `capacity` is a power of two. Only growth beyond it draws on `memory`.
   Deque(std::pmr::memory_resource& memory, Index capacity, Index first = 0)
       : top_(top_word(first, 0)), bottom_(first), known_top_(first), memory_(&memory) {
-    use(make_ring(*std::pmr::new_delete_resource(), capacity, nullptr));
+    use(Ring<T>::make(*std::pmr::new_delete_resource(), capacity, nullptr));
   }
 
-  ~Deque() {
-    for (Ring* ring = ring_.load(relaxed); ring != nullptr;) {
-      Ring* const older = ring->older;
-      std::destroy_n(ring->slots, ring->capacity);
-      ring->memory->deallocate(ring, ring_bytes(ring->capacity), cache_line);
-      ring = older;
-    }
-  }
-
+  ~Deque() { Ring<T>::destroy(ring_.load(relaxed)); }
   Deque(const Deque&) = delete;
   Deque& operator=(const Deque&) = delete;
 
@@ -61,14 +56,40 @@ class Deque {
   /// Needs room from `reserve`.
   TAKT_FAST_PATH void push(T* item) noexcept {
     const Index bottom = bottom_.load(relaxed);
-    own_slot(bottom).store(item, relaxed);
-    bottom_.store(bottom + 1, release);  // pairs with the load in `steal` and `freeze`
+    own_slot(bottom).store(item, release);  // for a thief whose bottom predates a hidden pop
+    bottom_.store(bottom + 1, release);     // pairs with the load in `steal` and `freeze`
+  }
+
+  /// Lets `push_or_hide` hide items, once it has made `raid_cost` pushes since the last raid.
+  void allow_hiding(Index raid_cost) noexcept {
+    raid_cost_ = raid_cost;
+    open_pushes_.store(raid_cost, relaxed);
+  }
+
+  /// Like `push`. False if nobody can take the items below without seeing this one too, so that
+  /// whoever has been told of them need not be told of it.
+  [[nodiscard]] TAKT_FAST_PATH bool push_or_hide(T* item) noexcept {
+    const Index below = bottom_.load(relaxed) - 1;
+    if (!hides(below)) {
+      push(may_hide() ? hidden(item) : item);
+      return true;
+    }
+    push(hidden(item));
+    light_fence();
+    const Word top = top_.load(acquire);  // pairs with `thaw`
+    if (!is_frozen(top) && distance(index_of(top), below) >= least_in_view && hides(below) &&
+        !hides(index_of(top) + least_in_view - 1)) [[likely]] {
+      return false;
+    }
+    reveal();
+    return true;
   }
 
   /// Takes the newest item, or gives null if there is none.
   TAKT_FAST_PATH T* pop() noexcept {
     if (empty()) return nullptr;
-    T* const item = pop_last_slot();
+    const Index last = bottom_.load(relaxed) - 1;
+    T* const item = hides(last) ? pop_hidden(last) : pop_last_slot();
     return item != nullptr ? item : pop_slowly();
   }
 
@@ -90,7 +111,8 @@ class Deque {
 
   /// An upper bound: it counts the gaps that `extract` has left.
   [[nodiscard]] std::size_t size() const noexcept {
-    const Index top = index_of(top_.load(relaxed));
+    // Pairs with `thaw`: whoever sees a hidden item gone sees those that were pushed above it.
+    const Index top = index_of(top_.load(acquire));
     const std::int32_t count = distance(top, bottom_.load(relaxed));
     return count > 0 ? static_cast<std::size_t>(count) : 0;
   }
@@ -108,19 +130,23 @@ class Deque {
     Backoff backoff;
     for (;;) {
       Word top = top_.load(seq_cst);
+      prefetch_to_read(&ring_.load(acquire)->slot(index_of(top)));  // pairs with `use`
       if (distance(index_of(top), bottom_.load(seq_cst)) <= 0) return nullptr;
       if (is_frozen(top)) {
         backoff.pause();
         continue;
       }
-      T* const item = ring_.load(acquire)->slot(index_of(top)).load(relaxed);  // pairs with `use`
-      if (top_.compare_exchange_strong(top, top + one_item, seq_cst) && item != nullptr) {
+      T* const item = ring_.load(acquire)->slot(index_of(top)).load(acquire);  // and `push`
+      prefetch_to_read(item);
+      if (is_hidden(item)) [[unlikely]] {
+        raid();
+      } else if (top_.compare_exchange_strong(top, top + one_item, seq_cst) && item != nullptr) {
         return item;
       }
     }
   }
 
-  /// Takes the oldest item if `wanted` says so. `wanted` may look inside it.
+  /// Takes the oldest item if it is not hidden, and `wanted` says so. `wanted` may look inside it.
   T* steal_if(std::predicate<T&> auto wanted) noexcept {
     if (empty()) return nullptr;
     const Frozen frozen = freeze();
@@ -133,7 +159,7 @@ class Deque {
   }
 
   /// Looks at the next `found.size()` items of a search, and moves those that are `wanted` to
-  /// `found`. Returns how many.
+  /// `found`. Returns how many. It is not for a deque that hides items.
   std::size_t extract(Search& search, std::predicate<T&> auto wanted,
                       std::span<T*> found) noexcept {
     const Frozen frozen = freeze();
@@ -161,25 +187,50 @@ class Deque {
     return static_cast<std::int32_t>(to - from);
   }
 
-  // A null slot is a gap. Outgrown rings are kept, as a slow thief may still read them.
-  struct alignas(cache_line) Ring {
-    Atomic<T*>* slots;
-    Index capacity;
-    Ring* older;
-    std::pmr::memory_resource* memory;
+  // A null slot is a gap, and an odd one holds a hidden item.
+  static bool is_hidden(const T* item) noexcept {
+    return reinterpret_cast<std::uintptr_t>(item) % 2 != 0;
+  }
+  static T* hidden(T* item) noexcept {
+    return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(item) + 1);
+  }
+  static T* unhidden(T* item) noexcept {
+    return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(item) - (is_hidden(item) ? 1 : 0));
+  }
 
-    [[nodiscard]] Atomic<T*>& slot(Index index) const { return slots[index & (capacity - 1)]; }
-  };
+  // The owner leaves this many items for thieves. More makes raids rarer, and fences more common.
+  static constexpr std::int32_t least_in_view = 2;
 
   struct Frozen {
     Index top;
     Index bottom;
     Index freezes;
-    Ring* ring;
+    Ring<T>* ring;
   };
 
   [[nodiscard]] Atomic<T*>& own_slot(Index index) const noexcept {
     return slots_[index & (capacity_ - 1)];
+  }
+
+  [[nodiscard]] bool hides(Index index) const noexcept {
+    return is_hidden(own_slot(index).load(relaxed));
+  }
+
+  [[nodiscard]] bool may_hide() noexcept {
+    const Index left = open_pushes_.load(relaxed);
+    if (left != 0) open_pushes_.store(left - 1, relaxed);
+    return left == 0 && raid_cost_ && size() >= least_in_view;
+  }
+
+  // Gives null if a raid comes first.
+  TAKT_FAST_PATH T* pop_hidden(Index last) noexcept {
+    bottom_.store(last, release);  // as in `push`
+    light_fence();
+    if (!is_frozen(top_.load(acquire))) [[likely]] {  // pairs with `thaw`
+      if (T* const item = own_slot(last).load(relaxed); is_hidden(item)) return unhidden(item);
+    }
+    bottom_.store(last + 1, release);  // as in `push`
+    return nullptr;
   }
 
   // Gives null for a gap, and if a thief or a freeze comes first.
@@ -211,7 +262,7 @@ class Deque {
     drop_newest_gaps(frozen);
     T* item = nullptr;
     if (frozen.top != frozen.bottom) {
-      item = own_slot(--frozen.bottom).load(relaxed);
+      item = unhidden(own_slot(--frozen.bottom).load(relaxed));
       bottom_.store(frozen.bottom, relaxed);  // published by `thaw`
     }
     thaw(frozen);
@@ -223,6 +274,27 @@ class Deque {
       --frozen.bottom;
     }
     bottom_.store(frozen.bottom, relaxed);  // published by `thaw`
+  }
+
+  // The owner's way to end the hiding.
+  TAKT_SLOW_PATH void reveal() noexcept { reveal_and_thaw(freeze()); }
+
+  // A thief's.
+  TAKT_SLOW_PATH void raid() noexcept {
+    Frozen frozen = freeze();
+    if (!is_hidden(frozen.ring->slot(frozen.top).load(relaxed))) return thaw(frozen);
+    os::fence_every_thread();
+    frozen.bottom = bottom_.load(acquire);  // pairs with `push`
+    open_pushes_.store(raid_cost_.value_or(0), relaxed);
+    reveal_and_thaw(frozen);
+  }
+
+  void reveal_and_thaw(Frozen frozen) noexcept {
+    for (Index at = frozen.top; distance(at, frozen.bottom) > 0; ++at) {
+      Atomic<T*>& slot = frozen.ring->slot(at);
+      slot.store(unhidden(slot.load(relaxed)), relaxed);  // published by `thaw`
+    }
+    thaw(frozen);
   }
 
   Frozen freeze() noexcept {
@@ -243,8 +315,8 @@ class Deque {
   }
 
   static T* take_if(Atomic<T*>& slot, auto& wanted) noexcept {
-    T* const item = slot.load(relaxed);
-    if (item == nullptr || !wanted(*item)) return nullptr;
+    T* const item = slot.load(acquire);  // pairs with `push`
+    if (item == nullptr || is_hidden(item) || !wanted(*item)) return nullptr;
     slot.store(nullptr, relaxed);  // published by `thaw`
     return item;
   }
@@ -255,7 +327,7 @@ class Deque {
     if (needed <= capacity_) return;
     Index capacity = capacity_;
     while (capacity < needed) capacity *= 2;
-    Ring* const ring = make_ring(*memory_, capacity, ring_.load(relaxed));
+    Ring<T>* const ring = Ring<T>::make(*memory_, capacity, ring_.load(relaxed));
     const Frozen frozen = freeze();
     for (Index at = frozen.top; at != frozen.bottom; ++at) {
       ring->slot(at).store(own_slot(at).load(relaxed), relaxed);
@@ -264,33 +336,24 @@ class Deque {
     thaw(frozen);
   }
 
-  static std::size_t ring_bytes(Index capacity) {
-    return sizeof(Ring) + capacity * sizeof(Atomic<T*>);
-  }
-
-  static Ring* make_ring(std::pmr::memory_resource& memory, Index capacity, Ring* older) {
-    auto* const block = static_cast<Ring*>(memory.allocate(ring_bytes(capacity), cache_line));
-    auto* const slots = reinterpret_cast<Atomic<T*>*>(block + 1);
-    for (Index at = 0; at < capacity; ++at) std::construct_at(slots + at, nullptr);
-    return std::construct_at(block, Ring{slots, capacity, older, &memory});
-  }
-
-  void use(Ring* ring) noexcept {
-    slots_ = ring->slots;
-    capacity_ = ring->capacity;
+  void use(Ring<T>* ring) noexcept {
+    slots_ = ring->slots();
+    capacity_ = ring->capacity();
     ring_.store(ring, release);  // pairs with the load in `steal`
   }
 
   // Written by thieves.
   alignas(cache_line) Atomic<Word> top_;
+  Atomic<Ring<T>*> ring_{nullptr};  // here, so that a thief can fetch a slot beside the bottom
 
   // Written by the owner.
   alignas(cache_line) Atomic<Index> bottom_;
   Index known_top_;  // never ahead of the top; saves reading the thieves' line on each push
   Index capacity_ = 0;
   Atomic<T*>* slots_ = nullptr;
-  Atomic<Ring*> ring_{nullptr};
   std::pmr::memory_resource* memory_;
+  std::optional<Index> raid_cost_;
+  Atomic<Index> open_pushes_{0};  // before it hides again; relaxed, as any value is safe
 };
 
 }  // namespace takt::detail

@@ -41,6 +41,19 @@ class Subject {
     return item;
   }
 
+  // Pushes and pops as nested joins do: a pop gives the item that was pushed, or nothing.
+  void nest(unsigned depth) {
+    if (depth == 0) return;
+    deque_.reserve();
+    auto* const item = new Item{pushed_++};
+    static_cast<void>(deque_.push_or_hide(item));
+    nest(depth - 1);
+    Item* const popped = deque_.pop();
+    expect(popped == item || popped == nullptr);
+    consume(popped);
+    if (choose(3) == 0) nest(depth - 1);
+  }
+
   void steal(int times) {
     for (; times != 0; --times) consume(deque_.steal());
   }
@@ -90,6 +103,18 @@ MODEL(deque, no_item_leaves_while_it_is_frozen, 15'000) {
     for (unsigned count = choose(3); count != 0; --count) deque.push();
     choose(4) == 0 ? deque->drop_newest_gaps() : consume(deque->pop());
   }
+}
+
+MODEL(deque, a_hidden_item_goes_to_one_thread, 10'000) {
+  Subject deque{2U << choose(3)};
+  deque->allow_hiding(choose(2));
+  const Thread thief{[&] { deque.steal(4); }};
+  const Thread rival{[&] {
+    for (int round = 0; round < 3; ++round)
+      maybe() ? deque.steal(1)
+              : consume(deque->steal_if([](Item& item) { return item.number >= 0; }));
+  }};
+  deque.nest(5);
 }
 
 MODEL(deque, popping_one_item_never_takes_another, 2'500) {

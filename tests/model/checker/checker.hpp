@@ -41,6 +41,8 @@ Word begin_update(Variable variable) noexcept;
 void end_update(Variable variable, Word value, const Site& site) noexcept;
 void abandon_update(Variable variable, const Site& site) noexcept;
 void fence(const Site& site) noexcept;
+/// As if every thread ran a fence wherever it is, between two of the caller's.
+void fence_every_thread() noexcept;
 /// An acq_rel update that changes nothing.
 void synchronize(void* address) noexcept;
 

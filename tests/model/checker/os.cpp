@@ -84,6 +84,9 @@ void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
   model::wake_all(&word);
 }
 
+std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept { return model::choose(2); }
+void fence_every_thread() noexcept { model::fence_every_thread(); }
+
 struct Thread::Native {
   std::function<void()> main;
   int number = 0;

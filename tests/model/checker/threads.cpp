@@ -25,6 +25,7 @@ struct Thread {
   void* argument;
   rl::win_waitable_object* handle;
   void (*exit_hook)() noexcept;
+  RelacyThread* running;  // null before and after
 };
 
 struct Execution {
@@ -87,9 +88,11 @@ void* run_thread(void* thread) {
   restore(first_thread_locals);
   add_stack();
   execution.is_running = true;
-  const Thread& self = *static_cast<Thread*>(thread);
+  Thread& self = *static_cast<Thread*>(thread);
+  self.running = &running();
   self.main(self.argument);
   if (self.exit_hook != nullptr) self.exit_hook();
+  self.running = nullptr;
   execution.is_running = false;
   return nullptr;
 }
@@ -129,6 +132,17 @@ void expect(bool condition, Where where) noexcept {
   fail_with_reason();
 }
 
+void fence_every_thread() noexcept {
+  const Site site{"fence_every_thread", Order::seq_cst, Where::current()};
+  fence(site);
+  for (const Thread& thread : execution.threads) {
+    if (thread.running == nullptr) continue;
+    thread.running->atomic_thread_fence_seq_cst(rl::ctx().seq_cst_fence_order_);
+    ++thread.running->own_acq_rel_order_;
+  }
+  fence(site);
+}
+
 unsigned choose(unsigned limit) noexcept { return rl::rand(limit); }
 
 bool is_executing() noexcept { return execution.is_running; }
@@ -149,7 +163,7 @@ void yield() noexcept {
 int start_thread(void (*main)(void*), void* argument) noexcept {
   expect(execution.started < execution.threads.size());
   Thread& thread = execution.threads[execution.started];
-  thread = {main, argument, rl::ctx().create_thread(&run_thread, &thread), nullptr};
+  thread = {main, argument, rl::ctx().create_thread(&run_thread, &thread), nullptr, nullptr};
   return static_cast<int>(execution.started++);
 }
 

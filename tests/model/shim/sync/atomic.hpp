@@ -127,6 +127,9 @@ inline void full_fence(model::Where where = model::Where::current()) noexcept {
   model::fence({"full_fence", seq_cst, where});
 }
 
+// The checker runs each thread in program order, which is all that this asks for.
+inline void light_fence() noexcept {}
+
 }  // namespace takt::detail
 
 #undef UNSEEN
