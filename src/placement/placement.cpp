@@ -22,7 +22,8 @@ detail::SchedulerHooks hooks_of(Scheduler& scheduler) {
           [&](int thread, std::optional<int> group) {
             detail::set_cache_group(scheduler, thread, group);
           },
-      .log = [&](LogLevel level, std::string_view text) { detail::log(scheduler, level, text); }};
+      .log = [&](LogLevel level, std::string_view text) { detail::log(scheduler, level, text); },
+      .set_workers_apart = [&](bool apart) { detail::set_workers_apart(scheduler, apart); }};
 }
 
 detail::Policy::Name name_in(const Scheduler& scheduler, const NamedThread& thread) {

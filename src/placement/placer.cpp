@@ -65,7 +65,7 @@ Adoption Placer::adopt(Policy policy, const Scope& scope, Foreign foreign) {
     }
   }
   for (const auto& entry : state_.members) tell_cache_group(entry.second.info);
-  tell_worker_limit();
+  tell_of_workers();
   return adoption;
 }
 
@@ -78,7 +78,7 @@ void Placer::release() {
       {}, [&](const ThreadInfo& thread) { return confined || state_.homes.contains(thread.os_id); },
       confined ? Foreign::all : Foreign::heirs, moves);
   for (const auto& entry : state_.members) hooks_.set_cache_group(entry.first, std::nullopt);
-  tell_worker_limit();
+  tell_of_workers();
 }
 
 Adoption Placer::apply(Policy policy, const Scope& scope, Foreign foreign, Moves& moves) {
@@ -265,7 +265,7 @@ void Placer::follow_isolation(Moves& moves) {
       tell_cache_group(member.info);
     }
   }
-  tell_worker_limit();
+  tell_of_workers();
 }
 
 CpuSet Placer::worker_cpus() const {
@@ -283,10 +283,17 @@ void Placer::tell_cache_group(const ThreadInfo& thread) const {
   }
 }
 
-void Placer::tell_worker_limit() {
-  const int cpus = worker_cpus().count();
-  const std::optional<int> limit = cpus > 0 ? std::optional{cpus} : std::nullopt;
+void Placer::tell_of_workers() {
+  const CpuSet cpus = worker_cpus();
+  const std::optional<int> limit = cpus.empty() ? std::nullopt : std::optional{cpus.count()};
   if (std::exchange(worker_limit_, limit) != limit) hooks_.limit_workers(limit);
+
+  const auto stays_off = [&cpus](const auto& entry) {
+    const Member& member = entry.second;
+    return member.info.role != ThreadRole::named ||
+           (!member.pin.empty() && (member.pin & cpus).empty());
+  };
+  hooks_.set_workers_apart(limit && std::ranges::all_of(state_.members, stays_off));
 }
 
 }  // namespace takt::detail

@@ -26,6 +26,7 @@ struct SchedulerHooks {
   std::function<void(std::optional<int>)> limit_workers;
   std::function<void(int, std::optional<int>)> set_cache_group;
   std::function<void(LogLevel, std::string_view)> log;
+  std::function<void(bool)> set_workers_apart;
 };
 
 /// What came of adopting a policy.
@@ -104,7 +105,7 @@ class Placer final : public ThreadListener {  // NOLINT(*-virtual-class-destruct
   [[nodiscard]] const Member* member_with(ThreadId thread) const;
   [[nodiscard]] CpuSet worker_cpus() const;
   void tell_cache_group(const ThreadInfo& thread) const;
-  void tell_worker_limit();
+  void tell_of_workers();
 
   Affinity& os_;
   const Machine machine_;

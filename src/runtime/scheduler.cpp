@@ -72,6 +72,10 @@ void limit_running_workers(Scheduler& scheduler, std::optional<int> limit) {
   Access::impl(scheduler).workers().set_limit(limit);
 }
 
+void set_workers_apart(Scheduler& scheduler, bool apart) noexcept {
+  Access::impl(scheduler).workers().set_apart(apart);
+}
+
 void set_cache_group(Scheduler& scheduler, int thread_index, std::optional<int> group) {
   Access::impl(scheduler).contexts().for_each([&](Context& context) {
     if (context.thread_index.load(seq_cst) != thread_index) return;

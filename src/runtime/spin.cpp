@@ -28,14 +28,17 @@ bool Spin::pause() noexcept {
       shares_cpu_ = runtime_->usable_cpus() == 1 ||
                     (is_in_frame_ && runtime_->frames().has_thread_on(os::current_cpu()));
     }
-    if (is_due || shares_cpu_) {
-      os::yield();
-      yielded_ = now;
-    }
+    if (shares_cpu_ || (is_due && !has_cpu_to_itself())) os::yield();
+    if (is_due) yielded_ = now;
   }
   ++turns_;
   cpu_relax();
   return true;
+}
+
+// Then only another program could gain by a yield, and that would keep the CPU for the whole frame.
+bool Spin::has_cpu_to_itself() const noexcept {
+  return is_in_frame_ && runtime_->workers().are_apart();
 }
 
 // After a frame comes a pause, so a worker that has seen one end does not spin on.

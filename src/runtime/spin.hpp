@@ -24,6 +24,7 @@ class Spin {
   void reset() noexcept { turns_ = 0; }
 
  private:
+  [[nodiscard]] bool has_cpu_to_itself() const noexcept;
   [[nodiscard]] bool goes_on(os::Deadline now) noexcept;
 
   Runtime* runtime_;

@@ -36,6 +36,10 @@ class Workers {
   void set_count(int count);
   void set_limit(std::optional<int> limit);
 
+  /// Whether no named thread can be on a worker's CPU. Relaxed: it only guides spinning.
+  [[nodiscard]] bool are_apart() const noexcept { return apart_.load(relaxed); }
+  void set_apart(bool apart) noexcept { apart_.store(apart, relaxed); }
+
   /// After a fence: wakes workers for new work that `searchers` of them could take.
   void wake_for(Priority priority, int searchers) noexcept;
 
@@ -81,6 +85,7 @@ class Workers {
   int max_standby_;
   int max_background_;
   Atomic<int> count_{0};
+  Atomic<bool> apart_{false};
   std::vector<std::unique_ptr<Worker>> table_;  // an entry is set before its thread starts
   Idle idle_;
   alignas(cache_line) Atomic<int> permits_taken_{0};

@@ -146,7 +146,8 @@ FakeMachine::FakeMachine(const Topology& topology, Os os, const std::optional<Cp
       [this](int thread, std::optional<int> group) { cache_groups[thread] = group; },
       [this](LogLevel level, std::string_view text) {
         (level == LogLevel::info ? infos : warnings).emplace_back(text);
-      }};
+      },
+      [this](bool apart) { workers_are_apart = apart; }};
   placement = std::make_unique<detail::PlacementControl>(
       std::move(affinity), topology, std::move(hooks), std::vector<ThreadInfo>{});
 }

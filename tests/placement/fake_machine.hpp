@@ -61,6 +61,7 @@ class FakeMachine {
 
   FakeKernel kernel;
   std::optional<int> worker_limit;
+  bool workers_are_apart = false;
   std::map<int, std::optional<int>> cache_groups;
   std::vector<std::string> infos;
   std::vector<std::string> warnings;

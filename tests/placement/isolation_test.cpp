@@ -100,6 +100,24 @@ TEST(Isolate, ReplacesEarlierPinsAndYieldsToLaterOnes) {
   EXPECT_THAT(machine.placement->unpin_all(), applied(cpus("0-3"), 1));
 }
 
+TEST(Isolate, WorkersAreApartOnlyWhileNoNamedThreadCanBeOnTheirCpus) {
+  FakeMachine machine{Topology{cores(4)}};
+  machine.start_workers(1);
+  const ThreadInfo game = machine.attach("Game");
+  machine.placement->isolate();
+  EXPECT_TRUE(machine.workers_are_apart);
+  machine.pin(game, {3});
+  EXPECT_FALSE(machine.workers_are_apart);
+  machine.placement->pin_workers({1, 2});
+  EXPECT_TRUE(machine.workers_are_apart);
+  const ThreadInfo audio = machine.attach("Audio");
+  EXPECT_FALSE(machine.workers_are_apart);
+  machine.placement->thread_leaving(audio);
+  EXPECT_TRUE(machine.workers_are_apart);
+  machine.placement->release();
+  EXPECT_FALSE(machine.workers_are_apart);
+}
+
 TEST(CacheGroups, IsolatedWorkersEachStayUnderOneCache) {
   FakeMachine machine{Topology{cores(6, 1, 3)}};
   const ThreadInfo game = machine.attach("Game");

@@ -37,6 +37,10 @@ TAKT_API void remove_listener(Scheduler& scheduler, ThreadListener& listener) no
 /// A listener may call it.
 TAKT_API void limit_running_workers(Scheduler& scheduler, std::optional<int> limit);
 
+/// Says whether the workers' CPUs are theirs alone among the scheduler's threads. A listener may
+/// call it.
+TAKT_API void set_workers_apart(Scheduler& scheduler, bool apart) noexcept;
+
 /// Says which cache a thread is under. Thieves try the threads of their own group first.
 /// Takes no lock, so a listener may call it.
 TAKT_API void set_cache_group(Scheduler& scheduler, int thread_index, std::optional<int> group);
