@@ -29,8 +29,10 @@ class alignas(cache_line) Loop : public Piece {
   }
 
   std::exception_ptr lead(Context& context, std::size_t items, std::uintptr_t cost_key) noexcept {
-    const std::size_t invited = invite(context, 0);
-    const os::Deadline began = os::Clock::now();
+    const std::size_t invited = invitations(context, 0);
+    references_.store(1 + invited, relaxed);  // published by the push
+    invite(context, 0, invited);
+    const Ticks began = ticks();
     Stripes::Walk walk{stripes_, 0};
     Chunk first;
     const std::size_t own = walk.next(first) ? work(context, walk, first) : 0;
@@ -38,8 +40,8 @@ class alignas(cache_line) Loop : public Piece {
     await_helpers(
         context, *this, [&] { return helped_.load(acquire) == items - own; },  // pairs with `help`
         [] { return false; });
-    context.loop_costs.note(cost_key, std::max<std::size_t>(own, 1), os::Clock::now() - began);
-    std::exception_ptr error = std::move(error_);
+    context.loop_costs.note(cost_key, std::max<std::size_t>(own, 1), ticks() - began);
+    std::exception_ptr error = error_ ? std::move(error_) : nullptr;  // no write unless it must
     let_go(context, 1 + withdrawn);
     return error;
   }
@@ -50,37 +52,55 @@ class alignas(cache_line) Loop : public Piece {
         body_(body),
         caller_(&caller),
         origin_(caller.activation),
-        stripes_(plan, reinterpret_cast<Stripes::Cursor*>(this + 1)) {}
+        stripes_(plan, cursors()) {}
 
   static void help(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
     auto& loop = static_cast<Loop&>(piece);
-    prefetch_to_read(&loop.stripes_.plan().stripes);
+    loop.prefetch();
     const std::size_t slot = loop.slots_taken_.fetch_add(1, relaxed);  // only a number
     Stripes::Walk walk{loop.stripes_, slot};
-    std::size_t withdrawn = 0;
-    if (Chunk first; walk.next(first)) {
-      const std::size_t invited = loop.invite(context, slot);
-      std::size_t items = 0;
-      {
-        const Activation activation{context, loop, loop.origin_};
-        items = loop.work(context, walk, first);
-      }
-      loop.helped_.fetch_add(items, release);  // pairs with `lead`
-      loop.caller_->parker.unpark();
-      withdrawn = loop.withdraw(context, invited);
+    Chunk first;
+    if (!walk.next(first)) return loop.let_go(context, 1);
+
+    const std::size_t invited = loop.invitations(context, slot);
+    if (invited != 0) loop.references_.fetch_add(invited, relaxed);  // it has one
+    loop.invite(context, slot, invited);
+    std::size_t items = 0;
+    {
+      const Activation activation{context, loop, loop.origin_};
+      items = loop.work(context, walk, first);
     }
+    Context& caller = *loop.caller_;
+    const std::size_t withdrawn = loop.withdraw(context, invited);
+    loop.helped_.fetch_add(items, release);  // pairs with `lead`
     loop.let_go(context, 1 + withdrawn);
+    caller.parker.unpark();
   }
 
+  // What the first helper needs would otherwise come from the caller's core one line after another.
+  void prefetch() noexcept {
+    prefetch_to_read(&stripes_);
+    prefetch_to_write(&slots_taken_);
+    prefetch_to_write(cursors() + 1);
+    prefetch_to_read(body_.object());
+  }
+
+  Stripes::Cursor* cursors() noexcept { return reinterpret_cast<Stripes::Cursor*>(this + 1); }
+
   // Without memory for an invitation, the loop does without the help.
-  std::size_t invite(Context& context, std::size_t slot) noexcept {
+  std::size_t invitations(Context& context, std::size_t slot) noexcept {
     const std::size_t count = stripes_.plan().invitations(slot);
-    JobDeque& forks = context.lanes.forks(priority());
-    if (count == 0 || guarded([&] { forks.reserve(Stripes::most_invitations); })) return 0;
-    references_.fetch_add(count, relaxed);  // the caller has one
-    for (std::size_t at = 0; at < count; ++at) forks.push(this);
+    const auto reserve = [&] {
+      context.lanes.forks(priority()).reserve(Stripes::most_invitations);
+    };
+    return count == 0 || guarded(reserve) ? 0 : count;
+  }
+
+  // Each invitation needs a reference.
+  void invite(Context& context, std::size_t slot, std::size_t count) noexcept {
+    if (count == 0) return;
+    for (std::size_t at = 0; at < count; ++at) context.lanes.forks(priority()).push(this);
     context.runtime.announce_fork(priority(), static_cast<int>(slot + count));
-    return count;
   }
 
   std::size_t withdraw(Context& context, std::size_t invited) noexcept {
@@ -105,8 +125,10 @@ class alignas(cache_line) Loop : public Piece {
   }
 
   void let_go(Context& context, std::size_t count) noexcept {
-    // Pairs with itself.
-    if (references_.fetch_sub(count, acq_rel) == count) free_pooled(&context.heap, *this);
+    // Each pairs with the other. The last need not write.
+    if (references_.load(acquire) == count || references_.fetch_sub(count, acq_rel) == count) {
+      free_pooled(&context.heap, *this);
+    }
   }
 
   ChunkFn body_;
@@ -115,7 +137,7 @@ class alignas(cache_line) Loop : public Piece {
   Stripes stripes_;
 
   alignas(cache_line) Atomic<std::size_t> slots_taken_{1};
-  Atomic<std::size_t> references_{1};
+  Atomic<std::size_t> references_{0};
   Atomic<std::size_t> helped_{0};  // items that helpers have finished
   Atomic<bool> failed_{false};
   std::exception_ptr error_;
@@ -123,10 +145,10 @@ class alignas(cache_line) Loop : public Piece {
 
 // Handing over part of a loop takes several cache misses in a row, on both sides. A loop that is
 // shorter than this is done sooner, and with less CPU, by its caller alone.
-constexpr std::chrono::microseconds shortest_shared_loop{4};
+constexpr double shortest_shared_loop = roughly(std::chrono::nanoseconds{2500});
 
 // A chunk that is much shorter costs more to compete for than it gains in balance.
-constexpr std::chrono::nanoseconds shortest_chunk{750};
+constexpr double shortest_chunk = roughly(std::chrono::nanoseconds{700});
 
 // Fewer grains than this may each be large, or wait for each other, whatever they did last time.
 constexpr std::size_t least_grains_to_predict = 64;
@@ -134,12 +156,11 @@ constexpr std::size_t least_grains_to_predict = 64;
 // Runs a loop that was tiny last time, for as long as it is. Returns how many items that was.
 std::size_t run_while_tiny(Context& context, const Stripes::Plan& plan, ChunkFn body) {
   const std::size_t eighth = plan.grains() / 8 * plan.grain;
-  const os::Deadline began = os::Clock::now();
+  const Ticks began = ticks();
   std::size_t done = 0;
   for (const std::size_t end : {eighth, 4 * eighth, plan.items}) {
     body({std::exchange(done, end), end, 0});
-    const LoopCosts::Time spent = os::Clock::now() - began;
-    context.loop_costs.note(body.type_id(), done, spent);
+    context.loop_costs.note(body.type_id(), done, ticks() - began);
     if (context.loop_costs.predict(body.type_id(), plan.items - done) > shortest_shared_loop) break;
   }
   return done;
@@ -166,10 +187,9 @@ void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, C
   if (plan.slots == 1 || (runtime.is_stopping() && context.activation == nullptr)) {
     return body({0, count, 0});
   }
-  const LoopCosts::Time predicted =
-      plan.grains() >= least_grains_to_predict && !runtime.turns().is_on()
-          ? context.loop_costs.predict(body.type_id(), count)
-          : LoopCosts::Time::max();
+  const double predicted = plan.grains() >= least_grains_to_predict && !runtime.turns().is_on()
+                               ? context.loop_costs.predict(body.type_id(), count)
+                               : LoopCosts::unknown;
   if (predicted < shortest_shared_loop) {
     const std::size_t done = run_while_tiny(context, plan, body);
     if (done == count) return;

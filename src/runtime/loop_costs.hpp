@@ -1,31 +1,33 @@
 #pragma once
 
 #include <array>
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
+
+#include "sync/ticks.hpp"
 
 namespace takt::detail {
 
 /// What an item cost in each of the loops that one thread has called lately, by the loop's body.
 class LoopCosts {
  public:
-  using Time = std::chrono::duration<double, std::nano>;
+  static constexpr double unknown = std::numeric_limits<double>::max();
 
-  /// How long `items` would take on one thread. A loop that it does not know takes for ever.
-  [[nodiscard]] Time predict(std::uintptr_t body, std::size_t items) const noexcept {
+  /// How many ticks `items` would take on one thread.
+  [[nodiscard]] double predict(std::uintptr_t body, std::size_t items) const noexcept {
     const Entry& entry = entries_[place_of(body)];
-    return entry.body == body ? entry.each * static_cast<double>(items) : Time::max();
+    return entry.body == body ? entry.each * static_cast<double>(items) : unknown;
   }
 
-  void note(std::uintptr_t body, std::size_t items, Time time) noexcept {
-    entries_[place_of(body)] = {body, time / static_cast<double>(items)};
+  void note(std::uintptr_t body, std::size_t items, Ticks time) noexcept {
+    entries_[place_of(body)] = {body, static_cast<double>(time) / static_cast<double>(items)};
   }
 
  private:
   struct Entry {
     std::uintptr_t body = 0;
-    Time each{};
+    double each = 0;
   };
 
   // Loops that share a place forget each other, and so are offered to the workers every time.

@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "runtime/ticks.hpp"
 #include "sync/atomic.hpp"
 #include "sync/tally.hpp"
+#include "sync/ticks.hpp"
 
 namespace takt::detail {
 

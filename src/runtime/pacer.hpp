@@ -10,17 +10,17 @@
 #include <cstdlib>
 #include <utility>
 
-#include "os/os.hpp"
 #include "pool/lanes.hpp"
 #include "sync/cpu.hpp"
+#include "sync/ticks.hpp"
 
 namespace takt::detail {
 
 /// Longer makes larger batches, and is the most by which work in a stream of tiny tasks is delayed.
-inline constexpr std::chrono::microseconds longest_standing_back{8};
+inline constexpr Ticks longest_standing_back = roughly(std::chrono::microseconds{7});
 
-void stand_back_until(os::Deadline end, std::predicate auto is_needed) noexcept {
-  while (!is_needed() && os::Clock::now() < end) cpu_relax();
+void stand_back(Ticks since, Ticks span, std::predicate auto is_needed) noexcept {
+  while (!is_needed() && ticks() - since < span) cpu_relax();
 }
 
 /// Holds back a thief whose last steals brought it less work than they cost their victim.
@@ -29,42 +29,40 @@ class ThiefPacer {
   /// It has taken a task from `deque`.
   void stole_from(const JobDeque& deque) noexcept {
     victim_ = &deque;
-    stole_at_ = os::Clock::now();
+    stole_at_ = ticks();
   }
 
   /// It has run out of its own work, and would steal again.
   void before_stealing(std::predicate auto is_needed) noexcept {
     if (victim_ == nullptr) return;
     const JobDeque& victim = *std::exchange(victim_, nullptr);
-    const os::Deadline now = os::Clock::now();
-    if (now - stole_at_ > std::max<Nanoseconds>(worth_a_steal, pause_ / 4)) {
-      pause_ = {};
+    const Ticks now = ticks();
+    if (now - stole_at_ > std::max(worth_a_steal, pause_ / 4)) {
+      pause_ = 0;
     } else if (is_outrun_by(victim, now) || victim.empty()) {
       // Either way nothing piles up that would not have anyway.
-      pause_ = std::clamp<Nanoseconds>(2 * pause_, worth_a_steal, longest_standing_back);
-      stand_back_until(now + pause_, is_needed);
+      pause_ = std::clamp(2 * pause_, worth_a_steal, longest_standing_back);
+      stand_back(now, pause_, is_needed);
     }
   }
 
  private:
-  using Nanoseconds = std::chrono::nanoseconds;
-
-  // About what a steal costs the thief and its victim together, in cache misses.
-  static constexpr Nanoseconds worth_a_steal{600};
+  // What a steal costs the thief and its victim together, in cache misses.
+  static constexpr Ticks worth_a_steal = roughly(std::chrono::nanoseconds{500});
 
   // Whether the owner has pushed or popped several times as fast as anybody could steal.
-  bool is_outrun_by(const JobDeque& victim, os::Deadline now) noexcept {
+  bool is_outrun_by(const JobDeque& victim, Ticks now) noexcept {
     const JobDeque::Index end = victim.end();
     const auto moved = static_cast<std::int32_t>(end - std::exchange(last_end_, end));
-    return std::abs(std::int64_t{moved}) * worth_a_steal >
+    return static_cast<Ticks>(std::abs(std::int64_t{moved})) * worth_a_steal >
            2 * (now - std::exchange(looked_at_, now));
   }
 
   const JobDeque* victim_ = nullptr;
-  os::Deadline stole_at_;
-  os::Deadline looked_at_;
+  Ticks stole_at_ = 0;
+  Ticks looked_at_ = 0;
   JobDeque::Index last_end_ = 0;
-  Nanoseconds pause_{};
+  Ticks pause_ = 0;
 };
 
 }  // namespace takt::detail

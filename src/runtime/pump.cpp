@@ -84,15 +84,15 @@ Context& checked_server(Host& host, const Port* only) {
 void serve(Context& context, Host& host, FunctionRef<bool()> must_end,
            FunctionRef<bool()> may_return) {
   const Presence presence{context};
-  os::Deadline last_batch;
+  Ticks last_batch = 0;
   for (Spin spin{context.runtime}; !must_end() && !host.is_closed();) {
     const bool returns = may_return();  // first, so that what was posted before the request is run
     const PumpResult result = pump_once(context, host, nullptr, must_end);
     if (result.ran != 0 || result.more) {
       // Passes that follow each other at once, with several commands each, are a stream.
       if (result.ran > 1) {
-        stand_back_until(last_batch + longest_standing_back, must_end);
-        last_batch = os::Clock::now();
+        stand_back(last_batch, longest_standing_back, must_end);
+        last_batch = ticks();
       }
       spin.reset();
     } else if (returns) {

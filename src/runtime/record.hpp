@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "runtime/ticks.hpp"
+#include "sync/ticks.hpp"
 #include "task/job.hpp"
 
 namespace takt::detail {

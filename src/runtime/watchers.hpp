@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "runtime/interests.hpp"
-#include "runtime/ticks.hpp"
+#include "runtime/tick_rate.hpp"
 #include "sync/atomic.hpp"
 #include "sync/linked_list.hpp"
 

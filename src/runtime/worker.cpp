@@ -84,7 +84,12 @@ Job* Worker::find_background() noexcept {
 Job* Worker::search() noexcept {
   Crew::settle(*context_);
   if (context_->has_permit) workers_->return_permit(*context_);
-  bool searching = workers_->idle_.begin_search(workers_->most_searchers());
+  bool searching = false;
+  if (workers_->counts_searchers()) {
+    searching = workers_->idle_.begin_search(workers_->most_searchers());
+  } else if (Job* const job = search_for_a_while()) {
+    return job;
+  }
   for (;; searching = true) {
     if (Job* const job = searching ? search_for_a_while() : nullptr) {
       if (workers_->idle_.end_search().wants_worker()) workers_->look_again(*context_);

@@ -77,6 +77,13 @@ int Workers::most_searchers() const noexcept {
   return runtime_->turns().is_on() ? 1 : std::max(1, runtime_->usable_cpus() - 1);
 }
 
+// The count spares a wake-up, and holds the cap. If neither is in question, writing it would only
+// take its line from every producer.
+bool Workers::counts_searchers() const noexcept {
+  const Idle::State state = idle();
+  return state.awake() < state.target() || state.target() > most_searchers();
+}
+
 void Workers::wake_for_frame() noexcept {
   if (!idle().wants_worker(most_searchers()) || runtime_->is_stopping()) return;
   if (runtime_->turns().is_on()) return;  // the clock must have no say

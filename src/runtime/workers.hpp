@@ -64,6 +64,7 @@ class Workers {
   friend Worker;
 
   [[nodiscard]] int most_searchers() const noexcept;
+  [[nodiscard]] bool counts_searchers() const noexcept;
   void wake(int searchers) noexcept;
   void look_again(Context& context) noexcept;
 

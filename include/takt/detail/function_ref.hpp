@@ -30,6 +30,7 @@ class FunctionRef<Result(Args...)> {
 
   Result operator()(Args... args) const { return call_(object_, std::forward<Args>(args)...); }
 
+  [[nodiscard]] const void* object() const noexcept { return object_; }
   /// The same for all function objects of one type.
   [[nodiscard]] std::uintptr_t type_id() const noexcept {
     return reinterpret_cast<std::uintptr_t>(call_);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runtime/record.hpp"
-#include "runtime/ticks.hpp"
+#include "runtime/tick_rate.hpp"
 
 namespace takt::detail {
 

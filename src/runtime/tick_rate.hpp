@@ -1,25 +1,11 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 
 #include "os/os.hpp"
-#include "sync/cpu.hpp"
+#include "sync/ticks.hpp"
 
 namespace takt::detail {
-
-/// A reading of the processor's own clock, which costs a third as much as the OS's.
-using Ticks = std::uint64_t;
-
-inline Ticks ticks() noexcept {
-#if defined(_MSC_VER) && defined(_M_X64)
-  return __rdtsc();
-#elif defined(__GNUC__) && defined(__x86_64__)
-  return __builtin_ia32_rdtsc();
-#else
-  return static_cast<Ticks>(os::Clock::now().time_since_epoch().count());
-#endif
-}
 
 /// Both clocks at one moment.
 struct Moment {
