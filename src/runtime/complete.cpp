@@ -60,6 +60,15 @@ TAKT_FAST_PATH Status link(Edge& edge, bool ordered) noexcept {
   return status;
 }
 
+// Ending `node` will miss the cache at an edge, and only then learn of the node that holds it. In a
+// small task that is the line before, so both can be on their way meanwhile.
+void prefetch_beyond(Node& node) noexcept {
+  const auto* const edge = reinterpret_cast<const std::byte*>(node.successors().peek());
+  if (edge == nullptr) return;
+  prefetch_to_write(edge);
+  prefetch_to_write(edge - cache_line);
+}
+
 // One cascade of endings. Nodes that end without being queued wait in a list, each threaded on the
 // edge that released it, so nothing recurses and nothing is allocated.
 class Cascade {
@@ -182,6 +191,7 @@ class Cascade {
     for (Edge* rest = reversed(newest_first); rest != nullptr;) {
       Edge& edge = *std::exchange(rest, rest->next);
       if (status == Status::done) edge.prerequisite.store(nullptr, relaxed);  // as in `link`
+      prefetch_beyond(*edge.successor);
       arrive(*edge.successor, edge, 1, status != Status::done);
     }
   }

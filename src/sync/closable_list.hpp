@@ -23,6 +23,12 @@ class ClosableList {
 
   [[nodiscard]] bool push(T* item) noexcept { return push(item, item); }
 
+  /// The newest item at some moment, or null. It is good only for a prefetch.
+  [[nodiscard]] const T* peek() const noexcept {
+    const T* const head = head_.load(relaxed);
+    return head != closed() ? head : nullptr;
+  }
+
   // The rest is for the one thread, and only while the list is open.
 
   [[nodiscard]] bool empty() const noexcept { return head_.load(relaxed) == nullptr; }
