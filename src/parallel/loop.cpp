@@ -148,7 +148,7 @@ class alignas(cache_line) Loop : public Piece {
 constexpr double shortest_shared_loop = roughly(std::chrono::nanoseconds{2500});
 
 // A chunk that is much shorter costs more to compete for than it gains in balance.
-constexpr double shortest_chunk = roughly(std::chrono::nanoseconds{700});
+constexpr double shortest_chunk = roughly(std::chrono::nanoseconds{1500});
 
 // Fewer grains than this may each be large, or wait for each other, whatever they did last time.
 constexpr std::size_t least_grains_to_predict = 64;

@@ -87,11 +87,12 @@ class Stripes {
    private:
     // Relaxed: a claim only divides the items. Whoever hands out the loop publishes it.
     bool claim(Chunk& chunk, std::size_t share) noexcept {
-      for (; left_ != 0; --left_, at_ = at_ + 1 == stripes_->count() ? 0 : at_ + 1) {
+      for (; left_ != 0; --left_, at_ = following()) {
         Cursor& cursor = stripes_->cursors_[at_];
         for (std::size_t next = cursor.next.load(relaxed); next != cursor.end;) {
           const std::size_t end = next + (cursor.end - next - 1) / share + 1;
           if (!cursor.next.compare_exchange_weak(next, end, relaxed)) continue;
+          if (end == cursor.end) prefetch_to_read(&stripes_->cursors_[following()]);
           const std::size_t begin = next * stripes_->plan_.grain;
           const std::size_t all_but_last = (end - next - 1) * stripes_->plan_.grain;
           const std::size_t last =
@@ -101,6 +102,10 @@ class Stripes {
         }
       }
       return false;
+    }
+
+    [[nodiscard]] std::size_t following() const noexcept {
+      return at_ + 1 == stripes_->count() ? 0 : at_ + 1;
     }
 
     const Stripes* stripes_;
