@@ -23,8 +23,8 @@ struct ShutdownOptions {
 /// There is no global state: several schedulers can live in one process. Only `Task` and `Event`
 /// may outlive theirs. Any thread may call any member.
 ///
-/// Tasks of one priority from one thread that is not a worker start oldest first, unless a wait
-/// takes one out of turn. Those that workers submit are unordered.
+/// Tasks of one priority from one thread that is not a worker start oldest first, except those that
+/// are being waited for. Those that workers submit are unordered.
 class TAKT_API Scheduler : public Executor {
  public:
   /// Starts the default number of workers.

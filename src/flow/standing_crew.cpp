@@ -14,6 +14,8 @@ Crew::Outcome StandingCrew::wait() {
   if (!is_idle()) {
     Context& context = runtime().context();
     const Presence presence{context};
+    set_awaited(true);
+    const OnExit no_longer{[this] { set_awaited(false); }};
     gave_up = Wait{context, node()}.run() == Wait::End::gave_up;
   }
   if (gave_up || is_cancelled()) [[unlikely]] {

@@ -1,8 +1,6 @@
 #include "takt/detail/loop.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <utility>
@@ -100,7 +98,10 @@ class alignas(cache_line) Loop : public Piece {
   void invite(Context& context, std::size_t slot, std::size_t count) noexcept {
     if (count == 0) return;
     for (std::size_t at = 0; at < count; ++at) context.lanes.forks(priority()).push(this);
-    context.runtime.announce_fork(priority(), static_cast<int>(slot + count));
+    Runtime& runtime = context.runtime;
+    const int running = runtime.workers().idle().awake() + (caller_->is_worker() ? 0 : 1);
+    const bool is_crowded = stripes_.plan().is_brief && running >= runtime.usable_cpus();
+    runtime.announce_fork(priority(), is_crowded ? 0 : static_cast<int>(slot + count));
   }
 
   std::size_t withdraw(Context& context, std::size_t invited) noexcept {
@@ -142,13 +143,6 @@ class alignas(cache_line) Loop : public Piece {
   Atomic<bool> failed_{false};
   std::exception_ptr error_;
 };
-
-// Handing over part of a loop takes several cache misses in a row, on both sides. A loop that is
-// shorter than this is done sooner, and with less CPU, by its caller alone.
-constexpr double shortest_shared_loop = roughly(std::chrono::nanoseconds{2500});
-
-// A chunk that is much shorter costs more to compete for than it gains in balance.
-constexpr double shortest_chunk = roughly(std::chrono::nanoseconds{1500});
 
 // Fewer grains than this may each be large, or wait for each other, whatever they did last time.
 constexpr std::size_t least_grains_to_predict = 64;
@@ -199,13 +193,8 @@ void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, C
     return run_shared(context, label, plan_loop(runtime, options, count - done), rest,
                       body.type_id());
   }
-  if (options.grain == 0) {
-    const double share =
-        std::min(shortest_chunk / predicted, 0.25 / static_cast<double>(plan.slots));
-    const auto grain = static_cast<std::size_t>(share * static_cast<double>(count));
-    // A power of two keeps the items of a vector, and of a cache line, together.
-    plan = Stripes::Plan::make(count, std::max(plan.grain, std::bit_floor(grain)), plan.slots);
-  }
+  if (predicted != LoopCosts::unknown)
+    plan = refine(plan, options, predicted, runtime.usable_cpus());
   run_shared(context, label, plan, body, body.type_id());
 }
 

@@ -32,6 +32,7 @@ class Stripes {
     std::size_t grain;
     std::size_t slots;  // how many threads can take part
     std::size_t stripes;
+    bool is_brief = false;  // so it has no use for a thread that would have to wait for a CPU
 
     /// `count` is not 0. A `grain` of 0 is chosen here.
     static Plan make(std::size_t count, std::size_t grain, std::size_t threads) noexcept {

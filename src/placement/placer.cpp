@@ -232,6 +232,7 @@ void Placer::thread_joined(const ThreadInfo& thread) noexcept {
     if (thread.role == ThreadRole::named) follow_isolation(moves);
   }
   tell_cache_group(thread);
+  if (is_worker(thread.role)) tell_of_workers();
 
   const CpuSet wanted = state_.layout.mask_of(thread);
   if (wanted == member.pin) return;
@@ -288,12 +289,13 @@ void Placer::tell_of_workers() {
   const std::optional<int> limit = cpus.empty() ? std::nullopt : std::optional{cpus.count()};
   if (std::exchange(worker_limit_, limit) != limit) hooks_.limit_workers(limit);
 
-  const auto stays_off = [&cpus](const auto& entry) {
+  const auto keeps_to_its_side = [&cpus](const auto& entry) {
     const Member& member = entry.second;
+    if (is_worker(member.info.role)) return !member.pin.empty();
     return member.info.role != ThreadRole::named ||
            (!member.pin.empty() && (member.pin & cpus).empty());
   };
-  hooks_.set_workers_apart(limit && std::ranges::all_of(state_.members, stays_off));
+  hooks_.set_workers_apart(limit && std::ranges::all_of(state_.members, keeps_to_its_side));
 }
 
 }  // namespace takt::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -35,6 +36,14 @@ class Lanes {
   [[nodiscard]] int cache_group() const noexcept { return cache_group_.load(relaxed); }
   void set_cache_group(int group) noexcept { cache_group_.store(group, relaxed); }
 
+  /// Around its thread's sleep. Searches pass over lanes that were left empty, so that sleeping
+  /// workers cost the others little. Relaxed: the fence after the next push publishes it.
+  void rest() noexcept {
+    const auto is_empty = [](const JobDeque& deque) { return deque.empty(); };
+    resting_.store(std::ranges::all_of(tasks_, is_empty), relaxed);
+  }
+  void resume() noexcept { resting_.store(false, relaxed); }
+
   /// How many jobs its thread has taken from other lanes.
   Tally& steals() noexcept { return steals_; }
 
@@ -51,6 +60,7 @@ class Lanes {
   // Seldom written.
   Atomic<Lanes*> next_{nullptr};  // in the pool's ring
   Atomic<int> cache_group_{no_group};
+  Atomic<bool> resting_{false};
   std::uint32_t number_ = 0;
 
   // The owner's: where its next `Pool::steal` and `Pool::steal_in_turn` begin.

@@ -20,17 +20,17 @@ class Pool {
 
   struct Loot {
     Job* job = nullptr;
-    const JobDeque* tasks = nullptr;  // where it came from, unless it is a fork
+    JobDeque* tasks = nullptr;  // where it came from, unless it is a fork
   };
 
   /// One thread at a time. Lanes are never removed.
   void add(Lanes& lanes) noexcept;
 
-  /// Calls `visit` on all lanes, from `first` on, until it gives true.
+  /// Calls `visit` on all lanes that may hold work, from `first` on, until it gives true.
   static bool any_from(Lanes& first, std::predicate<Lanes&> auto visit) {
     Lanes* at = &first;
     do {
-      if (visit(*at)) return true;
+      if (!at->resting_.load(relaxed) && visit(*at)) return true;
       at = at->next_.load(acquire);  // pairs with `add`
     } while (at != &first);
     return false;

@@ -117,6 +117,9 @@ class Context {
   Ticks last_time = 0;               // of its latest record
   LoopCosts loop_costs;
 
+  // A worker's, for others to guess by. Relaxed.
+  Atomic<bool> is_searching{false};
+
   // The thread changes these under the lock, and others read them under it.
   SpinLock inspection_lock;
   const Stall* stall = nullptr;
@@ -125,7 +128,8 @@ class Context {
   // Read by other threads, and seldom written.
   alignas(cache_line) Atomic<std::uint64_t> thread_id{0};  // 0 while no thread has it
   Atomic<int> thread_index{none};
-  Atomic<Host*> host{nullptr};                  // the named thread that it is attached to
+  Atomic<int> cpu{none};        // where a worker that is awake last searched; relaxed
+  Atomic<Host*> host{nullptr};  // the named thread that it is attached to
   Atomic<const ThreadInfo*> identity{nullptr};  // the last role that its thread had
   Context* older = nullptr;                     // in the scheduler's list
 

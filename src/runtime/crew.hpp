@@ -99,6 +99,9 @@ class alignas(cache_line) Crew {
 
   [[nodiscard]] bool is_idle() const noexcept { return parts_.load(seq_cst) == 0; }
 
+  /// Whether a wait is taking its pieces out of turn, so that their order no longer matters.
+  [[nodiscard]] bool is_awaited() const noexcept { return awaited_.load(relaxed); }
+
   /// The first step of adding a member, and the only one that can fail. It counts the member.
   /// With a `cause`, the crew hears of its end through `member_ended`.
   [[nodiscard]] Member& prepare_member(Context& context, const Task<>& task, Role role,
@@ -147,6 +150,7 @@ class alignas(cache_line) Crew {
   virtual void finished(Context& context) noexcept;
 
   void set_cancelled(bool cancelled) noexcept { cancelled_.store(cancelled, seq_cst); }
+  void set_awaited(bool awaited) noexcept { awaited_.store(awaited, relaxed); }  // only a hint
   /// Leaves the outcome as new.
   [[nodiscard]] Outcome take_outcome() noexcept;
 
@@ -156,6 +160,7 @@ class alignas(cache_line) Crew {
   // Read for every piece.
   Node* node_;
   Atomic<bool> cancelled_{false};
+  Atomic<bool> awaited_{false};
   Atomic<bool> eventful_{false};  // the outcome is not as new
 
   alignas(cache_line) Atomic<std::size_t> parts_{0};

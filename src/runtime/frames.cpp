@@ -27,10 +27,13 @@ void Frames::close(OpenFrame& frame, os::Deadline now) noexcept {
 void Frames::update() noexcept {
   os::Deadline latest{};
   std::uint64_t cpus = 0;
+  bool unnamed = false;
   for (OpenFrame* at = open_.newest(); at != nullptr; at = LinkedList<OpenFrame>::older(*at)) {
     latest = std::max(latest, at->deadline);
     cpus |= bit_of(at->cpu);
+    unnamed |= !at->is_on_named_thread;
   }
+  unnamed_.store(unnamed, relaxed);
   cpus_.store(cpus, seq_cst);
   ready_until_.store(latest, seq_cst);
 }
@@ -52,7 +55,8 @@ Frame::Frame(Scheduler& scheduler, FrameOptions options) {
                                       options.name,
                                       now,
                                       now + options.budget.nanoseconds(),
-                                      detail::os::current_cpu()});
+                                      detail::os::current_cpu(),
+                                      context.host.load(detail::seq_cst) != nullptr});
   runtime.frames().open(*impl_);
   runtime.workers().wake_for_frame();
   if (context.interests().any()) detail::probe_frame(context, *impl_, detail::Mark::frame_began);

@@ -22,6 +22,7 @@ struct OpenFrame : LinkedList<OpenFrame>::Link {
   os::Deadline began;
   os::Deadline deadline;
   int cpu;  // where its thread was as it opened
+  bool is_on_named_thread;
 };
 
 /// The frames that are open, as idle workers need to know them.
@@ -36,6 +37,9 @@ class Frames {
   [[nodiscard]] bool has_thread_on(int cpu) const noexcept {
     return (cpus_.load(seq_cst) & bit_of(cpu)) != 0;
   }
+
+  /// Whether an open frame began on a thread that placement knows nothing of.
+  [[nodiscard]] bool has_unnamed_thread() const noexcept { return unnamed_.load(relaxed); }
 
   /// The frames that have ended.
   struct History {
@@ -57,6 +61,7 @@ class Frames {
 
   alignas(cache_line) Atomic<os::Deadline> ready_until_{};
   Atomic<std::uint64_t> cpus_{0};
+  Atomic<bool> unnamed_{false};        // only a hint
   alignas(cache_line) SpinLock lock_;  // guards the rest
   LinkedList<OpenFrame> open_;
   History history_;

@@ -32,9 +32,9 @@ class ThiefPacer {
     stole_at_ = ticks();
   }
 
-  /// It has run out of its own work, and would steal again.
-  void before_stealing(std::predicate auto is_needed) noexcept {
-    if (victim_ == nullptr) return;
+  /// It has run out of its own work. If this gives true, it should `wait` before it steals again.
+  [[nodiscard]] bool is_too_eager() noexcept {
+    if (victim_ == nullptr) return false;
     const JobDeque& victim = *std::exchange(victim_, nullptr);
     const Ticks now = ticks();
     if (now - stole_at_ > std::max(worth_a_steal, pause_ / 4)) {
@@ -42,8 +42,13 @@ class ThiefPacer {
     } else if (is_outrun_by(victim, now) || victim.empty()) {
       // Either way nothing piles up that would not have anyway.
       pause_ = std::clamp(2 * pause_, worth_a_steal, longest_standing_back);
-      stand_back(now, pause_, is_needed);
+      must_wait_ = true;
     }
+    return must_wait_;
+  }
+
+  void wait(std::predicate auto is_needed) noexcept {
+    if (std::exchange(must_wait_, false)) stand_back(looked_at_, pause_, is_needed);
   }
 
  private:
@@ -52,10 +57,10 @@ class ThiefPacer {
 
   // Whether the owner has pushed or popped several times as fast as anybody could steal.
   bool is_outrun_by(const JobDeque& victim, Ticks now) noexcept {
+    const Ticks span = now - std::exchange(looked_at_, now);
     const JobDeque::Index end = victim.end();
     const auto moved = static_cast<std::int32_t>(end - std::exchange(last_end_, end));
-    return static_cast<Ticks>(std::abs(std::int64_t{moved})) * worth_a_steal >
-           2 * (now - std::exchange(looked_at_, now));
+    return static_cast<Ticks>(std::abs(std::int64_t{moved})) * worth_a_steal > 2 * span;
   }
 
   const JobDeque* victim_ = nullptr;
@@ -63,6 +68,7 @@ class ThiefPacer {
   Ticks looked_at_ = 0;
   JobDeque::Index last_end_ = 0;
   Ticks pause_ = 0;
+  bool must_wait_ = false;
 };
 
 }  // namespace takt::detail

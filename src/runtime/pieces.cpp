@@ -1,5 +1,6 @@
 #include "runtime/pieces.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <span>
@@ -83,6 +84,24 @@ Job* gather_pieces(Context& context, Crew& crew, FunctionRef<bool()> give_up) {
     if (found) break;
   }
   return piece;
+}
+
+bool steal_more_like(Context& context, const Job& job, JobDeque& victim) noexcept {
+  constexpr std::size_t fewest = 4;  // a freeze costs about as much as this many steals
+  Crew* const crew = Piece::crew_of(job);
+  if (crew == nullptr || !crew->is_awaited()) return false;
+  const std::size_t share = std::min<std::size_t>(victim.size() / 2, jobs_per_freeze);
+  JobDeque& own = context.lanes.tasks(job.priority());
+  if (share < fewest || guarded([&] { own.reserve(jobs_per_freeze); })) return false;
+
+  std::array<Job*, jobs_per_freeze> found{};
+  std::size_t count = victim.steal_while([crew](Job& next) { return Piece::crew_of(next) == crew; },
+                                         std::span{found}.first(share));
+  if (count == 0) return false;
+  while (count != 0) own.push(found[--count]);  // so that it pops the oldest first
+  context.runtime.announce(context, job.priority());
+  crew->alert();
+  return true;
 }
 
 }  // namespace takt::detail

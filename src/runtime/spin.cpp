@@ -38,7 +38,12 @@ bool Spin::pause() noexcept {
 
 // Then only another program could gain by a yield, and that would keep the CPU for the whole frame.
 bool Spin::has_cpu_to_itself() const noexcept {
-  return is_in_frame_ && runtime_->workers().are_apart();
+  if (!is_in_frame_ || !runtime_->workers().are_apart() || runtime_->frames().has_unnamed_thread())
+    return false;
+  const Context* const self = runtime_->contexts().find();
+  return !runtime_->contexts().any([self, cpu = os::current_cpu()](const Context& other) {
+    return &other != self && other.cpu.load(relaxed) == cpu;
+  });
 }
 
 // After a frame comes a pause, so a worker that has seen one end does not spin on.

@@ -69,11 +69,13 @@ bool this_task::should_yield() noexcept {
   if (runtime.is_stopping()) return true;
   const Priority own = context->activation->job().priority();
   if (own == Priority::background && detail::has_queued_work(*context)) return true;
-  if (runtime.workers().idle().searching() != 0) return false;
   const auto is_waiting = [&](Priority priority) {
     return priority < own && detail::Pool::has_work(context->lanes, priority);
   };
-  return is_waiting(Priority::high) || is_waiting(Priority::normal);
+  if (!is_waiting(Priority::high) && !is_waiting(Priority::normal)) return false;
+  return runtime.workers().idle().searching() == 0 &&
+         !runtime.contexts().any(
+             [](const detail::Context& other) { return other.is_searching.load(detail::relaxed); });
 }
 
 BlockingScope::BlockingScope() noexcept : lender_(detail::Contexts::home()) {

@@ -6,6 +6,7 @@
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/execute.hpp"
+#include "runtime/pieces.hpp"
 #include "runtime/runtime.hpp"
 #include "runtime/spin.hpp"
 
@@ -50,6 +51,8 @@ Job* Worker::find() noexcept {
     job = Pool::steal_in_turn(lanes, Priority::normal);
   }
   if (job == nullptr) job = lanes.tasks(Priority::normal).pop();
+  // It stands back as a searcher, or producers would wake another thief in its place.
+  if (job == nullptr && pacer_.is_too_eager()) return nullptr;
   if (job == nullptr) job = steal();
   if (job == nullptr) return find_background();
   ++context_->streak;
@@ -58,10 +61,8 @@ Job* Worker::find() noexcept {
 }
 
 Job* Worker::steal() noexcept {
-  const Pool& pool = runtime_->pool();
-  pacer_.before_stealing([&pool] { return pool.may_have_urgent(); });
   const auto [job, tasks] = Pool::steal(context_->lanes, Priority::normal);
-  if (tasks != nullptr) pacer_.stole_from(*tasks);
+  if (tasks != nullptr && !steal_more_like(*context_, *job, *tasks)) pacer_.stole_from(*tasks);
   return job;
 }
 
@@ -101,6 +102,12 @@ Job* Worker::search() noexcept {
 }
 
 Job* Worker::search_for_a_while() noexcept {
+  if (const int cpu = os::current_cpu(); context_->cpu.load(relaxed) != cpu) {
+    context_->cpu.store(cpu, relaxed);
+  }
+  context_->is_searching.store(true, relaxed);
+  const OnExit done{[this] { context_->is_searching.store(false, relaxed); }};
+  pacer_.wait([this] { return runtime_->pool().may_have_urgent(); });
   for (Spin spin{*runtime_, Spin::Through::frames}; !workers_->idle().has_surplus();) {
     if (Job* const job = find()) return job;
     if (!spin.pause()) break;
@@ -109,6 +116,9 @@ Job* Worker::search_for_a_while() noexcept {
 }
 
 bool Worker::sleep(bool searching) noexcept {
+  context_->cpu.store(Context::none, relaxed);
+  context_->lanes.rest();
+  const OnExit resume{[this] { context_->lanes.resume(); }};
   workers_->idle_.fall_asleep(context_->worker, searching);
   workers_->look_again(*context_);
   while (!runtime_->is_closed()) {

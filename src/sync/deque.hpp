@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -66,8 +67,8 @@ class Deque {
     open_pushes_.store(raid_cost, relaxed);
   }
 
-  /// Like `push`. False if nobody can take the items below without seeing this one too, so that
-  /// whoever has been told of them need not be told of it.
+  /// Like `push`. False if nobody can take the item below without seeing this one too, so that
+  /// whoever has been told of that need not be told of this.
   [[nodiscard]] TAKT_FAST_PATH bool push_or_hide(T* item) noexcept {
     const Index below = bottom_.load(relaxed) - 1;
     if (!hides(below)) {
@@ -130,13 +131,13 @@ class Deque {
     Backoff backoff;
     for (;;) {
       Word top = top_.load(seq_cst);
-      prefetch_to_read(&ring_.load(acquire)->slot(index_of(top)));  // pairs with `use`
+      prefetch_to_read(&oldest_slot());
       if (distance(index_of(top), bottom_.load(seq_cst)) <= 0) return nullptr;
       if (is_frozen(top)) {
         backoff.pause();
         continue;
       }
-      T* const item = ring_.load(acquire)->slot(index_of(top)).load(acquire);  // and `push`
+      T* const item = ring_.load(acquire)->slot(index_of(top)).load(acquire);  // `use`, `push`
       prefetch_to_read(item);
       if (is_hidden(item)) [[unlikely]] {
         raid();
@@ -146,15 +147,26 @@ class Deque {
     }
   }
 
-  /// Takes the oldest item if it is not hidden, and `wanted` says so. `wanted` may look inside it.
-  T* steal_if(std::predicate<T&> auto wanted) noexcept {
-    if (empty()) return nullptr;
+  /// Moves the oldest items to `found`, up to the first that is hidden or not `wanted`. Returns how
+  /// many. `wanted` may look inside them.
+  std::size_t steal_while(std::predicate<T&> auto wanted, std::span<T*> found) noexcept {
+    if (empty()) return 0;
     const Frozen frozen = freeze();
-    T* item = nullptr;
-    if (distance(frozen.top, frozen.bottom) > 0) {
-      item = take_if(frozen.ring->slot(frozen.top), wanted);
-    }
+    const std::int32_t queued = std::max(0, distance(frozen.top, frozen.bottom));
+    const auto most = static_cast<Index>(std::min(found.size(), static_cast<std::size_t>(queued)));
+    const auto slot = [&](Index at) -> Atomic<T*>& { return frozen.ring->slot(frozen.top + at); };
+    for (Index at = 0; at < most; ++at) prefetch_to_read(slot(at).load(relaxed));
+    Index count = 0;
+    while (count < most && (found[count] = take_if(slot(count), wanted)) != nullptr) ++count;
     thaw(frozen);
+    return count;
+  }
+
+  /// The same for one item, hidden or not. Gives null if there is none.
+  T* steal_if(std::predicate<T&> auto wanted) noexcept {
+    if (!empty() && is_hidden(oldest_slot().load(relaxed))) raid();
+    T* item = nullptr;
+    steal_while(wanted, {&item, 1});
     return item;
   }
 
@@ -210,6 +222,11 @@ class Deque {
 
   [[nodiscard]] Atomic<T*>& own_slot(Index index) const noexcept {
     return slots_[index & (capacity_ - 1)];
+  }
+
+  // For any thread, as a hint.
+  [[nodiscard]] Atomic<T*>& oldest_slot() const noexcept {
+    return ring_.load(acquire)->slot(index_of(top_.load(relaxed)));  // pairs with `use`
   }
 
   [[nodiscard]] bool hides(Index index) const noexcept {

@@ -5,9 +5,11 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "sync/atomic.hpp"
+#include "sync/cpu.hpp"
 
 namespace takt::detail {
 
@@ -26,12 +28,13 @@ class Tape {
 
   [[nodiscard]] std::size_t capacity() const noexcept { return mask_ + 1; }
 
-  void append(const T& item) noexcept {
+  TAKT_FAST_PATH void append(const T& item) noexcept {
     const std::uint64_t count = count_.load(relaxed);
-    const auto words = std::bit_cast<Words>(item);
     Slot& slot = slots_[count & mask_];
+    prefetch_to_write(&slots_[(count + fetched_ahead) & mask_]);
     // Pairs with `copy`: whoever reads a new word then sees the count that outdated the old one.
-    for (std::size_t at = 0; at < words.size(); ++at) slot.words[at].store(words[at], release);
+    for (std::size_t at = 0; at < slot.words.size(); ++at)
+      slot.words[at].store(word_of(item, at), release);
     count_.store(count + 1, release);  // pairs with `copy`
   }
 
@@ -53,10 +56,20 @@ class Tape {
   }
 
  private:
+  // A long tape is out of the cache by the time that it comes round.
+  static constexpr std::size_t fetched_ahead = 16;
+
   using Words = std::array<std::uintptr_t, sizeof(T) / sizeof(std::uintptr_t)>;
   struct Slot {
     std::array<Atomic<std::uintptr_t>, std::tuple_size_v<Words>> words{};
   };
+
+  // One at a time: a wider copy would have to wait for the stores that have just made the item.
+  static std::uintptr_t word_of(const T& item, std::size_t at) noexcept {
+    std::uintptr_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const std::byte*>(&item) + at * sizeof(word), sizeof(word));
+    return word;
+  }
 
   // The writer may be in the slot of the item before this one.
   [[nodiscard]] std::uint64_t oldest(std::uint64_t count) const noexcept {

@@ -66,6 +66,12 @@ class Subject {
     }
   }
 
+  void steal_several() {
+    std::array<Item*, 2> found{};
+    const auto is_new = [](const Item& item) { return item.number != 0; };
+    for (Item* item : std::span{found}.first(deque_.steal_while(is_new, found))) consume(item);
+  }
+
  private:
   Deque deque_;
   int pushed_ = 0;
@@ -96,8 +102,7 @@ MODEL(deque, no_item_leaves_while_it_is_frozen, 15'000) {
   for (unsigned count = choose(4); count != 0; --count) deque.push();
   const Thread thief{[&] { deque.steal(2); }};
   const Thread searcher{[&] {
-    for (int round = 0; round < 2; ++round)
-      maybe() ? deque.extract_odd() : consume(deque->steal_if(is_odd));
+    for (int round = 0; round < 2; ++round) maybe() ? deque.extract_odd() : deque.steal_several();
   }};
   for (int round = 0; round < 3; ++round) {
     for (unsigned count = choose(3); count != 0; --count) deque.push();
