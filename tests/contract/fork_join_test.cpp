@@ -60,6 +60,39 @@ TEST_P(Join, ABranchMayWaitForTasks) {
   EXPECT_EQ(ran, 600);
 }
 
+// Calls `innermost` under `depth` joins. It forks many times first, as a thread that does so treats
+// deep branches in another way.
+void under_joins(Scheduler& scheduler, int depth, const std::function<void()>& innermost,
+                 const std::function<void()>& second) {
+  const std::function<void(int)> descend = [&](int level) {
+    if (level == depth) return innermost();
+    join(scheduler, [&] { descend(level + 1); }, second);
+  };
+  for (int fork = 0; fork < 2000; ++fork) join(scheduler, nothing, nothing);
+  descend(0);
+}
+
+TEST_P(JoinWithWorkers, AWorkerTakesEvenTheDeepestBranchWhileTheOtherNeverCallsTakt) {
+  constexpr int depth = 10;
+  BusyWorkers busy{scheduler};
+  Counter ran;
+  under_joins(scheduler, depth, [&] { busy.release(), ran.await(depth); }, [&] { ran.add(); });
+  EXPECT_EQ(ran.value(), depth);
+}
+
+TEST_P(JoinWithWorkers, AWaitingCallerTakesEvenTheDeepestBranchOfItsThief) {
+  constexpr int depth = 10;
+  scheduler.set_spin(Duration::forever());
+  const BusyWorkers busy{scheduler, 1};
+  Gate all_forked;
+  Counter ran;
+  const auto innermost = [&] { all_forked.open(), ran.await(depth); };
+  join(
+      scheduler, [&] { all_forked.wait(); },
+      [&] { under_joins(scheduler, depth, innermost, [&] { ran.add(); }); });
+  EXPECT_EQ(ran.value(), depth);
+}
+
 TEST_P(JoinWithWorkers, AWorkerThatFallsIdleTakesABranchWhileTheOtherNeverCallsTakt) {
   BusyWorkers busy{scheduler};
   Gate second_ran;

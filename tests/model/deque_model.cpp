@@ -41,6 +41,11 @@ class Subject {
     return item;
   }
 
+  bool push_or_hide() {
+    deque_.reserve();
+    return deque_.push_or_hide(new Item{pushed_++});
+  }
+
   // Pushes and pops as nested joins do: a pop gives the item that was pushed, or nothing.
   void nest(unsigned depth) {
     if (depth == 0) return;
@@ -120,6 +125,22 @@ MODEL(deque, a_hidden_item_goes_to_one_thread, 10'000) {
               : consume(deque->steal_if([](Item& item) { return item.number >= 0; }));
   }};
   deque.nest(5);
+}
+
+MODEL(deque, it_never_looks_empty_while_it_holds_an_unannounced_item, 20'000) {
+  Subject deque{4};
+  deque->allow_hiding(0);
+  for (int count = 0; count < 3; ++count) expect(deque.push_or_hide());
+  const Thread thief{[&] { deque.steal(3); }};
+  bool looked_empty = false;
+  const Thread sleeper{[&] {
+    dawdle();
+    looked_empty = deque->empty();
+  }};
+  dawdle();
+  const bool is_announced = deque.push_or_hide();
+  sleeper.join();
+  expect(is_announced || !looked_empty);
 }
 
 MODEL(deque, popping_one_item_never_takes_another, 2'500) {

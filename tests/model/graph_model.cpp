@@ -111,6 +111,17 @@ MODEL(graph, a_group_ends_with_its_last_part, 200) {
   });
 }
 
+MODEL(graph, a_waiter_finds_the_pieces_that_a_worker_took_at_once, 100) {
+  Scheduler scheduler{with_workers(1)};
+  TaskGroup parts{scheduler};
+  // Whichever thread takes the first piece, the other must run all the rest.
+  constexpr int others = 16;
+  Latch rest{others};
+  parts.post([&] { rest.wait(); });
+  for (int part = 0; part < others; ++part) parts.post([&] { rest.count_down(); });
+  expect(parts.wait() == Status::done);
+}
+
 MODEL(graph, a_waiter_hears_of_its_group_falling_idle, 200) {
   Scheduler scheduler{with_workers(1)};
   repeat([&] {
