@@ -15,7 +15,7 @@ class Context;
 class TAKT_API BlockingScope {
  public:
   /// Lends the worker's place.
-  BlockingScope() noexcept;
+  [[nodiscard]] BlockingScope() noexcept;
   /// Takes the place back.
   ~BlockingScope();
 

@@ -29,7 +29,7 @@ struct FrameOptions {
 class TAKT_API Frame {
  public:
   /// Opens the frame.
-  explicit Frame(Scheduler& scheduler, FrameOptions options = {});
+  [[nodiscard]] explicit Frame(Scheduler& scheduler, FrameOptions options = {});
   /// Ends it. This waits for no task.
   ~Frame();
 

@@ -32,13 +32,15 @@ std::optional<bool> switch_in(std::string_view word) {
 }
 
 std::string thread_table(const Stats& stats) {
+  const auto time = [](std::chrono::nanoseconds span) {
+    return span == span.zero() ? "-" : in_milliseconds(span);
+  };
   std::vector<Row> rows{
       {"Thread", "Tasks", "Steals", "Wake-ups", "Queued", "Busy", "Stalled", "Submitting"}};
   for (const ThreadStats& thread : stats.threads) {
     rows.push_back({thread.name, std::to_string(thread.tasks), std::to_string(thread.steals),
                     std::to_string(thread.wake_ups), std::to_string(thread.queued),
-                    in_milliseconds(thread.busy), in_milliseconds(thread.stalled),
-                    in_milliseconds(thread.submitting)});
+                    time(thread.busy), time(thread.stalled), time(thread.submitting)});
   }
   return tabulated(rows);
 }
@@ -95,6 +97,15 @@ ConsoleReply save_trace(Runtime& runtime, const std::string& path) {
   });
 }
 
+// Otherwise a mistyped switch, such as "Trace 1", would write a file of that name.
+ConsoleReply check_trace(ConsoleArguments arguments) {
+  if (arguments.empty() || switch_in(arguments[0]) ||
+      arguments[0].find_first_of("./\\") != std::string_view::npos) {
+    return {};
+  }
+  return failure(shown(arguments[0]) + " is neither On, Off nor a file with an extension.");
+}
+
 ConsoleCommand trace_command(Runtime& runtime) {
   return {.name = "Trace",
           .usage = "[On|Off|File]",
@@ -113,7 +124,8 @@ ConsoleCommand trace_command(Runtime& runtime) {
                 return {.text = "The program's own recorder goes on."};
             }
             return {.text = watchers.is_recording() ? "Recording is on." : "Recording is off."};
-          }};
+          },
+          .check = check_trace};
 }
 
 ConsoleReply describe_path(const History& history, WhichFrame which) {

@@ -1,5 +1,7 @@
 #include "console/table.hpp"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include "takt/detail/console_text.hpp"
@@ -14,6 +16,13 @@ std::string key_of(std::string_view name) {
     if (key.starts_with(prefix)) return key.substr(prefix.size());
   }
   return key;
+}
+
+bool is_placement_command(std::string_view key) {
+  constexpr std::array keys{
+      "pintaskworkers",     "resettaskworkers",   "pinthread",        "isolate",
+      "setprocessaffinity", "getprocessaffinity", "setreservedcores", "topology"};
+  return std::ranges::find(keys, key) != keys.end();
 }
 
 }  // namespace
@@ -41,6 +50,10 @@ Parsed<CommandTable::Entry> CommandTable::find(std::string_view name) const {
   const std::string key = key_of(name);
   const std::scoped_lock lock{mutex_};
   if (const auto found = commands_.find(key); found != commands_.end()) return found->second;
+  if (is_placement_command(key)) {
+    return Malformed{"Unknown command " + shown(name) +
+                     ". It comes with takt::placement, which this program has not added."};
+  }
 
   std::vector<std::string> names;
   names.reserve(commands_.size());

@@ -30,6 +30,12 @@ class Coroutine final : public Crew {
 
   void dispose() noexcept {}
 
+  void note_start(Site site) noexcept {
+    label_ = Label{{.priority = label_.priority}, site};
+    node().set_site(site);
+    record_submitted(runtime_->context(), node());
+  }
+
   std::byte* result() noexcept override { return result_; }
   void note_result() noexcept { has_result_ = true; }
   void destroy_result() noexcept override {
@@ -47,7 +53,7 @@ class Coroutine final : public Crew {
   void resume_on(Runtime& runtime, OrderedQueue* queue, TaskOptions options) {
     if (&runtime != runtime_) raise("a coroutine cannot resume on another scheduler than its own");
     queue_ = queue;
-    label_ = Label{options.name != nullptr ? options.name : label_.name(), options.priority};
+    label_ = (options.name != nullptr ? Label{options.name} : label_).at(options.priority);
     suspend({}, Role::launched);
   }
 
@@ -162,16 +168,17 @@ void free_frame(std::byte* frame) noexcept {
 Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> frame, ResultType result) {
   Context& context = runtime.context();
   auto& coroutine =
-      make_resident<Coroutine>(context, Job::Kind::crew, Label{"coroutine", context.fork_priority},
-                               {}, 1, context, frame, result);
+      make_resident<Coroutine>(context, Job::Kind::crew, Label{nullptr, context.fork_priority}, {},
+                               1, context, frame, result);
   coroutine.node().state().reset(State{Phase::running, 0, 1});
-  record_submitted(context, coroutine.node());
   coroutine.add(context);
   coroutine.node().release(&context.heap);  // it has started
   return coroutine;
 }
 
 Node* task_of(Coroutine& coroutine) noexcept { return &coroutine.node(); }
+
+void note_start(Coroutine& coroutine, Site site) noexcept { coroutine.note_start(site); }
 
 std::byte* result_storage(Coroutine& coroutine) noexcept { return coroutine.result(); }
 

@@ -25,6 +25,12 @@ const char* noun_of(const Node& node) noexcept {
   return node.kind() == Job::Kind::group ? "group or pipe" : "task";
 }
 
+std::string title_of_errand(const Context& context) {
+  const auto [text, line] = context.errand.get();
+  if (text == nullptr) return "another task";
+  return line != 0 ? "the task from " + place_in_source(text, line) : quoted_task(Label{text});
+}
+
 std::string why_not_triggered(const Node& event) {
   const char* const name = event.label().name();
   if (name == delay_name.data()) return "its timer is not yet due";
@@ -190,7 +196,8 @@ std::string WaitGraph::state_of(Host& host) const {
   if (server == nullptr)
     return "which nobody serves: it is not started or attached, and no fallback is";
   if (std::ranges::find(sleepers_, server, &Sleeper::context) != sleepers_.end()) return {};
-  if (server->is_present()) return "whose thread is busy, or blocked outside takt, in another task";
+  if (server->is_present())
+    return "whose thread is busy, or blocked outside takt, in " + title_of_errand(*server);
   return "which nobody serves just now: " + thread_name(*server) +
          " is attached, but is not pumping";
 }

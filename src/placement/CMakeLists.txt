@@ -1,7 +1,7 @@
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(Hwloc QUIET GLOBAL)
 if(NOT Hwloc_FOUND)
-  message(STATUS "takt: hwloc was not found, so takt::placement is left out")
+  message(STATUS "takt: hwloc was not found, so takt::placement is left out; on Debian it is libhwloc-dev")
   return()
 endif()
 

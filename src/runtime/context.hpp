@@ -9,6 +9,7 @@
 
 #include "os/os.hpp"
 #include "pool/lanes.hpp"
+#include "runtime/errand.hpp"
 #include "runtime/interests.hpp"
 #include "runtime/loop_costs.hpp"
 #include "runtime/meter.hpp"
@@ -117,8 +118,9 @@ class Context {
   Ticks last_time = 0;               // of its latest record
   LoopCosts loop_costs;
 
-  // A worker's, for others to guess by. Relaxed.
-  Atomic<bool> is_searching{false};
+  // Others seldom read these.
+  Atomic<bool> is_searching{false};  // relaxed: only a hint
+  Errand errand;
 
   // The thread changes these under the lock, and others read them under it.
   SpinLock inspection_lock;

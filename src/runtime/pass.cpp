@@ -39,12 +39,16 @@ class [[nodiscard]] Baton {
 class [[nodiscard]] Inside {
  public:
   Inside(Context& context, Port& port) noexcept
-      : context_(context), port_(port), outer_(std::exchange(context.serving, &port.host())) {
+      : context_(context),
+        port_(port),
+        outer_(std::exchange(context.serving, &port.host())),
+        outer_errand_(context.errand.get()) {
     port.queue().set_entered(true);
   }
   ~Inside() {
     port_.queue().set_entered(false);
     context_.serving = outer_;
+    context_.errand.set(outer_errand_);
   }
   Inside(const Inside&) = delete;
   Inside& operator=(const Inside&) = delete;
@@ -53,12 +57,14 @@ class [[nodiscard]] Inside {
   Context& context_;
   Port& port_;
   Host* outer_;
+  Errand::Description outer_errand_;
 };
 
 void run_command(Context& context, Port& port, const CommandBox::Record& record, Priority priority,
                  Exceptions exceptions) {
   const Command command{record.contents};
   Piece description{nullptr, {command.identity(), record.flag, priority}};
+  context.errand.set(description.label());
   const Activation activation{context, description, &port};
   const auto run = [&] { record.type->run(command.storage()); };
   if (exceptions == Exceptions::uncaught) return run();
@@ -71,6 +77,7 @@ void run_command(Context& context, Port& port, const CommandBox::Record& record,
 bool run_parcel(Context& context, Node& node, Exceptions exceptions) {
   const bool claimed = node.state().claim(Phase::pinned);
   if (claimed) {
+    context.errand.set(node.label());
     run_claimed(context, node, Handoff::forbidden,
                 node.kind() == Job::Kind::post ? exceptions : Exceptions::caught);
   }

@@ -41,6 +41,11 @@ class Job {
         has_site_(label.has_site) {}
 
   [[nodiscard]] Label label() const noexcept { return {identity_, has_site_, priority_}; }
+  /// For a job that no other thread knows of yet.
+  void set_site(Site site) noexcept {
+    identity_ = {.site = site};
+    has_site_ = true;
+  }
   [[nodiscard]] Kind kind() const noexcept { return kind_; }
   [[nodiscard]] Priority priority() const noexcept { return priority_; }
   [[nodiscard]] bool is_queued_when_ready() const noexcept { return kind_ <= Kind::crew; }

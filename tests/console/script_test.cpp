@@ -25,6 +25,10 @@ TEST_F(Script, CollectsTheReplies) {
             "The scheduler has 2 workers.\nIdle threads spin for 1ms.");
 }
 
+TEST_F(Script, IsToldWhatItLacksForAPlacementCommand) {
+  EXPECT_THAT(console.execute_script("takt.Isolate"), fails("line 1", "takt::placement"));
+}
+
 TEST_F(Script, RunsNoLineIfOneIsMalformed) {
   EXPECT_THAT(
       console.execute_script("Echo\r\n\r\n# x\r\nSetWorkers -1\r\nEhco\r\nSetSpin", "a.cfg"),

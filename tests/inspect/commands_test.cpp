@@ -33,6 +33,7 @@ TEST_F(InspectCommands, TraceRecordsBetweenOnAndOffAndSavesEitherForm) {
   EXPECT_THAT(console.execute("trace on"), says("is on"));
   run_frame();
   EXPECT_THAT(console.execute("Trace Off"), says("is off"));
+  EXPECT_THAT(console.execute("Trace 1"), fails("neither On, Off nor a file"));
   game.launch({.name = "unseen"}, nothing).wait();
   EXPECT_THAT(console.execute("Trace no/such/folder.json"), fails("cannot write", "is kept"));
   EXPECT_THAT(console.execute("Trace \"" + file.path() + '"'), says("Wrote"));

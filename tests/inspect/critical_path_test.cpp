@@ -101,7 +101,8 @@ Task<> load_in_steps(Scheduler& /*scheduler*/, NamedThread& game) {
 TEST_P(CriticalPath, GoesThroughACoroutine) {
   const Task<> load = load_in_steps(scheduler, game);
   load.wait();
-  EXPECT_THAT(names_of(recorder.critical_path(load)), ElementsAre("read", "coroutine", "decode"));
+  EXPECT_THAT(names_of(recorder.critical_path(load)),
+              ElementsAre("read", testing::StartsWith("critical_path_test.cpp:"), "decode"));
 }
 
 TEST_P(CriticalPath, NamesAnUnnamedTaskByItsLaunch) {

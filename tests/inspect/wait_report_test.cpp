@@ -104,6 +104,18 @@ TEST_P(WaitReport, NamesACrashedThread) {
               HasSubstr("\"Render\", which has crashed: the device was lost"));
 }
 
+TEST_P(WaitReport, NamesTheCommandInWhichANamedThreadIsBlocked) {
+  Gate gate;
+  audio.start();
+  audio.post({.name = "decode"}, [&] { gate.wait(); });
+  gate.await_arrivals();
+  const Task<> task = render.launch([&] { audio.fence().wait(); });
+  EXPECT_THAT(report_with(scheduler, "Render has waited"),
+              HasSubstr("blocked outside takt, in task \"decode\""));
+  gate.open();
+  task.wait();
+}
+
 TEST_P(WaitReportOnThePool, FollowsAGroupAndAPipeToATaskThatIsBlockedOutside) {
   Gate gate;
   Pipe pipe{scheduler};

@@ -32,6 +32,8 @@ TAKT_API Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> fr
                                     ResultType result);
 /// Its task, with the handle that it was made with.
 TAKT_API Node* task_of(Coroutine& coroutine) noexcept;
+/// Before its body runs. Reports know it by `site`.
+TAKT_API void note_start(Coroutine& coroutine, Site site) noexcept;
 TAKT_API std::byte* result_storage(Coroutine& coroutine) noexcept;
 TAKT_API void note_result(Coroutine& coroutine) noexcept;
 /// From inside a handler.
@@ -74,8 +76,10 @@ class PromiseBase {
   };
 
   [[nodiscard]] Coroutine& coroutine() const noexcept { return *coroutine_; }
-  // NOLINTNEXTLINE(*-convert-member-functions-to-static): the compiler calls it on the object
-  [[nodiscard]] std::suspend_never initial_suspend() const noexcept { return {}; }
+  [[nodiscard]] std::suspend_never initial_suspend(Site site = Site::current()) const noexcept {
+    note_start(*coroutine_, site);
+    return {};
+  }
   [[nodiscard]] FinalAwaiter final_suspend() const noexcept { return {{}, coroutine_}; }
   void unhandled_exception() const noexcept { note_exception(*coroutine_); }
 
