@@ -11,7 +11,7 @@
 namespace takt::detail {
 
 /// Pushes `job` on the thread's own deque, which has room, and sees that some thread will look.
-inline void offer(Context& context, Job& job) noexcept {
+TAKT_FAST_PATH void offer(Context& context, Job& job) noexcept {
   const Priority priority = job.priority();
   context.lanes.tasks(priority).push(&job);
   context.runtime.announce(context, priority);

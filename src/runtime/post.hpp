@@ -15,7 +15,7 @@ namespace takt::detail {
 class Post : public Piece {
  public:
   /// Also makes room for it in the thread's deque.
-  static Post& make(Context& context, Label label, Body body, Crew* crew) {
+  TAKT_FAST_PATH static Post& make(Context& context, Label label, Body body, Crew* crew) {
     const BodyType& type = *body.type;
     std::byte* const block = context.heap.allocate(storage_offset(type) + type.size,
                                                    std::max(type.alignment, alignof(Post)));

@@ -34,6 +34,11 @@ Node* combine(Runtime& runtime, Job::Kind kind, const char* name, const BodyType
   return &node;
 }
 
+TAKT_SLOW_PATH void post_under_probe(Context& context, Route& route, Label label, Body body) {
+  const Probe probe{context, Mark::submitted};
+  route.post(context, label, body);
+}
+
 }  // namespace
 
 Node& make_bare_node(Context& context, Job::Kind kind, Label label, const BodyType& type,
@@ -94,7 +99,10 @@ Node* launch(Route& route, Label label, const NodeList& after, Body body) {
 
 void post(Route& route, Label label, Body body) {
   Context& context = route.runtime().context();
-  const Probe probe{context, Mark::submitted};
+  // The cheapest verb would notice even the stack frame that a probe needs.
+  if (context.interests().any()) [[unlikely]] {
+    return post_under_probe(context, route, label, body);
+  }
   route.post(context, label, body);
 }
 

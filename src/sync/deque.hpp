@@ -251,7 +251,7 @@ class Deque {
   }
 
   // Gives null for a gap, and if a thief or a freeze comes first.
-  T* pop_last_slot() noexcept {
+  TAKT_FAST_PATH T* pop_last_slot() noexcept {
     const Index last = bottom_.load(relaxed) - 1;
     bottom_.store(last, seq_cst);
     const Word top = top_.load(seq_cst);
@@ -262,7 +262,7 @@ class Deque {
   }
 
   // Finishes a pop that a thief or a freeze may be competing with.
-  T* contest(Index last, Word top) noexcept {
+  TAKT_SLOW_PATH T* contest(Index last, Word top) noexcept {
     T* item = nullptr;
     if (!is_frozen(top) && index_of(top) == last &&
         top_.compare_exchange_strong(top, top + one_item, seq_cst)) {
