@@ -112,11 +112,11 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(own_runtime libgomp)
   set(other_runtime libomp)
-  find_program(TAKT_OTHER_COMPILER NAMES clang++-19 clang++)
+  find_program(other_compiler clang++-19 NO_CACHE)
 else()
   set(own_runtime libomp)
   set(other_runtime libgomp)
-  find_program(TAKT_OTHER_COMPILER NAMES g++)
+  find_program(other_compiler g++ NO_CACHE)
 endif()
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND)
@@ -124,11 +124,11 @@ if(OpenMP_CXX_FOUND)
   target_compile_definitions(bench-${own_runtime} PRIVATE
     TAKT_BENCH_OPENMP_RUNTIME="${own_runtime}")
 endif()
-if(TAKT_OTHER_COMPILER)
+if(other_compiler)
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/contestants/openmp.cpp)
   separate_arguments(release_flags UNIX_COMMAND "${CMAKE_CXX_FLAGS_RELEASE}")
   add_custom_command(OUTPUT bench-${other_runtime}
-    COMMAND ${TAKT_OTHER_COMPILER} -std=c++20 ${release_flags} -fopenmp -pthread
+    COMMAND ${other_compiler} -std=c++20 ${release_flags} -fopenmp -pthread
             -DTAKT_BENCH_OPENMP_RUNTIME="${other_runtime}" -I${CMAKE_CURRENT_SOURCE_DIR}
             ${source} $<TARGET_FILE:takt_bench_workloads> -o bench-${other_runtime}
     DEPENDS ${source} takt_bench_workloads VERBATIM)
