@@ -33,7 +33,7 @@ std::optional<bool> switch_in(std::string_view word) {
 
 std::string thread_table(const Stats& stats) {
   const auto time = [](std::chrono::nanoseconds span) {
-    return span == span.zero() ? "-" : in_milliseconds(span);
+    return span == std::chrono::nanoseconds::zero() ? "-" : in_milliseconds(span);
   };
   std::vector<Row> rows{
       {"Thread", "Tasks", "Steals", "Wake-ups", "Queued", "Busy", "Stalled", "Submitting"}};
