@@ -12,6 +12,7 @@
 
 #include "pool/lanes.hpp"
 #include "sync/cpu.hpp"
+#include "sync/tally.hpp"
 #include "sync/ticks.hpp"
 
 namespace takt::detail {
@@ -23,13 +24,19 @@ void stand_back(Ticks since, Ticks span, std::predicate auto is_needed) noexcept
   while (!is_needed() && ticks() - since < span) cpu_relax();
 }
 
-/// Holds back a thief whose last steals brought it less work than they cost their victim.
+/// Holds back a thief whose last steal brought it tasks that each took less than they may have cost
+/// their victim. A run of them counts too, since a thief that follows successors as fast as they
+/// are launched takes as many cache lines as one that steals each.
 class ThiefPacer {
  public:
+  /// `tasks_run` is the thief's own count.
+  explicit ThiefPacer(const Tally& tasks_run) noexcept : tasks_run_(&tasks_run) {}
+
   /// It has taken a task from `deque`.
   void stole_from(const JobDeque& deque) noexcept {
     victim_ = &deque;
     stole_at_ = ticks();
+    run_before_steal_ = tasks_run_->value();
   }
 
   /// It has run out of its own work. If this gives true, it should `wait` before it steals again.
@@ -37,7 +44,8 @@ class ThiefPacer {
     if (victim_ == nullptr) return false;
     const JobDeque& victim = *std::exchange(victim_, nullptr);
     const Ticks now = ticks();
-    if (now - stole_at_ > std::max(worth_a_steal, pause_ / 4)) {
+    const std::uint64_t tasks = std::max<std::uint64_t>(tasks_run_->value() - run_before_steal_, 1);
+    if (now - stole_at_ > std::max(tasks * worth_a_steal, pause_ / 4)) {
       pause_ = 0;
     } else if (is_outrun_by(victim, now) || victim.empty()) {
       // Either way nothing piles up that would not have anyway.
@@ -63,6 +71,8 @@ class ThiefPacer {
     return static_cast<Ticks>(std::abs(std::int64_t{moved})) * worth_a_steal > 2 * span;
   }
 
+  const Tally* tasks_run_;
+  std::uint64_t run_before_steal_ = 0;
   const JobDeque* victim_ = nullptr;
   Ticks stole_at_ = 0;
   Ticks looked_at_ = 0;

@@ -16,7 +16,8 @@ Worker::Worker(Runtime& runtime, int index)
     : runtime_(&runtime),
       workers_(&runtime.workers()),
       thread_(runtime),
-      context_(&thread_.context()) {
+      context_(&thread_.context()),
+      pacer_(context_->meter.tasks) {
   context_->worker = index;
 }
 
