@@ -63,7 +63,9 @@ Job* Worker::find() noexcept {
 
 Job* Worker::steal() noexcept {
   const auto [job, tasks] = Pool::steal(context_->lanes, Priority::normal);
-  if (tasks != nullptr && !steal_more_like(*context_, *job, *tasks)) pacer_.stole_from(*tasks);
+  if (tasks == nullptr || steal_more_like(*context_, *job, *tasks)) return job;
+  // The pacer goes by the clock, which must have no say under a seed.
+  if (!runtime_->turns().is_on()) pacer_.stole_from(*tasks);
   return job;
 }
 
