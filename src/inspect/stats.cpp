@@ -33,7 +33,7 @@ std::vector<ThreadStats> thread_stats(Runtime& runtime) {
   runtime.contexts().for_each([&](Context& context) {
     const Meter& meter = context.meter;
     ThreadStats stats{.name = thread_name(context),
-                      .tasks = meter.tasks.value(),
+                      .tasks = has_probes ? meter.tasks.value() : 0,
                       .steals = context.lanes.steals().value(),
                       .wake_ups = meter.wake_ups.value(),
                       .queued = queued_on(context),

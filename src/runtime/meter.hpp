@@ -18,7 +18,7 @@ enum class Activity : std::uint8_t { none, busy, stalled, submitting };
 /// One thread's statistics. Only that thread writes them.
 class Meter {
  public:
-  Tally tasks;
+  Counter tasks;  // kept in every build, since thieves are paced by it
   Tally wake_ups;
 
   /// Returns the activity before.

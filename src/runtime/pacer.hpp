@@ -30,7 +30,7 @@ void stand_back(Ticks since, Ticks span, std::predicate auto is_needed) noexcept
 class ThiefPacer {
  public:
   /// `tasks_run` is the thief's own count.
-  explicit ThiefPacer(const Tally& tasks_run) noexcept : tasks_run_(&tasks_run) {}
+  explicit ThiefPacer(const Counter& tasks_run) noexcept : tasks_run_(&tasks_run) {}
 
   /// It has taken a task from `deque`.
   void stole_from(const JobDeque& deque) noexcept {
@@ -71,7 +71,7 @@ class ThiefPacer {
     return static_cast<Ticks>(std::abs(std::int64_t{moved})) * worth_a_steal > 2 * span;
   }
 
-  const Tally* tasks_run_;
+  const Counter* tasks_run_;
   std::uint64_t run_before_steal_ = 0;
   const JobDeque* victim_ = nullptr;
   Ticks stole_at_ = 0;

@@ -14,15 +14,25 @@ inline constexpr bool has_probes = true;
 #endif
 
 /// A count that one thread keeps and any may read. Relaxed: it orders nothing.
-class Tally {
+class Counter {
  public:
-  void add(std::uint64_t amount = 1) noexcept {
-    if constexpr (has_probes) count_.store(value() + amount, relaxed);
-  }
+  void add(std::uint64_t amount = 1) noexcept { count_.store(value() + amount, relaxed); }
   [[nodiscard]] std::uint64_t value() const noexcept { return count_.load(relaxed); }
 
  private:
   Atomic<std::uint64_t> count_{0};
+};
+
+/// A counter for statistics alone. It stays 0 without probes, so no decision may rest on one.
+class Tally {
+ public:
+  void add(std::uint64_t amount = 1) noexcept {
+    if constexpr (has_probes) counter_.add(amount);
+  }
+  [[nodiscard]] std::uint64_t value() const noexcept { return counter_.value(); }
+
+ private:
+  Counter counter_;
 };
 
 }  // namespace takt::detail

@@ -15,6 +15,15 @@ TEST_F(WithoutProbes, WhatNeedsThemIsRefusedByName) {
   EXPECT_THAT(console.execute("Stats On"), fails("TAKT_PROBES"));
 }
 
+TEST_F(WithoutProbes, TaskCountsStayZero) {
+  NamedThread host{scheduler, "Host"};
+  host.attach();
+  host.launch([] {}).wait();
+  const Stats stats = scheduler.stats();
+  ASSERT_FALSE(stats.threads.empty());
+  for (const ThreadStats& thread : stats.threads) EXPECT_EQ(thread.tasks, 0U) << thread.name;
+}
+
 TEST_F(WithoutProbes, FramesAreStillCounted) {
   {
     const Frame frame{scheduler};
