@@ -30,7 +30,7 @@ class TAKT_API Frame {
  public:
   /// Opens the frame.
   [[nodiscard]] explicit Frame(Scheduler& scheduler, FrameOptions options = {});
-  /// Ends it. This waits for no task.
+  /// Ends it. This waits for no task, but after `Placement::isolate` it takes 15 microseconds.
   ~Frame();
 
   Frame(const Frame&) = delete;

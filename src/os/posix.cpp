@@ -83,6 +83,8 @@ void fence_every_thread() noexcept { std::terminate(); }
 
 int current_cpu() noexcept { return -1; }
 
+Clock::duration tick_period() noexcept { return {}; }
+
 std::uintptr_t stack_limit() noexcept { return 0; }
 
 int usable_cpus() { return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1); }

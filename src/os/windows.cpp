@@ -145,6 +145,8 @@ int current_cpu() noexcept {
   return cpu.Group * cpus_per_group + cpu.Number;
 }
 
+Clock::duration tick_period() noexcept { return {}; }
+
 std::uintptr_t stack_limit() noexcept {
   ULONG_PTR lowest = 0;
   ULONG_PTR highest = 0;

@@ -16,7 +16,7 @@ void await_helpers(Context& context, Piece& piece, std::predicate auto done,
                    std::predicate auto help) noexcept {
   if (done()) return;
   const Probe probe{context, Mark::wait_began, &piece};
-  for (Spin spin{context.runtime}; !done();) {
+  for (Spin spin{context.runtime, Spin::For::helpers}; !done();) {
     if (help()) {
       spin.reset();
     } else if (!spin.pause()) {

@@ -7,6 +7,7 @@
 
 #include "parallel/await_helpers.hpp"
 #include "parallel/plan.hpp"
+#include "parallel/shifts.hpp"
 #include "parallel/stripes.hpp"
 #include "runtime/activation.hpp"
 #include "runtime/errors.hpp"
@@ -14,6 +15,11 @@
 
 namespace takt::detail {
 namespace {
+
+// Only in an isolated frame does a worker keep its CPU until the OS takes it. Otherwise it yields.
+os::Clock::duration tick_period_to_heed(const Runtime& runtime) noexcept {
+  return runtime.is_isolated_frame_open() ? os::tick_period() : os::Clock::duration::zero();
+}
 
 // One call of a blocking loop. It is also the invitation that helpers steal, and each helper
 // invites more. It is pooled and counted, as an invitation may be taken up after the call has
@@ -36,7 +42,8 @@ class alignas(cache_line) Loop : public Piece {
     const std::size_t own = walk.next(first) ? work(context, walk, first) : 0;
     const std::size_t withdrawn = withdraw(context, invited);
     await_helpers(
-        context, *this, [&] { return helped_.load(acquire) == items - own; },  // pairs with `help`
+        context, *this,
+        [&] { return helped_.load(acquire) == items - own; },  // pairs with `report`
         [] { return false; });
     context.loop_costs.note(cost_key, std::max<std::size_t>(own, 1), ticks() - began);
     std::exception_ptr error = error_ ? std::move(error_) : nullptr;  // no write unless it must
@@ -56,23 +63,33 @@ class alignas(cache_line) Loop : public Piece {
     auto& loop = static_cast<Loop&>(piece);
     loop.prefetch();
     const std::size_t slot = loop.slots_taken_.fetch_add(1, relaxed);  // only a number
-    Stripes::Walk walk{loop.stripes_, slot};
+    Shifts<> shifts{loop.stripes_, slot, tick_period_to_heed(context.runtime)};
     Chunk first;
-    if (!walk.next(first)) return loop.let_go(context, 1);
+    if (!shifts.begin(first)) return loop.let_go(context, 1);
 
     const std::size_t invited = loop.invitations(context, slot);
     if (invited != 0) loop.references_.fetch_add(invited, relaxed);  // it has one
     loop.invite(context, slot, invited);
-    std::size_t items = 0;
-    {
-      const Activation activation{context, loop, loop.origin_};
-      items = loop.work(context, walk, first);
-    }
     Context& caller = *loop.caller_;
+    std::size_t items = loop.work_shift(context, shifts, first);
+    while (shifts.is_on_break()) {
+      loop.report(items);
+      caller.parker.unpark();
+      items = shifts.begin(first) ? loop.work_shift(context, shifts, first) : 0;
+    }
     const std::size_t withdrawn = loop.withdraw(context, invited);
-    loop.helped_.fetch_add(items, release);  // pairs with `lead`
+    loop.report(items);
     loop.let_go(context, 1 + withdrawn);
     caller.parker.unpark();
+  }
+
+  std::size_t work_shift(Context& context, Shifts<>& shifts, Chunk first) noexcept {
+    const Activation activation{context, *this, origin_};
+    return work(context, shifts, first);
+  }
+
+  void report(std::size_t items) noexcept {
+    helped_.fetch_add(items, release);  // pairs with `lead`
   }
 
   // What the first helper needs would otherwise come from the caller's core one line after another.
@@ -111,7 +128,8 @@ class alignas(cache_line) Loop : public Piece {
   }
 
   // Returns how many items it ran, or kept from running.
-  std::size_t work(Context& context, Stripes::Walk& walk, Chunk chunk) noexcept {
+  template <class Walk>
+  std::size_t work(Context& context, Walk& walk, Chunk chunk) noexcept {
     std::size_t items = 0;
     std::exception_ptr error = guarded([&] {
       do {

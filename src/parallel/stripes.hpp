@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <new>
 
 #include "sync/atomic.hpp"
@@ -76,22 +77,26 @@ class Stripes {
           left_(stripes.count()) {}
 
     /// Claims the next chunk. False when every item has been claimed.
-    bool next(Chunk& chunk) noexcept { return claim(chunk, share_of_the_rest); }
+    bool next(Chunk& chunk, std::size_t most_grains = no_limit) noexcept {
+      return claim(chunk, share_of_the_rest, most_grains);
+    }
 
     /// Claims all that is left, and returns how many items that is.
     std::size_t abandon() noexcept {
       std::size_t items = 0;
-      for (Chunk chunk; claim(chunk, 1);) items += chunk.end - chunk.begin;
+      for (Chunk chunk; claim(chunk, 1, no_limit);) items += chunk.end - chunk.begin;
       return items;
     }
 
    private:
+    static constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
     // Relaxed: a claim only divides the items. Whoever hands out the loop publishes it.
-    bool claim(Chunk& chunk, std::size_t share) noexcept {
+    bool claim(Chunk& chunk, std::size_t share, std::size_t most_grains) noexcept {
       for (; left_ != 0; --left_, at_ = following()) {
         Cursor& cursor = stripes_->cursors_[at_];
         for (std::size_t next = cursor.next.load(relaxed); next != cursor.end;) {
-          const std::size_t end = next + (cursor.end - next - 1) / share + 1;
+          const std::size_t end = next + std::min((cursor.end - next - 1) / share + 1, most_grains);
           if (!cursor.next.compare_exchange_weak(next, end, relaxed)) continue;
           if (end == cursor.end) prefetch_to_read(&stripes_->cursors_[following()]);
           const std::size_t begin = next * stripes_->plan_.grain;

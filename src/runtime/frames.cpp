@@ -1,6 +1,7 @@
 #include "runtime/frames.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <mutex>
 
 #include "runtime/probe.hpp"
@@ -9,6 +10,18 @@
 
 namespace takt {
 namespace detail {
+namespace {
+
+// A program that a frame has kept from its CPU goes to whichever CPU falls idle first, and is in
+// the way there in the next frame. Beside a worker it costs that frame some help, but beside a
+// named thread a whole time slice. So the frame's thread, which may be about to sleep, goes last.
+void let_workers_sleep_first(Runtime& runtime, os::Deadline frame_end) noexcept {
+  constexpr std::chrono::microseconds time_to_fall_asleep{15};
+  if (runtime.is_isolated_frame_open() || runtime.workers().idle().target() == 0) return;
+  while (os::Clock::now() - frame_end < time_to_fall_asleep) cpu_relax();
+}
+
+}  // namespace
 
 void Frames::open(OpenFrame& frame) noexcept {
   const std::lock_guard lock{lock_};
@@ -27,13 +40,13 @@ void Frames::close(OpenFrame& frame, os::Deadline now) noexcept {
 void Frames::update() noexcept {
   os::Deadline latest{};
   std::uint64_t cpus = 0;
-  bool unnamed = false;
+  bool named = open_.newest() != nullptr;
   for (OpenFrame* at = open_.newest(); at != nullptr; at = LinkedList<OpenFrame>::older(*at)) {
     latest = std::max(latest, at->deadline);
     cpus |= bit_of(at->cpu);
-    unnamed |= !at->is_on_named_thread;
+    named &= at->is_on_named_thread;
   }
-  unnamed_.store(unnamed, relaxed);
+  named_.store(named, relaxed);
   cpus_.store(cpus, seq_cst);
   ready_until_.store(latest, seq_cst);
 }
@@ -65,6 +78,7 @@ Frame::Frame(Scheduler& scheduler, FrameOptions options) {
 Frame::~Frame() {
   detail::Runtime& runtime = *impl_->runtime;
   const detail::os::Deadline now = detail::os::Clock::now();
+  const bool was_isolated = runtime.is_isolated_frame_open();
   runtime.frames().close(*impl_, now);
   if (detail::Context* const context = runtime.contexts().find();
       context != nullptr && context->interests().any()) {
@@ -72,6 +86,7 @@ Frame::~Frame() {
     detail::probe_frame(*context, *impl_, now > impl_->deadline ? frame_ended_late : frame_ended);
   }
   detail::free_pooled(runtime.contexts().heap_if_any(), *impl_);
+  if (was_isolated) detail::let_workers_sleep_first(runtime, now);
 }
 
 }  // namespace takt

@@ -38,8 +38,8 @@ class Frames {
     return (cpus_.load(seq_cst) & bit_of(cpu)) != 0;
   }
 
-  /// Whether an open frame began on a thread that placement knows nothing of.
-  [[nodiscard]] bool has_unnamed_thread() const noexcept { return unnamed_.load(relaxed); }
+  /// Whether some frame is open, and none began on a thread that placement knows nothing of.
+  [[nodiscard]] bool are_open_on_named_threads() const noexcept { return named_.load(relaxed); }
 
   /// The frames that have ended.
   struct History {
@@ -61,7 +61,7 @@ class Frames {
 
   alignas(cache_line) Atomic<os::Deadline> ready_until_{};
   Atomic<std::uint64_t> cpus_{0};
-  Atomic<bool> unnamed_{false};        // only a hint
+  Atomic<bool> named_{false};          // only a hint
   alignas(cache_line) SpinLock lock_;  // guards the rest
   LinkedList<OpenFrame> open_;
   History history_;

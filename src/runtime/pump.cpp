@@ -85,7 +85,7 @@ void serve(Context& context, Host& host, FunctionRef<bool()> must_end,
            FunctionRef<bool()> may_return) {
   const Presence presence{context};
   Ticks last_batch = 0;
-  for (Spin spin{context.runtime}; !must_end() && !host.is_closed();) {
+  for (Spin spin{context.runtime, Spin::For::any_thread}; !must_end() && !host.is_closed();) {
     const bool returns = may_return();  // first, so that what was posted before the request is run
     const PumpResult result = pump_once(context, host, nullptr, must_end);
     if (result.ran != 0 || result.more) {

@@ -64,6 +64,12 @@ class Runtime final : public Route {
   }
   [[nodiscard]] bool is_closed() const noexcept { return shutdown_.stage() == Stage::closed; }
 
+  /// Whether frames are open, all on named threads, and placement keeps the workers off their CPUs.
+  /// Never under a seed, since what is done about it goes by the clock.
+  [[nodiscard]] bool is_isolated_frame_open() const noexcept {
+    return workers_.are_apart() && frames_.are_open_on_named_threads() && !turns_.is_on();
+  }
+
   [[nodiscard]] Duration spin() const noexcept { return spin_.load(relaxed); }
   void set_spin(Duration spin) noexcept { spin_.store(spin, relaxed); }
 

@@ -38,8 +38,7 @@ bool Spin::pause() noexcept {
 
 // Then only another program could gain by a yield, and that would keep the CPU for the whole frame.
 bool Spin::has_cpu_to_itself() const noexcept {
-  if (!is_in_frame_ || !runtime_->workers().are_apart() || runtime_->frames().has_unnamed_thread())
-    return false;
+  if (awaited_ == For::any_thread || !runtime_->is_isolated_frame_open()) return false;
   const Context* const self = runtime_->contexts().find();
   return !runtime_->contexts().any([self, cpu = os::current_cpu()](const Context& other) {
     return &other != self && other.cpu.load(relaxed) == cpu;
@@ -49,7 +48,7 @@ bool Spin::has_cpu_to_itself() const noexcept {
 // After a frame comes a pause, so a worker that has seen one end does not spin on.
 bool Spin::goes_on(os::Deadline now) noexcept {
   if (runtime_->is_stopping() || runtime_->turns().is_on()) return false;
-  if (through_ == Through::frames && now < runtime_->frames().ready_until())
+  if (awaited_ == For::pool_work && now < runtime_->frames().ready_until())
     return is_in_frame_ = true;
   return !is_in_frame_ && now - began_ < runtime_->spin().nanoseconds();
 }

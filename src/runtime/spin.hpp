@@ -11,11 +11,13 @@ class Runtime;
 /// Measures how long a thread has been looking for work, and says when to sleep.
 class Spin {
  public:
-  /// Whether it goes on for as long as a frame is open.
-  enum class Through : std::uint8_t { spin_time, frames };
+  enum class For : std::uint8_t {
+    any_thread,  ///< What it waits for may come from a named thread.
+    helpers,     ///< It comes from the workers that have taken pieces of a loop or a join.
+    pool_work,   ///< An idle worker, which goes on for as long as a frame is open.
+  };
 
-  explicit Spin(Runtime& runtime, Through through = Through::spin_time) noexcept
-      : runtime_(&runtime), through_(through) {}
+  Spin(Runtime& runtime, For awaited) noexcept : runtime_(&runtime), awaited_(awaited) {}
 
   /// Waits a moment before the next look. False when it is time to sleep.
   [[nodiscard]] bool pause() noexcept;
@@ -28,7 +30,7 @@ class Spin {
   [[nodiscard]] bool goes_on(os::Deadline now) noexcept;
 
   Runtime* runtime_;
-  Through through_;
+  For awaited_;
   bool is_in_frame_ = false;
   bool shares_cpu_ = false;
   unsigned turns_ = 0;

@@ -26,7 +26,7 @@ Wait::End Wait::run() {
   const Probe probe{context_, Mark::wait_began, &stall_.subject()};
   const bool has_role = context_.thread_index.load(relaxed) != Context::none;
   home_ = has_role ? &context_ : Contexts::home();
-  for (Spin spin{context_.runtime};;) {
+  for (Spin spin{context_.runtime, Spin::For::any_thread};;) {
     const bool worked = do_some_work();
     if (related_.is_reached()) return End::reached;
     if (is_timed() && os::Clock::now() >= deadline_) return End::timed_out;

@@ -111,7 +111,7 @@ Job* Worker::search_for_a_while() noexcept {
   context_->is_searching.store(true, relaxed);
   const OnExit done{[this] { context_->is_searching.store(false, relaxed); }};
   pacer_.wait([this] { return runtime_->pool().may_have_urgent(); });
-  for (Spin spin{*runtime_, Spin::Through::frames}; !workers_->idle().has_surplus();) {
+  for (Spin spin{*runtime_, Spin::For::pool_work}; !workers_->idle().has_surplus();) {
     if (Job* const job = find()) return job;
     if (!spin.pause()) break;
   }

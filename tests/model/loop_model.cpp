@@ -5,6 +5,7 @@
 
 #include "runtime/errors.hpp"
 #include "scheduler.hpp"
+#include "takt/detail/thread_control.hpp"
 
 namespace takt::model::loop {
 namespace {
@@ -19,6 +20,19 @@ void count_slowly(int& count) {
 
 MODEL(loop, a_late_helper_never_touches_the_next_loop, 400) {
   Scheduler scheduler{with_workers(1 + choose(2))};
+  repeat([&] {
+    Counts counts{};
+    parallel_for(scheduler, counts.size(), [&](std::size_t at) { count_slowly(counts[at]); });
+    expect(counts == once_each);
+  });
+}
+
+MODEL(loop, a_helper_on_a_break_never_touches_the_next_loop, 300) {
+  Scheduler scheduler{with_workers(1 + choose(2))};
+  NamedThread game{scheduler, "Game"};
+  game.attach();
+  detail::set_workers_apart(scheduler, true);
+  const Frame frame{scheduler, {.budget = std::chrono::microseconds{1}}};
   repeat([&] {
     Counts counts{};
     parallel_for(scheduler, counts.size(), [&](std::size_t at) { count_slowly(counts[at]); });
