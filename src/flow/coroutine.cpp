@@ -134,8 +134,8 @@ class Coroutine final : public Crew {
   void resume() {
     if (is_cancelled()) return abandon();
     Context& context = runtime_->context();
-    Piece description{nullptr, label_, this};
-    const Activation activation{context, description, queue_, Activation::Unseen{}};
+    Piece description{nullptr, label_};
+    const Activation activation{context, description, queue_, this};  // probes see the step
     frame_.resume();
   }
 

@@ -19,42 +19,46 @@ using Index = GraphState::Index;
 class GraphRun::Strand {
  public:
   Strand(GraphRun& run, Context& context, Handoff handoff) noexcept
-      : run_(run), graph_(*run.graph_), context_(context), may_keep_(handoff == Handoff::allowed) {}
+      : run_(run),
+        flat_(run.graph_->flat()),
+        context_(context),
+        may_keep_(handoff == Handoff::allowed) {}
 
-  // Runs `first`, if any, and all that it has kept.
-  void follow(Vertex* first) noexcept {
-    for (Vertex* vertex = first != nullptr ? first : take(); vertex != nullptr; vertex = take()) {
-      const Status status = run(*vertex);
-      if (status != Status::pending) signal_successors(*vertex, status);
-    }
+  // Runs `vertex`, if any, and all that it has kept.
+  void follow(Vertex* vertex) noexcept {
+    if (vertex == nullptr && (vertex = take()) == nullptr) return;
+    Context& context = context_;
+    Activation activation{context, *vertex, nullptr, &run_};
+    do {
+      activation.switch_to(context, *vertex);
+      const Status status = run(context, *vertex, activation);
+      if (status != Status::pending) signal_successors(context, *vertex, status);
+    } while ((vertex = take()) != nullptr);
   }
 
-  void signal_successors(const Vertex& vertex, Status status) noexcept {
-    if (context_.is_recording()) [[unlikely]] {
-      for (const Index index : graph_.successors(vertex))
-        record_link(context_, Mark::after, graph_.vertex(index), vertex);
+  TAKT_FAST_PATH void signal_successors(Context& context, const Vertex& vertex,
+                                        Status status) noexcept {
+    if (status != Status::done || context.is_recording()) [[unlikely]] {
+      mark_successors(vertex, status);
     }
-    for (const Index index : graph_.successors(vertex)) {
-      Vertex& next = graph_.vertex(index);
-      if (status != Status::done) next.pending.fetch_or(skipped, relaxed);  // published just below
+    for (const Index index : flat_.successors_of(vertex)) {
+      Atomic<Index>& pending = flat_.pending[index];
       // Each pairs with the other. The last predecessor need not write.
-      if ((next.pending.load(acquire) & ~skipped) == 1 ||
-          (next.pending.fetch_sub(1, acq_rel) & ~skipped) == 1) {
-        make_ready(next);
-      }
+      Index left = pending.load(acquire);
+      if ((left & ~skipped) != 1 && ((left = pending.fetch_sub(1, acq_rel) - 1) & ~skipped) != 0)
+        continue;
+      Vertex& next = flat_.vertices[index];
+      if (left != next.predecessors) pending.store(next.predecessors, relaxed);  // for the next run
+      (left & skipped) != 0 ? push(skipped_, next) : make_ready(context, next);
     }
   }
 
-  void make_ready(Vertex& vertex) noexcept {
-    vertex.set_crew(&run_);
-    if (vertex.call == nullptr) return push(vertex);  // it only launches a task
-    if (kept_ == nullptr && may_keep_ && may_keep_next(context_, vertex.priority())) {
+  TAKT_FAST_PATH void make_ready(Context& context, Vertex& vertex) noexcept {
+    if (vertex.call == nullptr) return push(stack_, vertex);  // it only launches a task
+    if (kept_ == nullptr && may_keep_ && may_keep_next(context, vertex.priority())) {
       kept_ = &vertex;
-    } else if (guarded([&] { context_.lanes.tasks(vertex.priority()).reserve(); })) {
-      push(vertex);  // without memory to offer it, this thread runs it
     } else {
-      run_.add(context_);
-      run_.offer(context_, vertex);
+      offer(vertex);
     }
   }
 
@@ -65,37 +69,68 @@ class GraphRun::Strand {
   static constexpr Index skipped = Index{1} << 31;
   static constexpr Index none = std::numeric_limits<Index>::max();
 
-  void push(Vertex& vertex) noexcept {
-    vertex.next = std::exchange(stack_, graph_.index_of(vertex));
+  TAKT_SLOW_PATH void mark_successors(const Vertex& vertex, Status status) noexcept {
+    for (const Index index : flat_.successors_of(vertex)) {
+      record_link(context_, Mark::after, flat_.vertices[index], vertex);
+      if (status != Status::done)
+        flat_.pending[index].fetch_or(skipped, relaxed);  // signalled next
+    }
   }
 
-  Vertex* take() noexcept {
-    if (stack_ == none) return std::exchange(kept_, nullptr);
-    Vertex& vertex = graph_.vertex(stack_);
-    stack_ = vertex.next;
-    return &vertex;
+  TAKT_SLOW_PATH void offer(Vertex& vertex) noexcept {
+    // Without memory to offer it, this thread runs it.
+    if (guarded([&] { context_.lanes.tasks(vertex.priority()).reserve(); }))
+      return push(stack_, vertex);
+    vertex.set_crew(&run_);
+    run_.add(context_);
+    run_.offer(context_, vertex);
+  }
+
+  void push(Index& list, Vertex& vertex) noexcept {
+    vertex.next = std::exchange(list, flat_.index_of(vertex));
+  }
+
+  Vertex& pop(Index& list) noexcept {
+    Vertex& vertex = flat_.vertices[list];
+    list = vertex.next;
+    return vertex;
+  }
+
+  TAKT_FAST_PATH Vertex* take() noexcept {
+    if ((stack_ & skipped_) == none) [[likely]] {
+      return std::exchange(kept_, nullptr);
+    }
+    return take_listed();
+  }
+
+  TAKT_SLOW_PATH Vertex* take_listed() noexcept {
+    while (skipped_ != none) {
+      run_.note(Status::cancelled);
+      signal_successors(context_, pop(skipped_), Status::cancelled);
+    }
+    return stack_ != none ? &pop(stack_) : std::exchange(kept_, nullptr);
   }
 
   // Gives `pending` if a member will signal its successors.
-  Status run(Vertex& vertex) noexcept {
-    const bool is_skipped = (vertex.pending.load(relaxed) & skipped) != 0;  // it is ready, so ours
-    vertex.pending.store(vertex.predecessors, relaxed);
-    if (is_skipped || run_.is_cancelled() || context_.runtime.is_cancelling()) [[unlikely]] {
+  TAKT_FAST_PATH Status run(Context& context, Vertex& vertex, Activation& activation) noexcept {
+    if (run_.is_cancelled() || context.runtime.is_cancelling()) [[unlikely]] {
       run_.note(Status::cancelled);
       return Status::cancelled;
     }
-    const Activation activation{context_, vertex};
-    std::exception_ptr error;
-    if (vertex.call != nullptr) [[likely]] {
-      error = guarded([&] { vertex.call(vertex.storage); });
-      if (!error && activation.tail() == nullptr) [[likely]] {
-        return Status::done;
-      }
+    if (vertex.call == nullptr) [[unlikely]] {
+      const Probe probe = activation.show();
+      return finish_as_member(vertex, nullptr, nullptr);
     }
-    return finish_as_member(vertex, activation.tail(), error);
+    const std::exception_ptr error =
+        guarded([&] { activation.call(context, vertex.call, vertex.storage); });
+    if (!error && !activation.has_tail()) [[likely]] {
+      return Status::done;
+    }
+    return finish_as_member(vertex, activation.take_tail(), error);
   }
 
-  Status finish_as_member(Vertex& vertex, Tail* tail, const std::exception_ptr& error) noexcept {
+  TAKT_SLOW_PATH Status finish_as_member(Vertex& vertex, Tail* tail,
+                                         const std::exception_ptr& error) noexcept {
     if (error) run_.note(error);
     Task<> children;
     if (tail != nullptr) {
@@ -117,7 +152,7 @@ class GraphRun::Strand {
   }
 
   void launch(Vertex& vertex) {
-    const GraphState::Spec& spec = graph_.spec(vertex);
+    const GraphState::Spec& spec = run_.graph_->spec(flat_.index_of(vertex));
     Node* node = nullptr;
     if (spec.host != nullptr) {
       const auto call = [&spec] { spec.call(spec.storage); };
@@ -135,11 +170,13 @@ class GraphRun::Strand {
   }
 
   GraphRun& run_;
-  const GraphState& graph_;
+  GraphState::Flat flat_;
   Context& context_;
   bool may_keep_;
   Vertex* kept_ = nullptr;
-  Index stack_ = none;  // more vertices for this thread, linked by `Vertex::next`
+  // More vertices for this thread, linked by `Vertex::next`.
+  Index stack_ = none;
+  Index skipped_ = none;  // behind one that failed or was cancelled
 };
 
 void GraphRun::step(Context& context, Piece& vertex, Handoff handoff) noexcept {
@@ -152,7 +189,8 @@ void GraphRun::step(Context& context, Piece& vertex, Handoff handoff) noexcept {
 void GraphRun::start(Context& context) noexcept {
   Strand strand{*this, context, Handoff::forbidden};
   const std::span<const Index> roots = graph_->roots();
-  for (std::size_t at = roots.size(); at-- != 0;) strand.make_ready(graph_->vertex(roots[at]));
+  for (std::size_t at = roots.size(); at-- != 0;)
+    strand.make_ready(context, graph_->flat().vertices[roots[at]]);
   strand.follow(nullptr);
 }
 
@@ -165,7 +203,7 @@ void GraphRun::member_ended(Context& context, Piece& cause, Status status) noexc
     return;
   }
   Strand strand{*this, context, Handoff::forbidden};
-  strand.signal_successors(vertex, status);
+  strand.signal_successors(context, vertex, status);
   strand.follow(nullptr);
 }
 

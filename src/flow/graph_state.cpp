@@ -17,6 +17,10 @@ void refuse_if_full(std::size_t size, const char* what) {
   raise("a graph can have at most " + std::to_string(GraphState::most_nodes_or_edges) + ' ' + what);
 }
 
+std::size_t flat_size(std::size_t nodes) {
+  return (nodes + 1) * sizeof(GraphState::Vertex) + nodes * sizeof(Atomic<GraphState::Index>);
+}
+
 // Graphviz reads backslash escapes and HTML entities even in a plain label.
 std::string dot_escaped(std::string_view text) {
   std::string result;
@@ -103,8 +107,9 @@ Task<> GraphState::launch(Label run_label, const NodeList& after) {
 void GraphState::flatten() {
   free_vertices();
   const std::size_t count = specs_.size();
-  vertices_ = {std::pmr::polymorphic_allocator<Vertex>{&runtime_->arena()}.allocate(count + 1),
-               count + 1};
+  void* const block = runtime_->arena().allocate(flat_size(count), alignof(Vertex));
+  vertices_ = {static_cast<Vertex*>(block), count + 1};
+  pending_ = {reinterpret_cast<Atomic<Index>*>(vertices_.data() + vertices_.size()), count};
   std::construct_at(&vertices_[count], nullptr, Label{});
   for (std::size_t at = 0; at < count; ++at) {
     Vertex& vertex = *std::construct_at(&vertices_[at], &GraphRun::step, specs_[at].label());
@@ -125,16 +130,15 @@ void GraphState::flatten() {
   }
 
   roots_.clear();
-  for (Vertex& vertex : vertices_.first(count)) {
-    vertex.pending.store(vertex.predecessors, relaxed);  // published by the launch
-    if (vertex.predecessors == 0) roots_.push_back(index_of(vertex));
+  for (Index at = 0; at < count; ++at) {
+    std::construct_at(&pending_[at], vertices_[at].predecessors);
+    if (vertices_[at].predecessors == 0) roots_.push_back(at);
   }
 }
 
 void GraphState::free_vertices() noexcept {
   if (vertices_.empty()) return;
-  std::pmr::polymorphic_allocator<Vertex>{&runtime_->arena()}.deallocate(vertices_.data(),
-                                                                         vertices_.size());
+  runtime_->arena().deallocate(vertices_.data(), flat_size(pending_.size()), alignof(Vertex));
   vertices_ = {};
 }
 
@@ -144,7 +148,7 @@ void GraphState::refuse_cycles() const {
   for (std::size_t at = 0; at < pending.size(); ++at) pending[at] = vertices_[at].predecessors;
   std::pmr::vector<Index> ready{roots_, &runtime_->arena()};
   for (std::size_t at = 0; at < ready.size(); ++at) {
-    for (const Index next : successors(vertex(ready[at]))) {
+    for (const Index next : flat().successors_of(vertices_[ready[at]])) {
       if (--pending[next] == 0) ready.push_back(next);
     }
   }

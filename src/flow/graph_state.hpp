@@ -18,7 +18,7 @@ namespace takt::detail {
 class GraphState {
  public:
   using Index = std::uint32_t;
-  /// Leaves `Vertex::pending` a bit for its flag.
+  /// Leaves a pending count a bit for its flag.
   static constexpr std::size_t most_nodes_or_edges = (std::size_t{1} << 31) - 1;
 
   /// A node as it was added.
@@ -37,16 +37,31 @@ class GraphState {
     }
   };
 
-  /// A node as a run needs it, in one cache line.
+  /// A node as a run needs it, in one cache line, which threads share as they seldom write it.
   struct alignas(cache_line) Vertex : Piece {
     using Piece::Piece;
 
     void (*call)(std::byte*) = nullptr;  // null if the node is run as a task of its own
     std::byte* storage = nullptr;
-    Atomic<Index> pending{0};  // predecessors yet to end; back at `predecessors` after each run
     Index predecessors = 0;
     Index first_successor = 0;  // they end where the next vertex's begin
     Index next = 0;             // for the thread that made it ready
+  };
+
+  /// The flat form. A run keeps a copy at hand.
+  struct Flat {
+    Vertex* vertices = nullptr;  // with one more at the end
+    /// For each, its predecessors that have yet to end; back at all of them after each run. They
+    /// lie together, so that one cache line that changes hands serves many vertices.
+    Atomic<Index>* pending = nullptr;
+    const Index* successors = nullptr;
+
+    [[nodiscard]] Index index_of(const Vertex& vertex) const noexcept {
+      return static_cast<Index>(&vertex - vertices);
+    }
+    [[nodiscard]] std::span<const Index> successors_of(const Vertex& vertex) const noexcept {
+      return {successors + vertex.first_successor, successors + (&vertex + 1)->first_successor};
+    }
   };
 
   explicit GraphState(Runtime& runtime);
@@ -65,17 +80,10 @@ class GraphState {
   // For a run.
 
   [[nodiscard]] std::span<const Index> roots() const noexcept { return roots_; }
-  [[nodiscard]] Vertex& vertex(Index index) const noexcept { return vertices_[index]; }
-  [[nodiscard]] Index index_of(const Vertex& vertex) const noexcept {
-    return static_cast<Index>(&vertex - vertices_.data());
+  [[nodiscard]] Flat flat() const noexcept {
+    return {vertices_.data(), pending_.data(), successors_.data()};
   }
-  [[nodiscard]] const Spec& spec(const Vertex& vertex) const noexcept {
-    return specs_[index_of(vertex)];
-  }
-  [[nodiscard]] std::span<const Index> successors(const Vertex& vertex) const noexcept {
-    return {successors_.data() + vertex.first_successor,
-            successors_.data() + (&vertex + 1)->first_successor};
-  }
+  [[nodiscard]] const Spec& spec(Index index) const noexcept { return specs_[index]; }
 
  private:
   struct Link {
@@ -96,7 +104,8 @@ class GraphState {
   std::pmr::vector<Link> links_;
 
   bool is_flat_ = false;
-  std::span<Vertex> vertices_;  // with one more at the end
+  std::span<Vertex> vertices_;
+  std::span<Atomic<Index>> pending_;  // in the same block
   std::pmr::vector<Index> successors_;
   std::pmr::vector<Index> roots_;
   Task<> last_run_;

@@ -47,6 +47,7 @@ class Branch : public Piece {
     branch.thief_.store(&context, release);  // pairs with `help_thief`
     {
       const Activation activation{context, branch, branch.origin_};
+      const Probe probe = activation.show();
       branch.error_ = guarded(branch.fn_);
     }
     branch.done_.store(true, release);  // pairs with `await`; the branch may be gone at once

@@ -60,7 +60,8 @@ class LaunchedLoop final : public Crew {
     if (!walk.next(chunk)) return;
     const std::size_t invited = invite(context, slot);
     {
-      const Activation activation{context, invitation_};
+      const Activation activation{context, invitation_, nullptr, this};
+      const Probe probe = activation.show();
       const std::exception_ptr error = guarded([&] {
         do {
           if (is_cancelled()) return note(Status::cancelled);

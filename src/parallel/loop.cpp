@@ -85,6 +85,7 @@ class alignas(cache_line) Loop : public Piece {
 
   std::size_t work_shift(Context& context, Shifts<>& shifts, Chunk first) noexcept {
     const Activation activation{context, *this, origin_};
+    const Probe probe = activation.show();
     return work(context, shifts, first);
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
+#include <cstddef>
 #include <utility>
 
 #include "runtime/context.hpp"
@@ -15,25 +15,16 @@ namespace takt::detail {
 /// One piece of user code on a thread's stack. It is what `this_task` asks.
 class [[nodiscard]] Activation {
  public:
-  /// A task, a posted body or a command, described by `job`, which came from `queue` or the pool.
-  Activation(Context& context, Job& job, OrderedQueue* queue = nullptr) noexcept
-      : Activation(context, job, nullptr, this, queue) {
-    context.meter.tasks.add();
-    probe_.begin(context, Mark::task_began, &job);
-  }
-
-  /// The same within a task that is only its wrapper, and is what probes see.
-  struct Unseen {};
-  Activation(Context& context, Job& job, OrderedQueue* queue, Unseen /*tag*/) noexcept
-      : Activation(context, job, nullptr, this, queue) {}
+  /// A task, a posted body or a command, described by `job`. It came from `queue` or the pool, and
+  /// may be a piece of `crew`.
+  Activation(Context& context, Job& job, OrderedQueue* queue, Crew* crew) noexcept
+      : Activation(context, job, nullptr, this, queue, crew) {}
 
   /// A piece of a join or loop that was called within `origin`, which is null outside any task. The
   /// origin is on another thread's stack, and lasts while this piece is unfinished.
   Activation(Context& context, Job& piece, Activation* origin) noexcept
-      : Activation(context, piece, origin, origin != nullptr ? origin->task_ : nullptr, nullptr) {
-    context.meter.tasks.add();
-    probe_.begin(context, Mark::help_began, &piece);
-  }
+      : Activation(context, piece, origin, origin != nullptr ? origin->task_ : nullptr, nullptr,
+                   nullptr) {}
 
   ~Activation() {
     context_->activation = below_;
@@ -41,6 +32,27 @@ class [[nodiscard]] Activation {
   }
   Activation(const Activation&) = delete;
   Activation& operator=(const Activation&) = delete;
+
+  /// Counts the job as run, and lets probes see it for as long as the result lives.
+  Probe show() const noexcept {
+    context_->meter.tasks.add();
+    return {*context_, task_ == this ? Mark::task_began : Mark::help_began, job_};
+  }
+
+  /// The same around one call, for less than a `Probe` costs.
+  TAKT_FAST_PATH void call(Context& context, void (*body)(std::byte*), std::byte* storage) const {
+    if (context.interests().any()) [[unlikely]] {
+      return call_shown(body, storage);
+    }
+    context.meter.tasks.add();
+    body(storage);
+  }
+
+  /// Goes on to another piece of the same crew.
+  void switch_to(Context& context, Piece& piece) noexcept {
+    job_ = &piece;
+    context.fork_priority = fork_priority_of(context, piece);
+  }
 
   [[nodiscard]] Job& job() const noexcept { return *job_; }
   [[nodiscard]] OrderedQueue* queue() const noexcept { return queue_; }
@@ -52,25 +64,36 @@ class [[nodiscard]] Activation {
   [[nodiscard]] Node* node() const noexcept {
     return job_->kind() != Job::Kind::piece ? static_cast<Node*>(job_) : nullptr;
   }
-  [[nodiscard]] Crew* crew() const noexcept { return Piece::crew_of(*job_); }
+  [[nodiscard]] Crew* crew() const noexcept { return crew_; }
 
   /// Adds a `complete_after` child. Any of the task's pieces may call it, with its own context.
   void add_child(Context& context, const Task<>& child);
 
-  /// After the body has returned. The edge holds a handle to a task that ends with the last child.
-  [[nodiscard]] Tail* tail() const noexcept { return tail_; }
+  /// After the body has returned. Its edge holds a handle to a task that ends with the last child.
+  [[nodiscard]] bool has_tail() const noexcept { return tail_ != nullptr; }
+  [[nodiscard]] Tail* take_tail() noexcept { return std::exchange(tail_, nullptr); }
 
  private:
-  Activation(Context& context, Job& job, Activation* origin, Activation* task,
-             OrderedQueue* queue) noexcept
+  Activation(Context& context, Job& job, Activation* origin, Activation* task, OrderedQueue* queue,
+             Crew* crew) noexcept
       : context_(&context),
         job_(&job),
         below_(std::exchange(context.activation, this)),
         origin_(origin),
         task_(task),
         queue_(queue),
-        outer_fork_priority_(std::exchange(context.fork_priority,
-                                           std::min(job.priority(), context.waiter_priority))) {}
+        crew_(crew),
+        outer_fork_priority_(std::exchange(context.fork_priority, fork_priority_of(context, job))) {
+  }
+
+  static Priority fork_priority_of(const Context& context, const Job& job) noexcept {
+    return std::min(job.priority(), context.waiter_priority);
+  }
+
+  TAKT_SLOW_PATH void call_shown(void (*body)(std::byte*), std::byte* storage) const {
+    const Probe probe = show();
+    body(storage);
+  }
 
   Context* context_;
   Job* job_;
@@ -78,7 +101,7 @@ class [[nodiscard]] Activation {
   Activation* origin_;
   Activation* task_;
   OrderedQueue* queue_;
-  Probe probe_;
+  Crew* crew_;
   Tail* tail_ = nullptr;
   SpinLock tail_lock_;
   Priority outer_fork_priority_;

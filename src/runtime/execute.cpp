@@ -16,8 +16,6 @@ namespace {
 // Sweeping more often holds less memory, and freezes the deques more.
 constexpr std::size_t stale_entries_per_sweep = 256;
 
-constexpr unsigned longest_streak_in_a_wait = 8;
-
 bool is_stale(Job& job) noexcept {
   return job.kind() != Job::Kind::piece && static_cast<Node&>(job).state().load().has_started();
 }
@@ -50,15 +48,9 @@ bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
   return true;
 }
 
-bool may_keep_next(Context& context, Priority priority) noexcept {
-  // A waiter soon looks up from related work, for its goal and its own queues.
-  if (context.wait != nullptr)
-    return ++context.streak % longest_streak_in_a_wait != 0 ||
-           (!context.wait->is_over() && !has_queued_work(context));
-  Runtime& runtime = context.runtime;
-  if (priority == Priority::background || context.has_permit) return false;
-  if (runtime.pool().may_have_urgent() || runtime.workers().idle().has_surplus()) return false;
-  if (++context.streak < longest_streak || priority == Priority::high) return true;
+TAKT_SLOW_PATH bool may_begin_another_streak(Context& context, Priority priority) noexcept {
+  if (context.wait != nullptr) return !context.wait->is_over() && !has_queued_work(context);
+  if (priority == Priority::high) return true;
   if (Pool::has_work(context.lanes, Priority::normal)) return false;
   context.streak = 0;
   return true;
@@ -77,10 +69,10 @@ Node* run_claimed(Context& context, Node& node, Handoff handoff, Exceptions exce
   std::exception_ptr error;
   Tail* tail = nullptr;
   {
-    const Activation activation{context, node, node.queue()};
-    const auto run = [&node] { node.body().run(node.storage()); };
+    Activation activation{context, node, node.queue(), nullptr};
+    const auto run = [&] { activation.call(context, node.body().run, node.storage()); };
     exceptions == Exceptions::caught ? static_cast<void>(error = guarded(run)) : run();
-    tail = activation.tail();
+    tail = activation.take_tail();
   }
 
   const Status status = error ? Status::failed : Status::done;

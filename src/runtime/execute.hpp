@@ -24,8 +24,23 @@ bool run_job(Context& context, Job& job, Handoff handoff = Handoff::forbidden) n
 /// behind one that keeps posting itself, and more keeps caches warm.
 inline constexpr unsigned longest_streak = 128;
 
+/// A waiter soon looks up from related work, for its goal and its own queues.
+inline constexpr unsigned longest_streak_in_a_wait = 8;
+
+[[nodiscard]] bool may_begin_another_streak(Context& context, Priority priority) noexcept;
+
 /// Whether a thread that may hand off would be right to take a job of this priority next anyway.
-[[nodiscard]] bool may_keep_next(Context& context, Priority priority) noexcept;
+[[nodiscard]] TAKT_FAST_PATH bool may_keep_next(Context& context, Priority priority) noexcept {
+  if (context.wait != nullptr) {
+    if (++context.streak % longest_streak_in_a_wait != 0) return true;
+  } else {
+    Runtime& runtime = context.runtime;
+    if (priority == Priority::background || context.has_permit) return false;
+    if (runtime.pool().may_have_urgent() || runtime.workers().idle().has_surplus()) return false;
+    if (++context.streak < longest_streak) return true;
+  }
+  return may_begin_another_streak(context, priority);
+}
 
 /// What becomes of an exception from a node's body.
 enum class Exceptions : std::uint8_t { caught, uncaught };

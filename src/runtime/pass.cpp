@@ -65,8 +65,8 @@ void run_command(Context& context, Port& port, const CommandBox::Record& record,
   const Command command{record.contents};
   Piece description{nullptr, {command.identity(), record.flag, priority}};
   context.errand.set(description.label());
-  const Activation activation{context, description, &port};
-  const auto run = [&] { record.type->run(command.storage()); };
+  const Activation activation{context, description, &port, nullptr};
+  const auto run = [&] { activation.call(context, record.type->run, command.storage()); };
   if (exceptions == Exceptions::uncaught) return run();
   if (const std::exception_ptr error = guarded(run)) [[unlikely]] {
     port.escaped(context, error);

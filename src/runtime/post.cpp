@@ -16,8 +16,9 @@ void Post::step(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
     type.discard(storage);
     if (crew != nullptr) crew->note(Status::cancelled);
   } else {
-    const Activation activation{context, piece};
-    if (const std::exception_ptr error = guarded([&] { type.run(storage); })) [[unlikely]] {
+    const Activation activation{context, piece, nullptr, crew};
+    const auto run = [&] { activation.call(context, type.run, storage); };
+    if (const std::exception_ptr error = guarded(run)) [[unlikely]] {
       crew != nullptr ? crew->note(error) : context.runtime.report(error);
     }
   }

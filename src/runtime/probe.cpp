@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 
+#include "runtime/activation.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/runtime.hpp"
@@ -81,7 +82,8 @@ TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject
   }
   if (interests_.has(Interest::recording)) {
     Record record = about(*subject, mark, ticks());
-    if (const Crew* const crew = Piece::crew_of(*subject)) record.other = &crew->node();
+    const Crew* const crew = mark == Mark::task_began ? context.activation->crew() : nullptr;
+    if (crew != nullptr) record.other = &crew->node();
     write_located(context, record);
   }
 }

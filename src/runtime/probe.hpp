@@ -15,9 +15,10 @@ struct OpenFrame;
 /// A span of a thread's time: one that a `Mark` begins, or with `submitted`, a submitting call.
 class [[nodiscard]] Probe {
  public:
-  Probe() = default;
-  Probe(Context& context, Mark mark, const Job* subject = nullptr) noexcept {
-    begin(context, mark, subject);
+  TAKT_FAST_PATH Probe(Context& context, Mark mark, const Job* subject = nullptr) noexcept {
+    if (context.interests().any()) [[unlikely]] {
+      enter(context, mark, subject);
+    }
   }
   TAKT_FAST_PATH ~Probe() {
     if (has_probes && context_ != nullptr) [[unlikely]] {
@@ -26,12 +27,6 @@ class [[nodiscard]] Probe {
   }
   Probe(const Probe&) = delete;
   Probe& operator=(const Probe&) = delete;
-
-  TAKT_FAST_PATH void begin(Context& context, Mark mark, const Job* subject) noexcept {
-    if (context.interests().any()) [[unlikely]] {
-      enter(context, mark, subject);
-    }
-  }
 
  private:
   void enter(Context& context, Mark mark, const Job* subject) noexcept;
