@@ -118,11 +118,7 @@ class Cascade {
 
   Node* finish() noexcept {
     while (settled_ != nullptr || finished_ != nullptr) [[unlikely]] {
-      const bool ran = settled_ == nullptr;
-      Edge*& list = ran ? finished_ : settled_;
-      Node& node = *std::exchange(list, list->next)->successor;
-      end(node, ran ? outcome_with_children(node) : outcome_without_running(node));
-      node.release(&context_.heap);
+      end_next_listed();
     }
     return handed_off_;
   }
@@ -160,6 +156,14 @@ class Cascade {
   }
 
  private:
+  TAKT_SLOW_PATH void end_next_listed() noexcept {
+    const bool ran = settled_ == nullptr;
+    Edge*& list = ran ? finished_ : settled_;
+    Node& node = *std::exchange(list, list->next)->successor;
+    end(node, ran ? outcome_with_children(node) : outcome_without_running(node));
+    node.release(&context_.heap);
+  }
+
   static void fail_to_enqueue(Context& context, Node& node, Phase phase,
                               const std::exception_ptr& error) noexcept {
     if (node.state().claim(phase)) {
@@ -237,13 +241,23 @@ class Cascade {
   Edge* finished_ = nullptr;  // nodes whose children have ended
 };
 
+// For `edges` that could not be linked, as their prerequisites had ended. `edge` is one.
+void count_ended(Context& context, Node& node, Edge& edge, std::uint32_t edges,
+                 bool spoil) noexcept {
+  Cascade cascade{context, Handoff::forbidden};
+  cascade.arrive(node, edge, edges, spoil);
+  cascade.finish();
+}
+
+TAKT_SLOW_PATH void end_at_once(Context& context, Node& node) noexcept {
+  Cascade cascade{context, Handoff::forbidden};
+  cascade.end(node, cascade.outcome_without_running(node));
+  cascade.finish();
+  node.release(&context.heap);
+}
+
 void submit_without_edges(Context& context, Node& node) noexcept {
-  if (!node.is_queued_when_ready()) {
-    Cascade cascade{context, Handoff::forbidden};
-    cascade.end(node, cascade.outcome_without_running(node));
-    cascade.finish();
-    return node.release(&context.heap);
-  }
+  if (!node.is_queued_when_ready()) return end_at_once(context, node);
   const Phase phase = node.queue() != nullptr ? Phase::pinned : Phase::ready;
   const State state{phase, 0, node.state().load().handles()};
   node.state().reset(state);
@@ -258,14 +272,15 @@ Node* end_node(Context& context, Node& node, Status status, Handoff handoff) noe
   return cascade.finish();
 }
 
-void end_unstarted(Context& context, Node& node, std::exception_ptr error) noexcept {
+TAKT_SLOW_PATH void end_unstarted(Context& context, Node& node, std::exception_ptr error) noexcept {
   node.discard_body();
   const Status status = error ? Status::failed : Status::cancelled;
   if (error) node.set_error(std::move(error));
   end_node(context, node, status);
 }
 
-void end_after_children(Context& context, Node& node, Status status, Tail& tail) noexcept {
+TAKT_SLOW_PATH void end_after_children(Context& context, Node& node, Status status,
+                                       Tail& tail) noexcept {
   Node& children = *tail.edge.prerequisite.load(relaxed);
   record_link(context, Mark::part, node, children);
   tail.edge.successor = &node;
@@ -273,11 +288,8 @@ void end_after_children(Context& context, Node& node, Status status, Tail& tail)
   node.set_tail(tail);
   node.retain();
   if (node.state().await_children().is_watched()) alert_watchers(node);
-  if (const Status ended = link(tail.edge, false); ended != Status::pending) {
-    Cascade cascade{context, Handoff::forbidden};
-    cascade.arrive(node, tail.edge, 1, ended != Status::done);
-    cascade.finish();
-  }
+  if (const Status ended = link(tail.edge, false); ended != Status::pending)
+    count_ended(context, node, tail.edge, 1, ended != Status::done);
   children.drop_handle(&context.heap);
 }
 
@@ -302,10 +314,7 @@ void submit(Context& context, Node& node) noexcept {
     }
     if (bridge != nullptr) bridge->drop_handle(&context.heap);
   }
-  if (first_ended == nullptr) return;
-  Cascade cascade{context, Handoff::forbidden};
-  cascade.arrive(node, *first_ended, ended, spoil);
-  cascade.finish();
+  if (first_ended != nullptr) count_ended(context, node, *first_ended, ended, spoil);
 }
 
 void leave_queue(Context& context, Node& node) noexcept {

@@ -27,7 +27,7 @@ void Crew::Member::notify(Context& context) noexcept {
   crew_->subtract(context, 1);
 }
 
-void Crew::begin(Context& context) noexcept {
+TAKT_SLOW_PATH void Crew::begin(Context& context) noexcept {
   add(context);
   start(context);
   retire(context);

@@ -105,7 +105,7 @@ void trigger_event(Context& context, Node& event) noexcept {
   end_node(context, event, Status::done);
 }
 
-Node* make_bridge(Context& context, Node& task) {
+TAKT_SLOW_PATH Node* make_bridge(Context& context, Node& task) {
   const Event event{context.runtime.scheduler(), {.name = bridge_name.data()}};
   const Visit visit{task};
   if (visit.context() == nullptr) {

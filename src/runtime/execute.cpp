@@ -29,6 +29,19 @@ void sweep(Context& context, JobDeque& deque) noexcept {
   }
 }
 
+// Goes on with each successor that is handed off.
+TAKT_WHOLE_PATH TAKT_SLOW_PATH bool run_queued_node(Context& context, Node& first,
+                                                    Handoff handoff) noexcept {
+  if (!first.state().claim(Phase::ready)) {
+    first.release(&context.heap);
+    return false;
+  }
+  for (Node* node = &first; node != nullptr;) {
+    std::exchange(node, run_claimed(context, *node, handoff))->release(&context.heap);
+  }
+  return true;
+}
+
 }  // namespace
 
 bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
@@ -37,15 +50,7 @@ bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
     static_cast<Piece&>(job).run(context, handoff);
     return true;
   }
-  Node* node = static_cast<Node*>(&job);
-  if (!node->state().claim(Phase::ready)) {
-    node->release(&context.heap);
-    return false;
-  }
-  while (node != nullptr) {
-    std::exchange(node, run_claimed(context, *node, handoff))->release(&context.heap);
-  }
-  return true;
+  return run_queued_node(context, static_cast<Node&>(job), handoff);
 }
 
 TAKT_SLOW_PATH bool may_begin_another_streak(Context& context, Priority priority) noexcept {

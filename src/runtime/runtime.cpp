@@ -114,7 +114,7 @@ void Runtime::log(LogLevel level, std::string_view text) const noexcept {
   }
 }
 
-void Runtime::report(const std::exception_ptr& error) const noexcept {
+TAKT_SLOW_PATH void Runtime::report(const std::exception_ptr& error) const noexcept {
   if (config_.on_error) return config_.on_error(error);
   print("an exception escaped a posted task: " + describe(error));
   std::terminate();

@@ -9,7 +9,7 @@
 namespace takt::detail {
 namespace {
 
-void drop_bridges(Context& context, std::span<Edge> edges) noexcept {
+TAKT_SLOW_PATH void drop_bridges(Context& context, std::span<Edge> edges) noexcept {
   for (Edge& edge : edges) {
     Node* const prerequisite = edge.prerequisite.exchange(nullptr, relaxed);
     if (edge.successor == nullptr && prerequisite != nullptr)
@@ -39,14 +39,32 @@ TAKT_SLOW_PATH void post_under_probe(Context& context, Route& route, Label label
   route.post(context, label, body);
 }
 
+TAKT_SLOW_PATH Node* launch_under_probe(Context& context, Route& route, Job::Kind kind, Label label,
+                                        const NodeList& after, Body body) {
+  const Probe probe{context, Mark::submitted};
+  return route.launch(context, kind, label, after, body);
+}
+
+[[noreturn]] TAKT_SLOW_PATH void refuse_prerequisites(std::size_t count) {
+  raise("a task was given " + std::to_string(count) + " prerequisites; the limit is " +
+        std::to_string(State::max_pending));
+}
+
+TAKT_SLOW_PATH void refuse(Context& context, Node& node) noexcept {
+  drop_bridges(context, node.edges());
+  leave_queue(context, node);
+  end_unstarted(context, node);
+  node.release(&context.heap);
+}
+
 }  // namespace
 
 Node& make_bare_node(Context& context, Job::Kind kind, Label label, const BodyType& type,
                      const NodeList& after, std::uint32_t handles) {
-  if (after.size() > State::max_pending) [[unlikely]] {
-    raise("a task was given " + std::to_string(after.size()) + " prerequisites; the limit is " +
-          std::to_string(State::max_pending));
-  }
+  if (after.size() > State::max_pending) refuse_prerequisites(after.size());
+  // Another thread may just have run them, and they are about to be linked to.
+  for (std::size_t at = 0; at < NodeList::at_hand && at < after.size(); ++at)
+    prefetch_to_write(after[at]);
   Node& node = Node::make(context.heap, kind, label, type, static_cast<std::uint32_t>(after.size()),
                           handles);
   const std::span<Edge> edges = node.edges();
@@ -74,13 +92,7 @@ void free_bare_node(Context& context, Node& node) noexcept {
 }
 
 void submit_if(Context& context, Admission admission, Node& node) noexcept {
-  if (admission == Admission::accepted) [[likely]] {
-    return submit(context, node);
-  }
-  drop_bridges(context, node.edges());
-  leave_queue(context, node);
-  end_unstarted(context, node);
-  node.release(&context.heap);
+  admission == Admission::accepted ? submit(context, node) : refuse(context, node);
 }
 
 Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Job::Kind kind,
@@ -91,10 +103,13 @@ Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Jo
   return handles != 0 ? &node : nullptr;
 }
 
-Node* launch(Route& route, Label label, const NodeList& after, Body body) {
-  Context& context = route.runtime().context();
-  const Probe probe{context, Mark::submitted};
-  return route.launch(context, Job::Kind::task, label, after, body);
+TAKT_WHOLE_PATH Node* launch(Route& route, Label label, const NodeList& after, Body body) {
+  Runtime& runtime = route.runtime();
+  Context& context = runtime.context();
+  if (&route == &runtime && !context.interests().any()) [[likely]] {
+    return runtime.launch(context, Job::Kind::task, label, after, body);
+  }
+  return launch_under_probe(context, route, Job::Kind::task, label, after, body);
 }
 
 void post(Route& route, Label label, Body body) {
@@ -107,9 +122,7 @@ void post(Route& route, Label label, Body body) {
 }
 
 void post(Route& route, Label label, const NodeList& after, Body body) {
-  Context& context = route.runtime().context();
-  const Probe probe{context, Mark::submitted};
-  route.launch(context, Job::Kind::post, label, after, body);
+  launch_under_probe(route.runtime().context(), route, Job::Kind::post, label, after, body);
 }
 
 Node* when_all(Runtime& runtime, const NodeList& tasks) {

@@ -9,10 +9,13 @@
 #endif
 
 // Left alone, compilers inline a slow path into its caller, and then find that too large to inline.
+// A whole path takes in everything that it calls, but the slow paths.
 #if defined(_MSC_VER)
+#define TAKT_WHOLE_PATH
 #define TAKT_FAST_PATH __forceinline
 #define TAKT_SLOW_PATH __declspec(noinline)
 #else
+#define TAKT_WHOLE_PATH __attribute__((flatten))
 #define TAKT_FAST_PATH __attribute__((always_inline)) inline
 #define TAKT_SLOW_PATH __attribute__((noinline))
 #endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <new>
@@ -63,8 +64,9 @@ class FreeList {
  private:
   TAKT_SLOW_PATH static void prefetch(const Carrier& carrier, std::size_t size) noexcept {
     const auto fetch = [size](const void* block) {
-      prefetch_to_write(block);
-      if (size > cache_line) prefetch_to_write(static_cast<const std::byte*>(block) + cache_line);
+      const auto* const bytes = static_cast<const std::byte*>(block);
+      const std::size_t last = std::min(size, 2 * cache_line) - 1;  // it may lie across three lines
+      for (const std::size_t at : {std::size_t{0}, last / 2, last}) prefetch_to_write(bytes + at);
     };
     for (std::size_t at = 0; at < carrier.count; ++at) fetch(carrier.blocks[at]);
     if (carrier.next != nullptr) fetch(carrier.next);

@@ -54,7 +54,7 @@ class Job {
   Label::Identity identity_;
   Kind kind_ : 4;
   Priority priority_ : 2;
-  bool has_site_ : 1;
+  bool has_site_ : 2;  // fills the byte, so that a new job need not read it first
 };
 
 /// Work that nothing can depend on, and that only the thread which takes it from a queue can run: a

@@ -62,7 +62,8 @@ class Node : public Job {
   [[nodiscard]] Status status() const noexcept { return state_.load().status(); }
   [[nodiscard]] ClosableList<Edge>& successors() noexcept { return successors_; }
   [[nodiscard]] std::span<Edge> edges() noexcept {
-    return {reinterpret_cast<Edge*>(block() + edges_offset(*body_)), edge_count_};
+    return {reinterpret_cast<Edge*>(block() + edges_offset(*body_)),
+            std::size_t{edge_count_high_} << 16 | edge_count_low_};
   }
 
   // For the thread that has claimed the node, and after it has ended, for holders of a handle.
@@ -125,7 +126,8 @@ class Node : public Job {
   Node(Kind kind, Label label, const BodyType& body, std::uint32_t edges,
        std::uint32_t handles) noexcept
       : Job(kind, label),
-        edge_count_(edges & State::max_pending),
+        edge_count_high_(static_cast<std::uint8_t>(edges >> 16)),
+        edge_count_low_(static_cast<std::uint16_t>(edges)),
         references_(handles == 0 ? 1 : 2),
         state_(State{Phase::blocked, edges, handles}),
         body_(&body) {}
@@ -142,7 +144,9 @@ class Node : public Job {
   std::byte* block() noexcept { return reinterpret_cast<std::byte*>(this); }
   void free_watches(Heap* heap) noexcept;
 
-  std::uint32_t edge_count_ : 24;
+  // Not a bit-field, which is written in bytes and read as a word: that read waits for the cache.
+  std::uint8_t edge_count_high_;
+  std::uint16_t edge_count_low_;
   Atomic<std::uint32_t> references_;
   AtomicState state_;
   ClosableList<Edge> successors_;

@@ -2,6 +2,7 @@
 
 // The entry points through which the public templates reach the compiled core.
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -44,6 +45,9 @@ struct Access {
 /// A borrowed list of tasks, in which null stands for an empty handle.
 class NodeList {
  public:
+  /// Reading the first of them costs no call. Most lists are no longer.
+  static constexpr std::size_t at_hand = 2;
+
   NodeList() = default;
 
   /// Borrows `tasks`, which has `size()` and `node(index)`.
@@ -51,6 +55,8 @@ class NodeList {
   static NodeList of(const Tasks& tasks) noexcept {
     NodeList list;
     list.size_ = tasks.size();
+    for (std::size_t at = 0; at < at_hand && at < list.size_; ++at)
+      list.first_[at] = tasks.node(at);
     list.tasks_ = &tasks;
     list.at_ = [](const void* self, std::size_t index) {
       return static_cast<const Tasks*>(self)->node(index);
@@ -59,9 +65,12 @@ class NodeList {
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
-  Node* operator[](std::size_t index) const { return at_(tasks_, index); }
+  Node* operator[](std::size_t index) const {
+    return index < at_hand ? first_[index] : at_(tasks_, index);
+  }
 
  private:
+  std::array<Node*, at_hand> first_{};
   std::size_t size_ = 0;
   const void* tasks_ = nullptr;
   Node* (*at_)(const void*, std::size_t) = nullptr;
