@@ -16,21 +16,31 @@ namespace {
 // The second half of a join. It stays on the caller's stack, and is called directly unless stolen.
 class Branch : public Piece {
  public:
-  Branch(Context& owner, FunctionRef<void()> fn) noexcept
+  Branch(Context& owner, const FunctionRef<void()>& fn) noexcept
       : Piece(&run_stolen, Label{"join", owner.fork_priority}),
-        fn_(fn),
+        fn_(&fn),
         owner_(&owner),
         forks_(&owner.lanes.forks(owner.fork_priority)),
         origin_(owner.activation) {}
 
-  void offer(Runtime& runtime) {
-    forks_->reserve();
-    if (forks_->push_or_hide(this)) runtime.announce_fork(priority());
-    owner_->pass_turn();
+  TAKT_FAST_PATH void offer() {
+    forks_->push_or_hide(this, [](Job& job) {
+      Context& owner = *static_cast<Branch&>(job).owner_;
+      owner.runtime.announce_fork(job.priority());
+      owner.pass_turn();
+    });
   }
 
+  [[nodiscard]] bool take_back_if_hidden() noexcept { return forks_->pop_if_hidden(this); }
   [[nodiscard]] bool take_back() noexcept { return forks_->pop() != nullptr; }
-  [[nodiscard]] std::exception_ptr run_here() const noexcept { return guarded(fn_); }
+
+  TAKT_SLOW_PATH bool take_back_or_await() {
+    if (take_back()) return true;
+    rethrow_if(await());
+    return false;
+  }
+
+  [[nodiscard]] std::exception_ptr run_here() const noexcept { return guarded(*fn_); }
 
   // While its thief works on it, the owner takes the branches that it forks there.
   TAKT_SLOW_PATH std::exception_ptr await() noexcept {
@@ -48,7 +58,7 @@ class Branch : public Piece {
     {
       const Activation activation{context, branch, branch.origin_};
       const Probe probe = activation.show();
-      branch.error_ = guarded(branch.fn_);
+      branch.error_ = guarded(*branch.fn_);
     }
     branch.done_.store(true, release);  // pairs with `await`; the branch may be gone at once
     owner.parker.unpark();
@@ -74,7 +84,7 @@ class Branch : public Piece {
     return false;
   }
 
-  FunctionRef<void()> fn_;
+  const FunctionRef<void()>* fn_;
   Context* owner_;
   JobDeque* forks_;
   Activation* origin_;
@@ -86,18 +96,14 @@ class Branch : public Piece {
 }  // namespace
 
 // NOLINTNEXTLINE(*-member-init): the branch is constructed in it
-Fork::Fork(Runtime& runtime, FunctionRef<void()> second) {
+Fork::Fork(Runtime& runtime, FunctionRef<void()> second) : second_(second) {
   static_assert(sizeof(Branch) <= sizeof(branch_));
-  (::new (branch_.data()) Branch(runtime.context(), second))->offer(runtime);
+  (::new (branch_.data()) Branch(runtime.context(), second_))->offer();
 }
 
 bool Fork::take_back() {
   auto& branch = stored<Branch>(branch_.data());
-  if (branch.take_back()) [[likely]] {
-    return true;
-  }
-  rethrow_if(branch.await());
-  return false;
+  return branch.take_back_if_hidden() || branch.take_back_or_await();
 }
 
 void Fork::finish_anyway() noexcept {

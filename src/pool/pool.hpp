@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "os/os.hpp"
 #include "pool/lanes.hpp"
 #include "sync/atomic.hpp"
 #include "sync/hint.hpp"
@@ -22,6 +21,9 @@ class Pool {
     Job* job = nullptr;
     JobDeque* tasks = nullptr;  // where it came from, unless it is a fork
   };
+
+  /// With a `raid_cost`, forks may be hidden: see `Deque::allow_hiding`.
+  explicit Pool(std::optional<JobDeque::Index> raid_cost) noexcept : raid_cost_(raid_cost) {}
 
   /// One thread at a time. Lanes are never removed.
   void add(Lanes& lanes) noexcept;
@@ -67,7 +69,7 @@ class Pool {
   Job* search_urgent(Lanes& own) noexcept;
 
   Hint urgent_;
-  std::optional<JobDeque::Index> raid_cost_ = os::prepare_to_fence_every_thread();
+  std::optional<JobDeque::Index> raid_cost_;
   Lanes* newest_ = nullptr;
 };
 

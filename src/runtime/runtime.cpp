@@ -55,6 +55,8 @@ Runtime::Runtime(Config config)
       turns_(*this),
       arena_(Arena::make(this, *config_.memory)),
       contexts_(*this, *arena_),
+      // A hidden fork would not pass the turn.
+      pool_(turns_.is_on() ? std::nullopt : os::prepare_to_fence_every_thread()),
       shutdown_(*this),
       roster_(*this),
       timers_(*this, *arena_),

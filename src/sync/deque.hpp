@@ -47,19 +47,15 @@ class Deque {
 
   // The owner's side.
 
-  /// Makes room for `count` pushes. Throws what the memory resource throws.
+  /// Makes room for `count` pushes, 1 or more. Throws what the memory resource throws.
   TAKT_FAST_PATH void reserve(Index count = 1) {
-    if (bottom_.load(relaxed) - known_top_ + count > capacity_) [[unlikely]] {
+    if (bottom_.load(relaxed) - known_top_ + count - 1 > own_slots_.mask) [[unlikely]] {
       make_room(count);
     }
   }
 
   /// Needs room from `reserve`.
-  TAKT_FAST_PATH void push(T* item) noexcept {
-    const Index bottom = bottom_.load(relaxed);
-    own_slot(bottom).store(item, release);  // for a thief whose bottom predates a hidden pop
-    bottom_.store(bottom + 1, release);     // pairs with the load in `steal` and `freeze`
-  }
+  TAKT_FAST_PATH void push(T* item) noexcept { push(own_slots_, bottom_.load(relaxed), item); }
 
   /// Lets `push_or_hide` hide items, once it has made `raid_cost` pushes since the last raid.
   void allow_hiding(Index raid_cost) noexcept {
@@ -67,37 +63,48 @@ class Deque {
     open_pushes_.store(raid_cost, relaxed);
   }
 
-  /// Like `push`. False if nobody can take the item below without seeing this one too, so that
-  /// whoever has been told of that need not be told of this.
-  [[nodiscard]] TAKT_FAST_PATH bool push_or_hide(T* item) noexcept {
-    const Index below = bottom_.load(relaxed) - 1;
-    if (!hides(below)) {
-      push(may_hide() ? hidden(item) : item);
-      return true;
-    }
-    push(hidden(item));
+  /// Like `reserve` and `push`, and then calls `announce`. It does not if nobody can take the item
+  /// below without seeing this one too, so that whoever was told of that need not be told of this.
+  TAKT_FAST_PATH void push_or_hide(T* item, std::invocable<T&> auto announce) {
+    const Slots slots = own_slots_;
+    const Index bottom = bottom_.load(relaxed);
+    if (bottom - known_top_ > slots.mask || !slots.hides(bottom - 1))
+      return push_and_announce(item, announce);
+    push(slots, bottom, hidden(item));
     light_fence();
     const Word top = top_.load(acquire);  // pairs with `thaw`
-    if (!is_frozen(top) && distance(index_of(top), below) >= least_in_view && hides(below) &&
-        !hides(index_of(top) + least_in_view - 1)) [[likely]] {
-      return false;
+    if (is_frozen(top) || distance(index_of(top), bottom) <= least_in_view ||
+        !slots.hides(bottom - 1) || slots.hides(index_of(top) + least_in_view - 1)) [[unlikely]] {
+      reveal_and_announce(item, announce);
     }
-    reveal();
-    return true;
+  }
+
+  /// Takes `item` if it is the newest, and no thief has revealed it or is about to.
+  [[nodiscard]] TAKT_FAST_PATH bool pop_if_hidden(T* item) noexcept {
+    const Index last = bottom_.load(relaxed) - 1;
+    const Atomic<T*>& slot = own_slots_[last];
+    if (slot.load(relaxed) != hidden(item)) return false;
+    bottom_.store(last, release);  // as in `push`
+    light_fence();
+    // The first pairs with `thaw`.
+    if (!is_frozen(top_.load(acquire)) && is_hidden(slot.load(relaxed))) [[likely]] {
+      return true;
+    }
+    bottom_.store(last + 1, release);  // as in `push`
+    return false;
   }
 
   /// Takes the newest item, or gives null if there is none.
   TAKT_FAST_PATH T* pop() noexcept {
     if (empty()) return nullptr;
-    const Index last = bottom_.load(relaxed) - 1;
-    T* const item = hides(last) ? pop_hidden(last) : pop_last_slot();
+    T* const item = own_slots_.hides(bottom_.load(relaxed) - 1) ? nullptr : pop_last_slot();
     return item != nullptr ? item : pop_slowly();
   }
 
   /// Takes `item` if it is what was pushed last, and no other thread is in the way. It never takes
   /// another instead, as `pop` would if `extract` got there first.
   [[nodiscard]] bool pop_if_newest(const T* item) noexcept {
-    return !empty() && own_slot(bottom_.load(relaxed) - 1).load(relaxed) == item &&
+    return !empty() && own_slots_[bottom_.load(relaxed) - 1].load(relaxed) == item &&
            pop_last_slot() != nullptr;
   }
 
@@ -220,17 +227,25 @@ class Deque {
     Ring<T>* ring;
   };
 
-  [[nodiscard]] Atomic<T*>& own_slot(Index index) const noexcept {
-    return slots_[index & (capacity_ - 1)];
+  // The owner's view of the ring. A copy stays in registers across a fence.
+  struct Slots {
+    Atomic<T*>* first;
+    Index mask;
+
+    Atomic<T*>& operator[](Index index) const noexcept { return first[index & mask]; }
+    [[nodiscard]] bool hides(Index index) const noexcept {
+      return is_hidden((*this)[index].load(relaxed));
+    }
+  };
+
+  TAKT_FAST_PATH void push(Slots slots, Index bottom, T* item) noexcept {
+    slots[bottom].store(item, release);  // for a thief whose bottom predates a hidden pop
+    bottom_.store(bottom + 1, release);  // pairs with the load in `steal` and `freeze`
   }
 
   // For any thread, as a hint.
   [[nodiscard]] Atomic<T*>& oldest_slot() const noexcept {
     return ring_.load(acquire)->slot(index_of(top_.load(relaxed)));  // pairs with `use`
-  }
-
-  [[nodiscard]] bool hides(Index index) const noexcept {
-    return is_hidden(own_slot(index).load(relaxed));
   }
 
   [[nodiscard]] bool may_hide() noexcept {
@@ -239,15 +254,10 @@ class Deque {
     return left == 0 && raid_cost_ && size() >= least_in_view;
   }
 
-  // Gives null if a raid comes first.
-  TAKT_FAST_PATH T* pop_hidden(Index last) noexcept {
-    bottom_.store(last, release);  // as in `push`
-    light_fence();
-    if (!is_frozen(top_.load(acquire))) [[likely]] {  // pairs with `thaw`
-      if (T* const item = own_slot(last).load(relaxed); is_hidden(item)) return unhidden(item);
-    }
-    bottom_.store(last + 1, release);  // as in `push`
-    return nullptr;
+  TAKT_SLOW_PATH void push_and_announce(T* item, std::invocable<T&> auto announce) {
+    reserve();
+    push(own_slots_.hides(bottom_.load(relaxed) - 1) || may_hide() ? hidden(item) : item);
+    announce(*item);
   }
 
   // Gives null for a gap, and if a thief or a freeze comes first.
@@ -256,7 +266,7 @@ class Deque {
     bottom_.store(last, seq_cst);
     const Word top = top_.load(seq_cst);
     if (!is_frozen(top) && distance(index_of(top), last) > 0) [[likely]] {
-      return own_slot(last).load(relaxed);
+      return own_slots_[last].load(relaxed);
     }
     return contest(last, top);
   }
@@ -266,7 +276,7 @@ class Deque {
     T* item = nullptr;
     if (!is_frozen(top) && index_of(top) == last &&
         top_.compare_exchange_strong(top, top + one_item, seq_cst)) {
-      item = own_slot(last).load(relaxed);
+      item = own_slots_[last].load(relaxed);
     }
     bottom_.store(last + 1, release);  // as in `push`
     return item;
@@ -279,7 +289,7 @@ class Deque {
     drop_newest_gaps(frozen);
     T* item = nullptr;
     if (frozen.top != frozen.bottom) {
-      item = unhidden(own_slot(--frozen.bottom).load(relaxed));
+      item = unhidden(own_slots_[--frozen.bottom].load(relaxed));
       bottom_.store(frozen.bottom, relaxed);  // published by `thaw`
     }
     thaw(frozen);
@@ -287,14 +297,17 @@ class Deque {
   }
 
   void drop_newest_gaps(Frozen& frozen) noexcept {
-    while (frozen.top != frozen.bottom && own_slot(frozen.bottom - 1).load(relaxed) == nullptr) {
+    while (frozen.top != frozen.bottom && own_slots_[frozen.bottom - 1].load(relaxed) == nullptr) {
       --frozen.bottom;
     }
     bottom_.store(frozen.bottom, relaxed);  // published by `thaw`
   }
 
   // The owner's way to end the hiding.
-  TAKT_SLOW_PATH void reveal() noexcept { reveal_and_thaw(freeze()); }
+  TAKT_SLOW_PATH void reveal_and_announce(T* item, std::invocable<T&> auto announce) {
+    reveal_and_thaw(freeze());
+    announce(*item);
+  }
 
   // A thief's.
   TAKT_SLOW_PATH void raid() noexcept {
@@ -341,21 +354,20 @@ class Deque {
   TAKT_SLOW_PATH void make_room(Index count) {
     known_top_ = index_of(top_.load(acquire));  // pairs with the thieves' read of the old slots
     const Index needed = bottom_.load(relaxed) - known_top_ + count;
-    if (needed <= capacity_) return;
-    Index capacity = capacity_;
+    Index capacity = own_slots_.mask + 1;
+    if (needed <= capacity) return;
     while (capacity < needed) capacity *= 2;
     Ring<T>* const ring = Ring<T>::make(*memory_, capacity, ring_.load(relaxed));
     const Frozen frozen = freeze();
     for (Index at = frozen.top; at != frozen.bottom; ++at) {
-      ring->slot(at).store(own_slot(at).load(relaxed), relaxed);
+      ring->slot(at).store(own_slots_[at].load(relaxed), relaxed);
     }
     use(ring);
     thaw(frozen);
   }
 
   void use(Ring<T>* ring) noexcept {
-    slots_ = ring->slots();
-    capacity_ = ring->capacity();
+    own_slots_ = {ring->slots(), ring->capacity() - 1};
     ring_.store(ring, release);  // pairs with the load in `steal`
   }
 
@@ -366,8 +378,7 @@ class Deque {
   // Written by the owner.
   alignas(cache_line) Atomic<Index> bottom_;
   Index known_top_;  // never ahead of the top; saves reading the thieves' line on each push
-  Index capacity_ = 0;
-  Atomic<T*>* slots_ = nullptr;
+  Slots own_slots_{};
   std::pmr::memory_resource* memory_;
   std::optional<Index> raid_cost_;
   Atomic<Index> open_pushes_{0};  // before it hides again; relaxed, as any value is safe

@@ -41,19 +41,20 @@ class Subject {
     return item;
   }
 
+  // True if it was announced.
   bool push_or_hide() {
-    deque_.reserve();
-    return deque_.push_or_hide(new Item{pushed_++});
+    bool is_announced = false;
+    deque_.push_or_hide(new Item{pushed_++}, [&](Item&) { is_announced = true; });
+    return is_announced;
   }
 
   // Pushes and pops as nested joins do: a pop gives the item that was pushed, or nothing.
   void nest(unsigned depth) {
     if (depth == 0) return;
-    deque_.reserve();
     auto* const item = new Item{pushed_++};
-    static_cast<void>(deque_.push_or_hide(item));
+    deque_.push_or_hide(item, [](Item&) {});
     nest(depth - 1);
-    Item* const popped = deque_.pop();
+    Item* const popped = deque_.pop_if_hidden(item) ? item : deque_.pop();
     expect(popped == item || popped == nullptr);
     consume(popped);
     if (choose(3) == 0) nest(depth - 1);

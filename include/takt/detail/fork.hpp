@@ -25,7 +25,8 @@ class TAKT_API Fork {
   void finish_anyway() noexcept;
 
  private:
-  alignas(std::max_align_t) std::array<std::byte, 112> branch_;
+  alignas(std::max_align_t) std::array<std::byte, 96> branch_;
+  FunctionRef<void()> second_;
 };
 
 template <class First, class Second>
