@@ -18,7 +18,7 @@ class Group final : public StandingCrew {
   Group(Node& node, Runtime& runtime) noexcept : StandingCrew(node, runtime) {}
   ~Group() = default;
 
-  void post(Context& context, Label label, Body body) override {
+  TAKT_WHOLE_PATH void post(Context& context, Label label, Body body) override {
     if (runtime().shutdown().admits(context, label.priority) == Admission::refused) [[unlikely]] {
       return note(Status::cancelled);
     }

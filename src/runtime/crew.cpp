@@ -75,14 +75,14 @@ void Crew::cancel_members(Context& context) noexcept {
   for (const Task<>& task : tasks) cancel_node(context, *node_of(task));
 }
 
-void Crew::note(Status status) noexcept {
+TAKT_SLOW_PATH void Crew::note(Status status) noexcept {
   if (status == Status::done) return;
   const std::lock_guard lock{lock_};
   if (outcome_.status != Status::failed) outcome_.status = status;
   eventful_.store(true, seq_cst);
 }
 
-void Crew::note(const std::exception_ptr& escaped) noexcept {
+TAKT_SLOW_PATH void Crew::note(const std::exception_ptr& escaped) noexcept {
   const std::lock_guard lock{lock_};
   outcome_.status = Status::failed;
   if (!outcome_.escaped) outcome_.escaped = escaped;

@@ -16,7 +16,7 @@ namespace {
 constexpr JobDeque::Index jobs_per_freeze = 64;
 
 // Others may have looked while the job was out, so it is announced like a new one.
-void put_back(Context& context, Job& job) noexcept {
+TAKT_SLOW_PATH void put_back(Context& context, Job& job) noexcept {
   Crew* const crew = Piece::crew_of(job);
   if (crew == nullptr) return offer(context, job);
   Node& node = crew->node();

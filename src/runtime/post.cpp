@@ -6,7 +6,7 @@
 
 namespace takt::detail {
 
-void Post::step(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
+TAKT_WHOLE_PATH void Post::step(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
   const BodyType& type = *static_cast<Post&>(piece).type_;
   auto* const block = reinterpret_cast<std::byte*>(&piece);
   std::byte* const storage = block + storage_offset(type);

@@ -81,7 +81,7 @@ Node* Runtime::launch(Context& context, Job::Kind kind, Label label, const NodeL
                      after, body);
 }
 
-void Runtime::post(Context& context, Label label, Body body) {
+TAKT_WHOLE_PATH void Runtime::post(Context& context, Label label, Body body) {
   if (shutdown_.admits(context, label.priority) == Admission::accepted)
     offer(context, Post::make(context, label, body, nullptr));
 }
