@@ -30,7 +30,8 @@ class TAKT_API Frame {
  public:
   /// Opens the frame.
   [[nodiscard]] explicit Frame(Scheduler& scheduler, FrameOptions options = {});
-  /// Ends it. This waits for no task, but after `Placement::isolate` it takes 15 microseconds.
+  /// Ends it. This waits for no task, but after `Placement::isolate` it lets the workers fall
+  /// asleep first, which takes microseconds.
   ~Frame();
 
   Frame(const Frame&) = delete;

@@ -41,16 +41,7 @@ class GraphRun::Strand {
     if (status != Status::done || context.is_recording()) [[unlikely]] {
       mark_successors(vertex, status);
     }
-    for (const Index index : flat_.successors_of(vertex)) {
-      Atomic<Index>& pending = flat_.pending[index];
-      // Each pairs with the other. The last predecessor need not write.
-      Index left = pending.load(acquire);
-      if ((left & ~skipped) != 1 && ((left = pending.fetch_sub(1, acq_rel) - 1) & ~skipped) != 0)
-        continue;
-      Vertex& next = flat_.vertices[index];
-      if (left != next.predecessors) pending.store(next.predecessors, relaxed);  // for the next run
-      (left & skipped) != 0 ? push(skipped_, next) : make_ready(context, next);
-    }
+    for (const Index index : flat_.successors_of(vertex)) signal(context, index);
   }
 
   TAKT_FAST_PATH void make_ready(Context& context, Vertex& vertex) noexcept {
@@ -66,14 +57,27 @@ class GraphRun::Strand {
   static constexpr Index as_index(Status status) { return static_cast<Index>(status); }
 
  private:
-  static constexpr Index skipped = Index{1} << 31;
+  static constexpr Index is_skipped = Index{1} << 31;  // in a pending count
   static constexpr Index none = std::numeric_limits<Index>::max();
+
+  TAKT_FAST_PATH void signal(Context& context, Index index) noexcept {
+    Atomic<Index>& pending = flat_.pending[index];
+    Index word = pending.load(acquire);          // pairs with the subtraction
+    if ((word & ~is_skipped) != 1) {             // the last predecessor need not subtract
+      word = pending.fetch_sub(1, acq_rel) - 1;  // pairs with itself, and the load
+      if ((word & ~is_skipped) != 0) return;
+    }
+    Vertex& vertex = flat_.vertices[index];
+    if (word != vertex.predecessors)
+      pending.store(vertex.predecessors, relaxed);  // for the next run
+    (word & is_skipped) != 0 ? push(skipped_, vertex) : make_ready(context, vertex);
+  }
 
   TAKT_SLOW_PATH void mark_successors(const Vertex& vertex, Status status) noexcept {
     for (const Index index : flat_.successors_of(vertex)) {
       record_link(context_, Mark::after, flat_.vertices[index], vertex);
-      if (status != Status::done)
-        flat_.pending[index].fetch_or(skipped, relaxed);  // signalled next
+      // Relaxed: the subtraction in `signal` publishes it.
+      if (status != Status::done) flat_.pending[index].fetch_or(is_skipped, relaxed);
     }
   }
 
@@ -97,7 +101,7 @@ class GraphRun::Strand {
   }
 
   TAKT_FAST_PATH Vertex* take() noexcept {
-    if ((stack_ & skipped_) == none) [[likely]] {
+    if (stack_ == none && skipped_ == none) [[likely]] {
       return std::exchange(kept_, nullptr);
     }
     return take_listed();
@@ -197,7 +201,7 @@ void GraphRun::start(Context& context) noexcept {
 void GraphRun::member_ended(Context& context, Piece& cause, Status status) noexcept {
   auto& vertex = static_cast<Vertex&>(cause);
   // If it ended before its strand had let go of it, that strand goes on. Otherwise this would
-  // recurse.
+  // recurse. Between letting go and switching to its next vertex, a strand ends no task.
   if (context.activation != nullptr && &context.activation->job() == &vertex) {
     vertex.next = Strand::as_index(status);
     return;

@@ -46,12 +46,12 @@ class Shifts {
     const auto fitting = (tick - margin - now) / (2 * grain_time_);
     if (fitting > 0) return claim(chunk, is_first ? 1 : static_cast<std::size_t>(fitting));
     if (grain_time_ > longest_grain_to_hold_back) return claim(chunk, 1);
-    is_on_break_ = true;
+    is_on_break_ = walk_.is_any_left();
     break_ends_ = tick + margin;
     return false;
   }
 
-  /// Whether the last shift ended for a tick, so that items may be left.
+  /// Whether the last shift ended for a tick, with items left.
   [[nodiscard]] bool is_on_break() const noexcept { return is_on_break_; }
 
   std::size_t abandon() noexcept { return walk_.abandon(); }

@@ -81,6 +81,11 @@ class Stripes {
       return claim(chunk, share_of_the_rest, most_grains);
     }
 
+    [[nodiscard]] bool is_any_left() const noexcept {
+      return std::any_of(stripes_->cursors_, stripes_->cursors_ + stripes_->count(),
+                         [](const Cursor& one) { return one.next.load(relaxed) != one.end; });
+    }
+
     /// Claims all that is left, and returns how many items that is.
     std::size_t abandon() noexcept {
       std::size_t items = 0;

@@ -12,7 +12,8 @@
 
 namespace takt::detail {
 
-/// One piece of user code on a thread's stack. It is what `this_task` asks.
+/// User code on a thread's stack: one piece of it, or a graph's nodes in turn. It is what
+/// `this_task` asks.
 class [[nodiscard]] Activation {
  public:
   /// A task, a posted body or a command, described by `job`. It came from `queue` or the pool, and
@@ -33,7 +34,8 @@ class [[nodiscard]] Activation {
   Activation(const Activation&) = delete;
   Activation& operator=(const Activation&) = delete;
 
-  /// Counts the job as run, and lets probes see it for as long as the result lives.
+  /// Counts the job as run, and lets probes see it for as long as the result lives. This must be
+  /// the thread's innermost activation.
   Probe show() const noexcept {
     context_->meter.tasks.add();
     return {*context_, task_ == this ? Mark::task_began : Mark::help_began, job_};
@@ -48,7 +50,8 @@ class [[nodiscard]] Activation {
     body(storage);
   }
 
-  /// Goes on to another piece of the same crew.
+  /// Goes on to another piece of the same crew. Other threads read the job only while its body
+  /// runs.
   void switch_to(Context& context, Piece& piece) noexcept {
     job_ = &piece;
     context.fork_priority = fork_priority_of(context, piece);
@@ -69,8 +72,9 @@ class [[nodiscard]] Activation {
   /// Adds a `complete_after` child. Any of the task's pieces may call it, with its own context.
   void add_child(Context& context, const Task<>& child);
 
-  /// After the body has returned. Its edge holds a handle to a task that ends with the last child.
   [[nodiscard]] bool has_tail() const noexcept { return tail_ != nullptr; }
+  /// After the body has returned. The tail's edge holds a handle to a task that ends with the last
+  /// child.
   [[nodiscard]] Tail* take_tail() noexcept { return std::exchange(tail_, nullptr); }
 
  private:

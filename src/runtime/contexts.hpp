@@ -43,7 +43,15 @@ class Contexts {
     }
     return find_or_lease();
   }
-  /// The same. If it must lease one, it prefers that which `identity` had last, with its
+  /// The same, or null if that takes a search, or if calls that submit must stop at their probe.
+  /// One comparison answers both.
+  [[nodiscard]] Context* mine_if_unprobed() const noexcept {
+    return this_thread.scheduler_id == unprobed_id_.load(relaxed) ? this_thread.context : nullptr;
+  }
+  /// Relaxed: a thread may learn of it a little late.
+  void set_probed(bool probed) noexcept { unprobed_id_.store(probed ? no_id : id_, relaxed); }
+
+  /// Like `mine`. If it must lease one, it prefers that which `identity` had last, with its
   /// statistics.
   Context& find_or_lease(const ThreadInfo* identity = nullptr);
 
@@ -92,7 +100,10 @@ class Contexts {
  private:
   Context& add();
 
+  static constexpr std::uint64_t no_id = ~std::uint64_t{0};
+
   std::uint64_t id_;
+  Atomic<std::uint64_t> unprobed_id_{no_id};
   std::uint64_t process_;
   Runtime* runtime_;
   Arena* arena_;

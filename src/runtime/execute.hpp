@@ -27,6 +27,7 @@ inline constexpr unsigned longest_streak = 128;
 /// A waiter soon looks up from related work, for its goal and its own queues.
 inline constexpr unsigned longest_streak_in_a_wait = 8;
 
+/// What `may_keep_next` asks at the end of a streak.
 [[nodiscard]] bool may_begin_another_streak(Context& context, Priority priority) noexcept;
 
 /// Whether a thread that may hand off would be right to take a job of this priority next anyway.

@@ -16,6 +16,7 @@ namespace {
 // the way there in the next frame. Beside a worker it costs that frame some help, but beside a
 // named thread a whole time slice. So the frame's thread, which may be about to sleep, goes last.
 void let_workers_sleep_first(Runtime& runtime, os::Deadline frame_end) noexcept {
+  // Longer costs every frame, and shorter loses the race more often.
   constexpr std::chrono::microseconds time_to_fall_asleep{15};
   if (runtime.is_isolated_frame_open() || runtime.workers().idle().target() == 0) return;
   while (os::Clock::now() - frame_end < time_to_fall_asleep) cpu_relax();

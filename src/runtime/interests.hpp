@@ -12,6 +12,10 @@ struct Interests {
   std::uint8_t bits;
 
   [[nodiscard]] bool any() const noexcept { return bits != 0; }
+  /// A call that submits has no subject, and so nothing to record or observe.
+  [[nodiscard]] Interests in_submitting() const noexcept {
+    return without(Interest::recording).without(Interest::observing);
+  }
   [[nodiscard]] bool has(Interest one) const noexcept {
     return (bits & static_cast<unsigned>(one)) != 0;
   }

@@ -67,8 +67,7 @@ Span span_of(Mark mark, const Job& subject) noexcept {
 
 TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject) noexcept {
   interests_ = context.interests();
-  if (subject == nullptr)
-    interests_ = interests_.without(Interest::recording).without(Interest::observing);
+  if (subject == nullptr) interests_ = interests_.in_submitting();
   if (!interests_.any()) return;
   context_ = &context;
   subject_ = subject;

@@ -40,6 +40,8 @@ bool Spin::pause() noexcept {
 bool Spin::has_cpu_to_itself() const noexcept {
   if (awaited_ == For::any_thread || !runtime_->is_isolated_frame_open()) return false;
   const Context* const self = runtime_->contexts().find();
+  if (self == nullptr || self->thread_index.load(relaxed) == Context::none)
+    return false;  // unplaced
   return !runtime_->contexts().any([self, cpu = os::current_cpu()](const Context& other) {
     return &other != self && other.cpu.load(relaxed) == cpu;
   });

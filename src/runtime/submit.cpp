@@ -34,13 +34,16 @@ Node* combine(Runtime& runtime, Job::Kind kind, const char* name, const BodyType
   return &node;
 }
 
-TAKT_SLOW_PATH void post_under_probe(Context& context, Route& route, Label label, Body body) {
+TAKT_SLOW_PATH void post_under_probe(Route& route, Label label, Body body) {
+  Context& context = route.runtime().context();
   const Probe probe{context, Mark::submitted};
   route.post(context, label, body);
 }
 
-TAKT_SLOW_PATH Node* launch_under_probe(Context& context, Route& route, Job::Kind kind, Label label,
-                                        const NodeList& after, Body body) {
+// Kept out of `launch`, which has only the pool in line.
+TAKT_SLOW_PATH Node* launch_by_any_route(Route& route, Job::Kind kind, Label label,
+                                         const NodeList& after, Body body) {
+  Context& context = route.runtime().context();
   const Probe probe{context, Mark::submitted};
   return route.launch(context, kind, label, after, body);
 }
@@ -105,24 +108,19 @@ Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Jo
 
 TAKT_WHOLE_PATH Node* launch(Route& route, Label label, const NodeList& after, Body body) {
   Runtime& runtime = route.runtime();
-  Context& context = runtime.context();
-  if (&route == &runtime && !context.interests().any()) [[likely]] {
-    return runtime.launch(context, Job::Kind::task, label, after, body);
-  }
-  return launch_under_probe(context, route, Job::Kind::task, label, after, body);
+  Context* const context = runtime.contexts().mine_if_unprobed();
+  if (context == nullptr || &route != &runtime)
+    return launch_by_any_route(route, Job::Kind::task, label, after, body);
+  return runtime.launch(*context, Job::Kind::task, label, after, body);
 }
 
 void post(Route& route, Label label, Body body) {
-  Context& context = route.runtime().context();
-  // The cheapest verb would notice even the stack frame that a probe needs.
-  if (context.interests().any()) [[unlikely]] {
-    return post_under_probe(context, route, label, body);
-  }
-  route.post(context, label, body);
+  Context* const context = route.runtime().contexts().mine_if_unprobed();
+  context != nullptr ? route.post(*context, label, body) : post_under_probe(route, label, body);
 }
 
 void post(Route& route, Label label, const NodeList& after, Body body) {
-  launch_under_probe(route.runtime().context(), route, Job::Kind::post, label, after, body);
+  launch_by_any_route(route, Job::Kind::post, label, after, body);
 }
 
 Node* when_all(Runtime& runtime, const NodeList& tasks) {

@@ -25,6 +25,7 @@ Watchers::Watchers(Runtime& runtime) : runtime_(&runtime) {
 void Watchers::brief(Context& context) noexcept {
   const std::lock_guard lock{mutex_};
   context.set_interests(interests_);
+  runtime_->contexts().set_probed(interests_.in_submitting().any());
 }
 
 void Watchers::set_timing(bool on) {
@@ -89,6 +90,7 @@ void Watchers::note_late_frame() noexcept {
 void Watchers::set(Interest interest, bool on) noexcept {
   interests_ = interests_.with(interest, on);
   runtime_->contexts().for_each([this](Context& context) { context.set_interests(interests_); });
+  runtime_->contexts().set_probed(interests_.in_submitting().any());
 }
 
 }  // namespace takt::detail

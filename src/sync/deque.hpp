@@ -79,7 +79,9 @@ class Deque {
     }
   }
 
-  /// Takes `item` if it is the newest, and no thief has revealed it or is about to.
+  /// Takes back `item`, whose push has had no pop yet, if it is the newest and no thief has
+  /// revealed it or is about to. A stale slot may look hidden, but holds only an item that has had
+  /// its pop.
   [[nodiscard]] TAKT_FAST_PATH bool pop_if_hidden(T* item) noexcept {
     const Index last = bottom_.load(relaxed) - 1;
     const Atomic<T*>& slot = own_slots_[last];

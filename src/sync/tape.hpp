@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "sync/atomic.hpp"
@@ -32,9 +33,7 @@ class Tape {
     const std::uint64_t count = count_.load(relaxed);
     Slot& slot = slots_[count & mask_];
     prefetch_to_write(&slots_[(count + fetched_ahead) & mask_]);
-    // Pairs with `copy`: whoever reads a new word then sees the count that outdated the old one.
-    for (std::size_t at = 0; at < slot.words.size(); ++at)
-      slot.words[at].store(word_of(item, at), release);
+    write(slot, item, std::make_index_sequence<std::tuple_size_v<Words>>{});
     count_.store(count + 1, release);  // pairs with `copy`
   }
 
@@ -63,6 +62,13 @@ class Tape {
   struct Slot {
     std::array<Atomic<std::uintptr_t>, std::tuple_size_v<Words>> words{};
   };
+
+  template <std::size_t... At>
+  TAKT_FAST_PATH static void write(Slot& slot, const T& item,
+                                   std::index_sequence<At...> /*all*/) noexcept {
+    // Pairs with `copy`: whoever reads a new word then sees the count that outdated the old one.
+    (slot.words[At].store(word_of(item, At), release), ...);
+  }
 
   // One at a time: a wider copy would have to wait for the stores that have just made the item.
   static std::uintptr_t word_of(const T& item, std::size_t at) noexcept {

@@ -3,6 +3,8 @@
 #include <list>
 #include <optional>
 #include <random>
+#include <ranges>
+#include <stdexcept>
 
 #include "contract.hpp"
 
@@ -50,6 +52,19 @@ TEST_P(After, ItTakesAnyRangeAndOwnsTemporaries) {
   const auto temporary_range = after(std::array{count(), count()});
   EXPECT_EQ(scheduler.launch(temporary_range, seen).get(), 6);
 }
+
+#if defined(__cpp_exceptions)
+TEST_P(After, ARangeThatThrowsLaunchesNothing) {
+  const std::vector<Task<>> tasks(4);
+  for (std::size_t bad = 0; bad < tasks.size(); ++bad) {
+    const auto look_up = [&](std::size_t at) -> const Task<>& {
+      return tasks.at(at == bad ? tasks.size() : at);
+    };
+    const auto range = std::views::iota(0U, 4U) | std::views::transform(look_up);
+    EXPECT_THROW(scheduler.launch(after(range), [] { ADD_FAILURE(); }), std::out_of_range);
+  }
+}
+#endif
 
 TEST_P(After, ARandomGraphAcrossThreadsRunsInDependencyOrder) {
   NamedThread game{scheduler, "Game"};

@@ -58,6 +58,10 @@ TEST(Shifts, NoChunkIsHeldAtATickWheneverTheLoopBegins) {
   }
 }
 
+TEST(Shifts, ALoopThatEndsJustBeforeATickTakesNoBreak) {
+  EXPECT_LT(help(1, 15us, period - 25us, period).idle, 1us);
+}
+
 TEST(Shifts, LongItemsAreNotHeldBack) {
   const Tallies tallies = help(100, 300us, period + 1ms, period);
   EXPECT_EQ(tallies.items, 100U);

@@ -52,7 +52,7 @@ class NodeList {
 
   /// Borrows `tasks`, which has `size()` and `node(index)`.
   template <class Tasks>
-  static NodeList of(const Tasks& tasks) noexcept {
+  static NodeList of(const Tasks& tasks) {
     NodeList list;
     list.size_ = tasks.size();
     for (std::size_t at = 0; at < at_hand && at < list.size_; ++at)
