@@ -49,7 +49,7 @@ class ThiefPacer {
       pause_ = 0;
     } else if (is_outrun_by(victim, now) || victim.empty()) {
       // Either way nothing piles up that would not have anyway.
-      pause_ = std::clamp(2 * pause_, worth_a_steal, longest_standing_back);
+      pause_ = next_pause();
       must_wait_ = true;
     }
     return must_wait_;
@@ -60,8 +60,20 @@ class ThiefPacer {
   }
 
  private:
+  // Longer keeps a thief further behind the lines that its victim is writing, and its first task
+  // after the flood waiting longer.
+  static constexpr Ticks longest_in_a_flood = roughly(std::chrono::microseconds{50});
   // What a steal costs the thief and its victim together, in cache misses.
   static constexpr Ticks worth_a_steal = roughly(std::chrono::nanoseconds{500});
+
+  // In a flood of tasks it goes on growing, but stays a small share of how long that has lasted.
+  Ticks next_pause() noexcept {
+    const std::uint64_t run = tasks_run_->value();
+    const std::uint64_t batch = run - std::exchange(run_before_pause_, run);
+    const Ticks usual = std::clamp(2 * pause_, worth_a_steal, longest_standing_back);
+    const Ticks earned = batch * worth_a_steal / 2;
+    return std::max(usual, std::min({pause_ + pause_ / 8, earned, longest_in_a_flood}));
+  }
 
   // Whether the owner has pushed or popped several times as fast as anybody could steal.
   bool is_outrun_by(const JobDeque& victim, Ticks now) noexcept {
@@ -73,6 +85,7 @@ class ThiefPacer {
 
   const Counter* tasks_run_;
   std::uint64_t run_before_steal_ = 0;
+  std::uint64_t run_before_pause_ = 0;
   const JobDeque* victim_ = nullptr;
   Ticks stole_at_ = 0;
   Ticks looked_at_ = 0;
