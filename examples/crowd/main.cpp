@@ -5,8 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
-#include <filesystem>
-#include <locale>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -26,9 +24,7 @@ namespace crowd {
 namespace {
 
 void save_trace(const takt::Recorder& recorder, const std::string& path) {
-  std::string suffix = std::filesystem::path{path}.extension().string();
-  for (char& letter : suffix) letter = std::tolower(letter, std::locale::classic());
-  suffix == ".svg" ? recorder.write_svg(path) : recorder.write_trace(path);
+  suffix_of(path) == ".svg" ? recorder.write_svg(path) : recorder.write_trace(path);
 }
 
 int run(const Options& options) {

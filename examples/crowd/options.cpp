@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
+#include <locale>
 #include <system_error>
 
 namespace crowd {
@@ -46,7 +47,18 @@ std::string check_output_path(const std::string& text) {
   return {};
 }
 
+std::string check_png_name(const std::string& text) {
+  return suffix_of(text) == ".png" ? ""
+                                   : "the picture is a PNG, so '" + text + "' must end in .png";
+}
+
 }  // namespace
+
+std::string suffix_of(const std::string& path) {
+  std::string suffix = std::filesystem::path{path}.extension().string();
+  for (char& letter : suffix) letter = std::tolower(letter, std::locale::classic());
+  return suffix;
+}
 
 std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   Options options;
@@ -68,13 +80,15 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
       ->transform(whole_number(0, most_workers));
   app.add_option("--image", options.image, "Save the last frame")
       ->type_name("FILE.png")
-      ->check(check_output_path);
+      ->check(check_output_path)
+      ->check(check_png_name);
   app.add_option("--trace", options.trace,
                  "Save the last frames for Perfetto; or to FILE.svg, a picture of the slowest")
       ->type_name("FILE")
       ->check(check_output_path);
   app.add_option("--script", options.script, "Run a file of console commands first")
       ->type_name("FILE")
+      ->check(CLI::ExistingFile.description(""))
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
   app.add_option("--exec", options.commands, "Run a console command, after the script; repeatable")
       ->type_name("COMMAND")

@@ -25,4 +25,7 @@ struct Options {
 /// Gives the options, or else prints the help or what is wrong, and gives an exit status.
 std::variant<Options, int> parse_options(int argc, const char* const* argv);
 
+/// A file's extension in lower case, as in ".png".
+std::string suffix_of(const std::string& path);
+
 }  // namespace crowd

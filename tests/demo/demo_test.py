@@ -88,7 +88,8 @@ class Flags(DemoTest):
         numbers = ["-1", "many", "1.5", "1e3", "0x10", "9" * 30]
         cases = [(flag, n) for flag in ("--frames", "--entities", "--workers") for n in numbers]
         cases += [("--frames", "0"), ("--entities", "10000001"), ("--workers", "1025")]
-        for flag, value in [*cases, ("--image", "nowhere/out.png"), ("--image", ".")]:
+        cases += [("--image", name) for name in ("nowhere/out.png", ".", "out.jpg")]
+        for flag, value in cases:
             with self.subTest(flag=flag, value=value):
                 result = self.demo(flag, value, status=2)
                 self.assertIn(flag, result.stderr)
@@ -112,7 +113,11 @@ class Console(DemoTest):
 
     def test_a_failed_command_is_explained_and_sets_the_status(self):
         self.assertIn("SetWorkers", self.demo(*SMALL, "--exec", "SetWorkrs 2", status=1).stderr)
-        self.assertIn("none.txt", self.demo(*SMALL, "--script", "none.txt", status=1).stderr)
+
+    def test_a_missing_script_is_named_and_nothing_runs(self):
+        result = self.demo(*SMALL, "--script", "none.txt", status=2)
+        self.assertIn("none.txt", result.stderr)
+        self.assertEqual(result.stdout, "")
 
     def test_typed_commands_run_in_order_and_a_bad_one_is_survived(self):
         typed = "SetWorkers 17\r\nNonsense\n" + "x" * 100_000 + "\nSetWorkers 0\nquit"
