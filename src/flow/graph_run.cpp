@@ -26,7 +26,8 @@ class GraphRun::Strand {
 
   // Runs `vertex`, if any, and all that it has kept.
   void follow(Vertex* vertex) noexcept {
-    if (vertex == nullptr && (vertex = take()) == nullptr) return;
+    if (vertex == nullptr) vertex = take();
+    if (vertex == nullptr) return;
     Context& context = context_;
     Activation activation{context, *vertex, nullptr, &run_};
     do {
@@ -68,8 +69,8 @@ class GraphRun::Strand {
       if ((word & ~is_skipped) != 0) return;
     }
     Vertex& vertex = flat_.vertices[index];
-    if (word != vertex.predecessors)
-      pending.store(vertex.predecessors, relaxed);  // for the next run
+    // For the next run.
+    if (word != vertex.predecessors) pending.store(vertex.predecessors, relaxed);
     (word & is_skipped) != 0 ? push(skipped_, vertex) : make_ready(context, vertex);
   }
 
@@ -94,7 +95,7 @@ class GraphRun::Strand {
     vertex.next = std::exchange(list, flat_.index_of(vertex));
   }
 
-  Vertex& pop(Index& list) noexcept {
+  Vertex& pop(Index& list) const noexcept {
     Vertex& vertex = flat_.vertices[list];
     list = vertex.next;
     return vertex;
