@@ -11,3 +11,12 @@ set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_PACKAGE ONLY)
 
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L ${CMAKE_FIND_ROOT_PATH})
+
+# On an x86 host, qemu lets a load-acquire overtake an earlier store-release, which Arm forbids. That
+# takes the order out of seq_cst, so a deque could give one job to two threads. A fence after each
+# seq_cst store puts it back. Real processors need none: do not ship what this file builds.
+set(CMAKE_CXX_FLAGS_INIT "")
+foreach(store IN ITEMS __atomic_store __atomic_store_n)
+  string(APPEND CMAKE_CXX_FLAGS_INIT " '-D${store}(to,value,order)=(${store}(to,value,order),"
+    "(order)==__ATOMIC_SEQ_CST?__atomic_thread_fence(__ATOMIC_SEQ_CST):void())'")
+endforeach()
