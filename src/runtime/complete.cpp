@@ -82,10 +82,12 @@ class Cascade {
     if (node.state().load().handles() == 0) {
       // Nobody can ask about it or add to it any more, so there is nothing to publish.
       node.destroy_outcome(status);
-      return signal_all(node.successors().settled(), status);
+      signal_all(node.successors().settled(), status);
+      return node.release_outcome();
     }
-    publish(node, status, 0);
+    const bool is_kept = publish(node, status, 0);
     while (!node.successors().close_if_empty()) signal_all(node.successors().take(), status);
+    if (!is_kept) node.release_outcome();
   }
 
   // `edges` of `node` have ended, of which `edge` is one.
@@ -177,18 +179,21 @@ class Cascade {
   // are counted first, and `link` may find the list closed a moment before the status is there.
   TAKT_SLOW_PATH void end_badly(Node& node, Status status) noexcept {
     Edge* const successors = node.successors().close();
-    publish(node, status, length(successors));
+    const bool is_kept = publish(node, status, length(successors));
     signal_all(successors, status);
+    if (!is_kept) node.release_outcome();
   }
 
-  void publish(Node& node, Status status, std::uint32_t new_handles) noexcept {
+  // Whether a handle keeps the outcome.
+  bool publish(Node& node, Status status, std::uint32_t new_handles) noexcept {
     const State before = node.state().end(status, new_handles);
-    if (before.handles() == 0) new_handles == 0 ? node.destroy_outcome(status) : node.retain();
-    if (!before.is_watched()) return;
-    for (Watch* watch = node.take_watches(); watch != nullptr;) {
+    const bool is_kept = before.handles() + new_handles != 0;
+    if (!is_kept) node.destroy_outcome(status);
+    for (Watch* watch = before.is_watched() ? node.take_watches() : nullptr; watch != nullptr;) {
       if (watch->is_goal) watch->context->parker.unpark();
       free_pooled(&context_.heap, *std::exchange(watch, watch->next));
     }
+    return is_kept;
   }
 
   TAKT_FAST_PATH void signal_all(Edge* newest_first, Status status) noexcept {

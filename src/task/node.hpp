@@ -45,9 +45,9 @@ struct Watch {
 /// A task that can be waited for and depended on. One block holds the node, then its result and
 /// callable, then its edges. See README.md.
 ///
-/// *References* keep the block: one for all the handles, one for whoever will start the node (its
-/// last edge, then its queue), and one for each waiter that is looking at it. *Handles* keep the
-/// result.
+/// *References* keep the block: one for its outcome, one for whoever will start the node (its last
+/// edge, then its queue), and one for each waiter that is looking at it. *Handles* keep the outcome
+/// beyond the end.
 class Node : public Job {
  public:
   /// A blocked node with one reference for starting it. Its body and edges are not yet constructed.
@@ -115,9 +115,16 @@ class Node : public Job {
     }
   }
 
+  /// Releases the outcome's reference, for a caller that has another, once no edge leads here.
+  void release_outcome() noexcept {
+    // As in `release`.
+    if (references_.load(acquire) == 2) return references_.store(1, relaxed);
+    references_.fetch_sub(1, acq_rel);
+  }
+
   void drop_handle(Heap* heap) noexcept {
     const State before = state_.drop_handle();
-    if (before.handles() != 1) return;
+    if (before.handles() != 1 || !before.has_ended()) return;
     destroy_outcome(before.status());
     release(heap);
   }
@@ -128,7 +135,7 @@ class Node : public Job {
       : Job(kind, label),
         edge_count_high_(static_cast<std::uint8_t>(edges >> 16)),
         edge_count_low_(static_cast<std::uint16_t>(edges)),
-        references_(handles == 0 ? 1 : 2),
+        references_(kind == Kind::group ? 1 : 2),
         state_(State{Phase::blocked, edges, handles}),
         body_(&body) {}
 

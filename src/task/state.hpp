@@ -109,7 +109,11 @@ class AtomicState {
   void add_handle() noexcept { word_.fetch_add(State::one_handle, relaxed); }  // the caller has one
 
   /// Returns the state before. Pairs with `end` and itself, to order the result's destruction.
-  State drop_handle() noexcept { return State{word_.fetch_sub(State::one_handle, acq_rel)}; }
+  State drop_handle() noexcept {
+    const State now{word_.load(acquire)};
+    if (now.handles() == 1 && now.has_ended()) return now;  // nobody will read the count again
+    return State{word_.fetch_sub(State::one_handle, acq_rel)};
+  }
 
   /// Takes a node that is in phase `from`.
   [[nodiscard]] bool claim(Phase from) noexcept {
