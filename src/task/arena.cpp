@@ -30,7 +30,7 @@ Heap& Arena::make_heap() {
   return heaps_.emplace_front(*this);
 }
 
-std::span<std::byte> Arena::make_slab(Heap& owner, std::size_t size_class) {
+Slab& Arena::make_slab(Heap& owner, std::size_t size_class) {
   const std::lock_guard lock{mutex_};
   const std::size_t size = SizeClass::size(size_class);
   const bool shared = size <= SizeClass::largest_shared;
@@ -38,11 +38,10 @@ std::span<std::byte> Arena::make_slab(Heap& owner, std::size_t size_class) {
   Slab& slab = shared ? next_shared_slab() : obtain_and_keep(end);
   slab.arena = this;
   slab.owner = &owner;
-  slab.size_class = size_class;
-  // Counted back from the aligned end, each block is aligned to whatever divides its size.
-  const std::size_t used = (end - sizeof(Slab)) / size * size;
-  poison(slab.begin() + end - used, used);
-  return {slab.begin() + end - used, used};
+  const std::size_t count = slab.cut(size_class, end);
+  poison(slab.block(0), count * size);
+  blocks_made_ += count;
+  return slab;
 }
 
 Slab& Arena::next_shared_slab() {
@@ -106,8 +105,8 @@ void Arena::do_deallocate(void* block, std::size_t size, std::size_t alignment) 
 
 void Arena::close() noexcept {
   for (Heap& heap : heaps_) heap.flush();
-  std::size_t in_use = 0;
-  for (Heap& heap : heaps_) in_use += heap.close();
+  std::size_t in_use = blocks_made_;
+  for (Heap& heap : heaps_) in_use -= heap.close();
   count_blocks(static_cast<std::int64_t>(in_use) - while_open);
 }
 

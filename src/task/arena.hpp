@@ -38,8 +38,8 @@ class Arena final : public std::pmr::memory_resource {
 
   // For heaps.
 
-  /// Returns the blocks of a new slab.
-  std::span<std::byte> make_slab(Heap& owner, std::size_t size_class);
+  /// All its blocks are free.
+  Slab& make_slab(Heap& owner, std::size_t size_class);
   std::byte* allocate_unpooled(std::size_t size, std::size_t alignment);
   void free_unpooled(Slab& slab) noexcept;
   /// Counts a block that was freed after its heap had closed.
@@ -76,6 +76,7 @@ class Arena final : public std::pmr::memory_resource {
   Slab* newest_allocation_ = nullptr;
   std::span<std::byte> spare_slabs_;
   std::size_t slabs_obtained_ = 0;
+  std::size_t blocks_made_ = 0;
 };
 
 }  // namespace takt::detail

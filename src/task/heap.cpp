@@ -20,23 +20,39 @@ TAKT_SLOW_PATH std::byte* Heap::allocate_large(std::size_t size, std::size_t ali
   return take(SizeClass::of(size));
 }
 
-TAKT_SLOW_PATH std::byte* Heap::refill(std::size_t size_class) {
+// Finds a word with a free block.
+TAKT_SLOW_PATH void Heap::refill(std::size_t size_class) {
   Pool& pool = pools_[size_class];
-  const std::size_t size = SizeClass::size(size_class);
-  if (!returned_[size_class].empty()) {
-    pool.free = FreeList{returned_[size_class].take()};
-    return pool.free.pop(size);
+  for (;;) {
+    if (pool.with_room == nullptr && !returned_[size_class].empty())
+      unload(returned_[size_class].take());
+    if (pool.with_room == nullptr) list(arena_->make_slab(*this, size_class));
+    Slab& slab = *pool.with_room;
+    for (std::size_t at = 0; at < slab.map.size(); ++at) {
+      if (slab.map[at] == 0) continue;
+      pool.word = &slab.map[at];
+      pool.first = slab.block(at * Vacancy::blocks_per_word);
+      slab.drawn_on_at.store(ticks(), relaxed);
+      std::uint64_t rest = *pool.word;
+      for (std::size_t count = 0; count < fetched_ahead && rest != 0; ++count, rest &= rest - 1)
+        prefetch(pool.first +
+                 static_cast<std::size_t>(std::countr_zero(rest)) * SizeClass::size(size_class));
+      return;
+    }
+    slab.has_room = false;
+    pool.with_room = slab.next_with_room;
   }
-  if (pool.fresh == pool.fresh_end) {
-    const std::span<std::byte> blocks = arena_->make_slab(*this, size_class);
-    pool.fresh = blocks.data();
-    pool.fresh_end = blocks.data() + blocks.size();
-  }
-  ++blocks_made_;
-  return std::exchange(pool.fresh, pool.fresh + size);
 }
 
-void Heap::send_home(const Slab& slab, std::byte* block) noexcept {
+void Heap::unload(Carrier* carriers) noexcept {
+  while (carriers != nullptr) {
+    std::exchange(carriers, carriers->next)->unload([this](Vacancy vacancy) {
+      vacate(Slab::of(vacancy.word), vacancy);
+    });
+  }
+}
+
+void Heap::send_home(Slab& slab, std::byte* block) noexcept {
   if (slab.owner == nullptr || slab.arena != arena_) return free_alone(block);
   const std::size_t size = SizeClass::size(slab.size_class);
   poison(block, size);
@@ -46,8 +62,10 @@ void Heap::send_home(const Slab& slab, std::byte* block) noexcept {
     batch.home = slab.owner;
     unsent_ |= std::uint64_t{1} << slab.size_class;
   }
-  batch.blocks.push(block);
-  if (batch.last == nullptr) batch.last = batch.blocks.top();
+  if (batch.first == nullptr || !batch.first->add(slab.place_of(block))) {
+    batch.first = Carrier::make(block, batch.first);
+    if (batch.last == nullptr) batch.last = batch.first;
+  }
   batch.bytes += size;
   if (batch.bytes >= batch_bytes) send(slab.size_class);
 }
@@ -56,7 +74,7 @@ TAKT_SLOW_PATH void Heap::send(std::size_t size_class) noexcept {
   const Batch batch = std::exchange(batches_[size_class], {});
   if (batch.home == nullptr) return;
   // Never refused: the arena flushes every heap before it closes any.
-  static_cast<void>(batch.home->returned_[size_class].push(batch.blocks.top(), batch.last));
+  static_cast<void>(batch.home->returned_[size_class].push(batch.first, batch.last));
 }
 
 void Heap::send_all() noexcept {
@@ -75,10 +93,15 @@ TAKT_SLOW_PATH void Heap::free_alone(std::byte* block) noexcept {
 }
 
 std::size_t Heap::close() noexcept {
-  std::size_t in_use = blocks_made_;
-  for (const Pool& pool : pools_) in_use -= pool.free.count();
-  for (ClosableList<Carrier>& list : returned_) in_use -= FreeList{list.close()}.count();
-  return in_use;
+  for (ClosableList<Carrier>& list : returned_) unload(list.close());
+  std::size_t free_blocks = 0;
+  for (const Pool& pool : pools_) {
+    for (const Slab* slab = pool.with_room; slab != nullptr; slab = slab->next_with_room) {
+      for (const std::uint64_t word : slab->map)
+        free_blocks += static_cast<std::size_t>(std::popcount(word));
+    }
+  }
+  return free_blocks;
 }
 
 }  // namespace takt::detail

@@ -1,18 +1,21 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include "sync/closable_list.hpp"
-#include "task/free_list.hpp"
+#include "task/carrier.hpp"
 #include "task/poison.hpp"
 #include "task/slab.hpp"
 
 namespace takt::detail {
 
 /// One thread's pools of blocks. A block always goes back to the heap that it came from: at once on
-/// that heap's own thread, and otherwise in a batch. See README.md.
+/// that heap's own thread, and otherwise in a batch. Blocks are handed out in the order of their
+/// addresses, however they came back. See README.md.
 class Heap {
  public:
   explicit Heap(Arena& arena) noexcept : arena_(&arena) {}
@@ -28,10 +31,10 @@ class Heap {
 
   /// Takes a block of any heap or arena.
   void free(std::byte* block) noexcept {
-    const Slab& slab = Slab::of(block);
+    Slab& slab = Slab::of(block);
     if (slab.owner != this) return send_home(slab, block);
     poison(block, SizeClass::size(slab.size_class));
-    pools_[slab.size_class].free.push(block);
+    vacate(slab, slab.place_of(block));
   }
 
   /// Frees a block through `heap` if the caller has one, and otherwise by itself. Without a heap,
@@ -45,42 +48,67 @@ class Heap {
     if (unsent_ != 0) send_all();
   }
 
-  /// Ends the heap, and returns how many of its blocks are still in use.
+  /// Ends the heap, and returns how many of its blocks are free.
   [[nodiscard]] std::size_t close() noexcept;
 
  private:
   struct Pool {
-    FreeList free;
-    std::byte* fresh = nullptr;  // the part of the newest slab that was never used
-    std::byte* fresh_end = nullptr;
+    std::uint64_t* word = nullptr;  // of some slab's map; blocks are taken from it while it has any
+    std::byte* first = nullptr;     // the block of its lowest bit
+    Slab* with_room = nullptr;      // a list
   };
 
   // Blocks on their way to another heap.
   struct Batch {
     Heap* home = nullptr;
-    FreeList blocks;
+    Carrier* first = nullptr;
     Carrier* last = nullptr;
     std::size_t bytes = 0;
   };
 
+  // Blocks come back cold, from other cores. More hides a longer way, and fetches more in vain.
+  static constexpr std::size_t fetched_ahead = 12;
+
+  static void prefetch(const std::byte* block) noexcept {
+    prefetch_to_write(block);
+    prefetch_to_write(block + cache_line);
+  }
+
   TAKT_FAST_PATH std::byte* take(std::size_t size_class) {
-    FreeList& list = pools_[size_class].free;
+    const Pool& pool = pools_[size_class];
+    if (pool.word == nullptr || *pool.word == 0) [[unlikely]] {
+      refill(size_class);
+    }
     const std::size_t size = SizeClass::size(size_class);
-    std::byte* const block = list.empty() ? refill(size_class) : list.pop(size);
+    const std::uint64_t word = *pool.word;
+    const int index = std::countr_zero(word);
+    *pool.word = word & (word - 1);
+    std::byte* const block = pool.first + static_cast<std::size_t>(index) * size;
+    if ((word >> index >> fetched_ahead & 1) != 0) prefetch(block + fetched_ahead * size);
     unpoison(block, size);
     return block;
   }
 
+  void vacate(Slab& slab, Vacancy vacancy) noexcept {
+    *vacancy.word |= vacancy.bits;
+    if (!slab.has_room) list(slab);
+  }
+
+  void list(Slab& slab) noexcept {
+    slab.has_room = true;
+    slab.next_with_room = std::exchange(pools_[slab.size_class].with_room, &slab);
+  }
+
   std::byte* allocate_large(std::size_t size, std::size_t alignment);
-  std::byte* refill(std::size_t size_class);
-  void send_home(const Slab& slab, std::byte* block) noexcept;
+  void refill(std::size_t size_class);
+  void unload(Carrier* carriers) noexcept;
+  void send_home(Slab& slab, std::byte* block) noexcept;
   void send(std::size_t size_class) noexcept;
   void send_all() noexcept;
   static void free_alone(std::byte* block) noexcept;
 
   // The owner's.
   Arena* arena_;
-  std::size_t blocks_made_ = 0;
   std::uint64_t unsent_ = 0;  // a bit for each size class whose batch may hold blocks
   std::array<Pool, SizeClass::count> pools_{};
   std::array<Batch, SizeClass::count> batches_{};

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 
+#include "sync/atomic.hpp"
 #include "sync/cpu.hpp"
+#include "sync/ticks.hpp"
 #include "takt/detail/body.hpp"
 
 namespace takt::detail {
@@ -39,6 +42,14 @@ struct SizeClass {
   }
 };
 
+/// Some free blocks, as bits for one word of their slab's map.
+struct Vacancy {
+  static constexpr std::size_t blocks_per_word = 64;
+
+  std::uint64_t* word;
+  std::uint64_t bits;
+};
+
 /// What lies at the aligned address below every block, and says where it belongs.
 struct alignas(cache_line) Slab {
   /// Larger slabs waste less on this header, and more on sizes that a thread seldom uses.
@@ -46,7 +57,9 @@ struct alignas(cache_line) Slab {
 
   Arena* arena = nullptr;
   Heap* owner = nullptr;  // null for a block that is not pooled
-  std::size_t size_class = 0;
+  std::uint16_t size_class = 0;
+  std::uint16_t first_block = 0;  // its offset
+  std::uint32_t per_byte = 0;     // the part of a block that a byte is, in 32 binary places
 
   // Set where an allocation from the memory resource begins.
   std::byte* allocation = nullptr;
@@ -54,12 +67,46 @@ struct alignas(cache_line) Slab {
   std::size_t allocation_alignment = 0;
   Slab* older_allocation = nullptr;
 
+  // The owner's.
+  alignas(cache_line) Slab* next_with_room = nullptr;
+  bool has_room = false;  // so it is in its owner's list of those
+  /// When its owner last turned to it for more blocks. Others read it, relaxed, as a hint.
+  Atomic<Ticks> drawn_on_at{0};
+  /// A bit for each block that is free.
+  std::array<std::uint64_t, bytes / SizeClass::smallest / Vacancy::blocks_per_word> map{};
+
   static Slab& of(const void* block) noexcept {
     const std::uintptr_t address = (reinterpret_cast<std::uintptr_t>(block) - 1) & ~(bytes - 1);
     return *reinterpret_cast<Slab*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
 
+  /// Cuts its first `end` bytes into free blocks, and returns how many. Counted back from that
+  /// aligned end, each block is aligned to whatever divides its size.
+  std::size_t cut(std::size_t size_class_of_blocks, std::size_t end) noexcept {
+    const std::size_t size = SizeClass::size(size_class_of_blocks);
+    const std::size_t count = (end - sizeof(Slab)) / size;
+    size_class = static_cast<std::uint16_t>(size_class_of_blocks);
+    first_block = static_cast<std::uint16_t>(end - count * size);
+    per_byte = static_cast<std::uint32_t>((std::uint64_t{1} << 32) / size + 1);
+    for (std::size_t at = 0; at < count; ++at) {
+      const Vacancy place = place_of(block(at));
+      *place.word |= place.bits;
+    }
+    return count;
+  }
+
   [[nodiscard]] std::byte* begin() noexcept { return reinterpret_cast<std::byte*>(this); }
+  [[nodiscard]] std::byte* block(std::size_t index) noexcept {
+    return begin() + first_block + index * SizeClass::size(size_class);
+  }
+
+  /// Any thread.
+  [[nodiscard]] Vacancy place_of(const void* block) noexcept {
+    const auto offset = static_cast<std::uint64_t>(static_cast<const std::byte*>(block) - begin());
+    const auto index = static_cast<std::size_t>((offset - first_block) * per_byte >> 32);
+    return {&map[index / Vacancy::blocks_per_word],
+            std::uint64_t{1} << index % Vacancy::blocks_per_word};
+  }
 };
 
 }  // namespace takt::detail

@@ -12,8 +12,11 @@ namespace {
 using detail::Arena;
 using detail::Heap;
 
+// A slab has only seven of these, so a heap soon needs those that were returned.
+constexpr std::size_t usual_size = detail::SizeClass::largest_shared;
+
 // Writes to the block, which races with its last user unless the heap has ordered the two.
-std::byte* allocate_and_use(Heap& heap, std::size_t size = detail::SizeClass::smallest) {
+std::byte* allocate_and_use(Heap& heap, std::size_t size = usual_size) {
   std::byte* const block = heap.allocate(size, alignof(int));
   ::new (block + detail::SizeClass::smallest - sizeof(int)) int{1};
   return block;
@@ -28,6 +31,8 @@ MODEL(heap, a_block_freed_elsewhere_is_reused_only_afterwards, 2'500) {
   const Arena::Owner arena = Arena::make(nullptr, *std::pmr::new_delete_resource());
   Heap& home = arena->make_heap();
   const std::array blocks{allocate_and_use(home), allocate_and_use(home), allocate_and_use(home)};
+  const std::array others{allocate_and_use(home), allocate_and_use(home), allocate_and_use(home),
+                          allocate_and_use(home)};
   const Thread with_heap{[&] {
     Heap& own = arena->make_heap();
     use_and_free(&own, blocks[0]);
@@ -40,6 +45,7 @@ MODEL(heap, a_block_freed_elsewhere_is_reused_only_afterwards, 2'500) {
        {allocate_and_use(home), allocate_and_use(home), allocate_and_use(home)}) {
     use_and_free(&home, block);
   }
+  for (std::byte* block : others) use_and_free(&home, block);
 }
 
 MODEL(heap, an_arena_ends_with_its_last_block, 2'500) {
