@@ -42,16 +42,21 @@ std::uint32_t length(const Edge* chain) noexcept {
   return count;
 }
 
-// Adds `edge` to its prerequisite's list, or else says how that has ended. A dependant whose order
-// matters joins the list for as long as the earlier ones are being queued.
+// Adds `edge` to its prerequisite's list, unless that has ended. A dependant whose order matters
+// joins the list for as long as the earlier ones are being queued.
+TAKT_FAST_PATH bool try_to_link(Edge& edge, bool ordered) noexcept {
+  Node* const prerequisite = edge.prerequisite.load(relaxed);
+  return prerequisite != nullptr && (ordered || !prerequisite->state().load().has_ended()) &&
+         prerequisite->successors().push(&edge);
+}
+
+// The same, or else says how the prerequisite has ended.
 TAKT_FAST_PATH Status link(Edge& edge, bool ordered) noexcept {
+  if (try_to_link(edge, ordered)) return Status::pending;
   Node* const prerequisite = edge.prerequisite.load(relaxed);
   if (prerequisite == nullptr) return Status::done;
   Status status = prerequisite->status();
-  if (status == Status::pending || (status == Status::done && ordered)) {
-    if (prerequisite->successors().push(&edge)) return Status::pending;
-    for (Backoff backoff; (status = prerequisite->status()) == Status::pending;) backoff.pause();
-  }
+  for (Backoff backoff; status == Status::pending; status = prerequisite->status()) backoff.pause();
   if (status == Status::done) {
     edge.prerequisite.store(nullptr, relaxed);  // published by the signal
   } else {
@@ -91,7 +96,7 @@ class Cascade {
   }
 
   // `edges` of `node` have ended, of which `edge` is one.
-  TAKT_FAST_PATH void arrive(Node& node, Edge& edge, std::uint32_t edges, bool spoil) noexcept {
+  TAKT_SLOW_PATH void arrive(Node& node, Edge& edge, std::uint32_t edges, bool spoil) noexcept {
     if (node.kind() == Job::Kind::first_of) [[unlikely]] {
       declare_winner(node, edge);
     }
@@ -111,8 +116,7 @@ class Cascade {
     } else if (signal == Signal::spoiled || !node.is_queued_when_ready()) {
       edge.next = std::exchange(settled_, &edge);
     } else if (next == Phase::running) {
-      handed_off_ = &node;
-      may_hand_off_ = false;
+      hand_off(node);
     } else {
       enqueue(context_, node, state);
     }
@@ -201,8 +205,26 @@ class Cascade {
       Edge& edge = *std::exchange(rest, rest->next);
       if (status == Status::done) edge.prerequisite.store(nullptr, relaxed);  // as in `link`
       prefetch_beyond(*edge.successor);
-      arrive(*edge.successor, edge, 1, status != Status::done);
+      if (status != Status::done || !try_to_arrive(*edge.successor))
+        arrive(*edge.successor, edge, 1, status != Status::done);
     }
+  }
+
+  // `arrive` for nearly every edge: that of a task for the pool, to which nothing has happened.
+  TAKT_FAST_PATH bool try_to_arrive(Node& node) noexcept {
+    const State state = node.state().load();
+    if (!state.is_merely_blocked() || !node.is_queued_when_ready()) return false;
+    if (state.pending() != 1) return node.state().try_to_signal(state, Phase::blocked);
+    if (node.queue() != nullptr) return false;
+    const bool keeps = may_hand_off_ && may_keep_next(context_, node.priority());
+    if (!node.state().try_to_signal(state, keeps ? Phase::running : Phase::ready)) return false;
+    keeps ? hand_off(node) : enqueue(context_, node, State{Phase::ready, 0, 0});
+    return true;
+  }
+
+  void hand_off(Node& node) noexcept {
+    handed_off_ = &node;
+    may_hand_off_ = false;
   }
 
   TAKT_SLOW_PATH void forget_spoiler(Node& node, Edge& edge) noexcept {
@@ -261,6 +283,27 @@ TAKT_SLOW_PATH void end_at_once(Context& context, Node& node) noexcept {
   node.release(&context.heap);
 }
 
+// The first of `edges` goes through a bridge, or its prerequisite has ended.
+TAKT_WHOLE_PATH TAKT_SLOW_PATH void link_the_rest(Context& context, Node& node,
+                                                  std::span<Edge> edges) noexcept {
+  const bool ordered = node.queue() != nullptr;
+  Edge* first_ended = nullptr;
+  std::uint32_t ended = 0;
+  bool spoil = false;
+  for (Edge& edge : edges) {
+    Node* const bridge = edge.successor == nullptr ? edge.prerequisite.load(relaxed) : nullptr;
+    edge.successor = &node;
+    if (const Status status = link(edge, ordered); status != Status::pending) {
+      if (ended++ == 0) first_ended = &edge;
+      spoil |= status != Status::done;
+      // A waiter can reach a crew's member already, and may be following this edge to the bridge.
+      if (bridge != nullptr) node.state().await_unlocked();
+    }
+    if (bridge != nullptr) bridge->drop_handle(&context.heap);
+  }
+  if (first_ended != nullptr) count_ended(context, node, *first_ended, ended, spoil);
+}
+
 void submit_without_edges(Context& context, Node& node) noexcept {
   if (!node.is_queued_when_ready()) return end_at_once(context, node);
   const Phase phase = node.queue() != nullptr ? Phase::pinned : Phase::ready;
@@ -305,21 +348,10 @@ void submit(Context& context, Node& node) noexcept {
 
   // Once its last edge is linked, the node may run and be freed at any moment.
   const bool ordered = node.queue() != nullptr;
-  Edge* first_ended = nullptr;
-  std::uint32_t ended = 0;
-  bool spoil = false;
   for (Edge& edge : edges) {
-    Node* const bridge = edge.successor == nullptr ? edge.prerequisite.load(relaxed) : nullptr;
-    edge.successor = &node;
-    if (const Status status = link(edge, ordered); status != Status::pending) {
-      if (ended++ == 0) first_ended = &edge;
-      spoil |= status != Status::done;
-      // A waiter can reach a crew's member already, and may be following this edge to the bridge.
-      if (bridge != nullptr) node.state().await_unlocked();
-    }
-    if (bridge != nullptr) bridge->drop_handle(&context.heap);
+    if (edge.successor == nullptr || !try_to_link(edge, ordered))
+      return link_the_rest(context, node, {&edge, edges.data() + edges.size()});
   }
-  if (first_ended != nullptr) count_ended(context, node, *first_ended, ended, spoil);
 }
 
 void leave_queue(Context& context, Node& node) noexcept {

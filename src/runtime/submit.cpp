@@ -17,6 +17,29 @@ TAKT_SLOW_PATH void drop_bridges(Context& context, std::span<Edge> edges) noexce
   }
 }
 
+bool is_foreign(const Context& context, const Node* prerequisite) noexcept {
+  return prerequisite != nullptr && &Arena::of(prerequisite) != &context.runtime.arena();
+}
+
+// Makes the edges from `made` on. This can fail, and then frees the node.
+TAKT_SLOW_PATH void make_other_edges(Context& context, Node& node, const NodeList& after,
+                                     std::size_t made) {
+  const std::span<Edge> edges = node.edges();
+  OnExit undo{[&] {
+    drop_bridges(context, edges.first(made));
+    context.heap.free(reinterpret_cast<std::byte*>(&node));
+  }};
+  for (; made < edges.size(); ++made) {
+    Node* const prerequisite = after[made];
+    if (is_foreign(context, prerequisite)) {
+      ::new (&edges[made]) Edge{nullptr, nullptr, make_bridge(context, *prerequisite)};
+    } else {
+      ::new (&edges[made]) Edge{nullptr, &node, prerequisite};
+    }
+  }
+  undo.dismiss();
+}
+
 template <class Result>
 constexpr BodyType no_body{.construct = nullptr,
                            .run = nullptr,
@@ -64,32 +87,21 @@ TAKT_SLOW_PATH void refuse(Context& context, Node& node) noexcept {
 
 Node& make_bare_node(Context& context, Job::Kind kind, Label label, const BodyType& type,
                      const NodeList& after, std::uint32_t handles) {
-  if (after.size() > State::max_pending) refuse_prerequisites(after.size());
-  // Another thread may just have run them, and they are about to be linked to.
-  for (std::size_t at = 0; at < NodeList::at_hand && at < after.size(); ++at)
-    prefetch_to_write(after[at]);
-  Node& node = Node::make(context.heap, kind, label, type, static_cast<std::uint32_t>(after.size()),
-                          handles);
+  const std::size_t count = after.size();
+  if (count > State::max_pending) refuse_prerequisites(count);
+  Node& node =
+      Node::make(context.heap, kind, label, type, static_cast<std::uint32_t>(count), handles);
   const std::span<Edge> edges = node.edges();
   std::size_t made = 0;
-  OnExit undo{[&] {
-    drop_bridges(context, edges.first(made));
-    context.heap.free(reinterpret_cast<std::byte*>(&node));
-  }};
-  for (; made < edges.size(); ++made) {
-    Node* const prerequisite = after[made];
-    if (prerequisite == nullptr || &Arena::of(prerequisite) == &context.runtime.arena())
-        [[likely]] {
-      ::new (&edges[made]) Edge{nullptr, &node, prerequisite};
-    } else {
-      ::new (&edges[made]) Edge{nullptr, nullptr, make_bridge(context, *prerequisite)};
-    }
+  for (; made < NodeList::at_hand && made < count && !is_foreign(context, after[made]); ++made) {
+    prefetch_to_write(after[made]);  // another thread may just have run it
+    ::new (&edges[made]) Edge{nullptr, &node, after[made]};
   }
-  undo.dismiss();
+  if (made != count) make_other_edges(context, node, after, made);
   return node;
 }
 
-void free_bare_node(Context& context, Node& node) noexcept {
+TAKT_SLOW_PATH void free_bare_node(Context& context, Node& node) noexcept {
   drop_bridges(context, node.edges());
   context.heap.free(reinterpret_cast<std::byte*>(&node));
 }

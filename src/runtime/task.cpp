@@ -23,7 +23,7 @@ Status wait_until(Node& node, os::Deadline deadline) {
 
 void copy_handle(Node& node) noexcept { node.state().add_handle(); }
 
-void drop_handle(Node& node) noexcept {
+TAKT_WHOLE_PATH void drop_handle(Node& node) noexcept {
   Context* const context = this_thread.present;
   node.drop_handle(context != nullptr ? &context->heap : nullptr);
 }

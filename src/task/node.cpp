@@ -11,6 +11,11 @@ Watch* Node::take_watches() noexcept {
   return watches;
 }
 
+TAKT_SLOW_PATH void Node::drop_outcome(Heap* heap, Status status) noexcept {
+  destroy_outcome(status);
+  release(heap);
+}
+
 TAKT_SLOW_PATH void Node::free_watches(Heap* heap) noexcept {
   while (watches_ != nullptr) free_pooled(heap, *std::exchange(watches_, watches_->next));
 }

@@ -124,9 +124,7 @@ class Node : public Job {
 
   void drop_handle(Heap* heap) noexcept {
     const State before = state_.drop_handle();
-    if (before.handles() != 1 || !before.has_ended()) return;
-    destroy_outcome(before.status());
-    release(heap);
+    if (before.handles() == 1 && before.has_ended()) drop_outcome(heap, before.status());
   }
 
  private:
@@ -140,6 +138,9 @@ class Node : public Job {
         body_(&body) {}
 
   static std::size_t storage_offset(const BodyType& body) noexcept {
+    if (body.alignment <= alignof(Node)) [[likely]] {
+      return sizeof(Node);
+    }
     return round_up(sizeof(Node), body.alignment);
   }
   static std::size_t edges_offset(const BodyType& body) noexcept {
@@ -149,6 +150,7 @@ class Node : public Job {
   }
 
   std::byte* block() noexcept { return reinterpret_cast<std::byte*>(this); }
+  void drop_outcome(Heap* heap, Status status) noexcept;
   void free_watches(Heap* heap) noexcept;
 
   // Not a bit-field, which is written in bytes and read as a word: that read waits for the cache.
