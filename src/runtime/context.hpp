@@ -13,6 +13,7 @@
 #include "runtime/interests.hpp"
 #include "runtime/loop_costs.hpp"
 #include "runtime/meter.hpp"
+#include "runtime/pacer.hpp"
 #include "runtime/record.hpp"
 #include "sync/atomic.hpp"
 #include "sync/closable_list.hpp"
@@ -103,6 +104,8 @@ class Context {
   bool has_permit = false;  // to run background work
   bool had_permit = false;  // before it lent its place
   unsigned streak = 0;      // jobs since it last made way for older work
+  Ticks made_way_at = 0;
+  FollowerPacer pacer;
   Host* serving = nullptr;  // whose queue the innermost queued task came from
   Related* wait = nullptr;  // of the innermost wait
   std::uint64_t waits_begun = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <utility>
 
 #include "runtime/activation.hpp"
@@ -29,6 +30,25 @@ void sweep(Context& context, JobDeque& deque) noexcept {
   }
 }
 
+// Its body has thrown, or has left children to complete after.
+TAKT_SLOW_PATH void end_eventfully(Context& context, Node& node, std::exception_ptr error,
+                                   Tail* tail) noexcept {
+  const Status status = error ? Status::failed : Status::done;
+  if (error && node.kind() == Job::Kind::post) {
+    node.queue() != nullptr ? node.queue()->escaped(context, error) : context.runtime.report(error);
+  }
+  if (error) node.set_error(std::move(error));
+  if (tail != nullptr) return end_after_children(context, node, status, *tail);
+  end_node(context, node, status);
+}
+
+TAKT_SLOW_PATH void keep_distance(Context& context, const Node& next) noexcept {
+  const Slab& slab = Slab::of(&next);
+  if (slab.owner == &context.heap || context.runtime.turns().is_on()) return;
+  context.pacer.keep_distance(slab.drawn_on_at.load(relaxed),
+                              [&] { return context.runtime.pool().may_have_urgent(); });
+}
+
 // Goes on with each successor that is handed off.
 TAKT_WHOLE_PATH TAKT_SLOW_PATH bool run_queued_node(Context& context, Node& first,
                                                     Handoff handoff) noexcept {
@@ -38,6 +58,8 @@ TAKT_WHOLE_PATH TAKT_SLOW_PATH bool run_queued_node(Context& context, Node& firs
   }
   for (Node* node = &first; node != nullptr;) {
     std::exchange(node, run_claimed(context, *node, handoff))->release(&context.heap);
+    if (context.meter.tasks.value() % FollowerPacer::tasks_per_look == 0 && node != nullptr)
+      keep_distance(context, *node);
   }
   return true;
 }
@@ -53,9 +75,18 @@ bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
   return run_queued_node(context, static_cast<Node&>(job), handoff);
 }
 
+TAKT_SLOW_PATH bool must_make_way(Context& context) noexcept {
+  // Making way more often than this gains older work little, and scatters tiny tasks' memory.
+  constexpr Ticks shortest_streak = roughly(std::chrono::microseconds{200});
+  if (context.runtime.turns().is_on() || ticks() - context.made_way_at > shortest_streak)
+    return true;
+  context.streak = 0;
+  return false;
+}
+
 TAKT_SLOW_PATH bool may_begin_another_streak(Context& context, Priority priority) noexcept {
   if (context.wait != nullptr) return !context.wait->is_over() && !has_queued_work(context);
-  if (priority == Priority::high) return true;
+  if (priority == Priority::high || !must_make_way(context)) return true;
   if (Pool::has_work(context.lanes, Priority::normal)) return false;
   context.streak = 0;
   return true;
@@ -71,25 +102,16 @@ Node* run_claimed(Context& context, Node& node, Handoff handoff, Exceptions exce
     return nullptr;
   }
 
-  std::exception_ptr error;
   Tail* tail = nullptr;
+  std::exception_ptr error;
   {
     Activation activation{context, node, node.queue(), nullptr};
     const auto run = [&] { activation.call(context, node.body().run, node.storage()); };
     exceptions == Exceptions::caught ? static_cast<void>(error = guarded(run)) : run();
     tail = activation.take_tail();
   }
-
-  const Status status = error ? Status::failed : Status::done;
-  if (error) [[unlikely]] {
-    if (node.kind() == Job::Kind::post) {
-      node.queue() != nullptr ? node.queue()->escaped(context, error)
-                              : context.runtime.report(error);
-    }
-    node.set_error(std::move(error));
-  }
-  if (tail == nullptr) return end_node(context, node, status, handoff);
-  end_after_children(context, node, status, *tail);
+  if (!error && tail == nullptr) return end_node(context, node, Status::done, handoff);
+  end_eventfully(context, node, std::move(error), tail);
   return nullptr;
 }
 

@@ -24,6 +24,9 @@ bool run_job(Context& context, Job& job, Handoff handoff = Handoff::forbidden) n
 /// behind one that keeps posting itself, and more keeps caches warm.
 inline constexpr unsigned longest_streak = 128;
 
+/// Whether a worker that has run that many must make way now. If not, its count begins again.
+[[nodiscard]] bool must_make_way(Context& context) noexcept;
+
 /// A waiter soon looks up from related work, for its goal and its own queues.
 inline constexpr unsigned longest_streak_in_a_wait = 8;
 

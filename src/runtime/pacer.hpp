@@ -20,6 +20,12 @@ namespace takt::detail {
 /// Longer makes larger batches, and is the most by which work in a stream of tiny tasks is delayed.
 inline constexpr Ticks longest_standing_back = roughly(std::chrono::microseconds{7});
 
+/// Longer keeps a thief further behind the lines that its victim is writing, and its first task
+/// after the flood waiting longer.
+inline constexpr Ticks longest_in_a_flood = roughly(std::chrono::microseconds{50});
+/// What a steal costs the thief and its victim together, in cache misses.
+inline constexpr Ticks worth_a_steal = roughly(std::chrono::nanoseconds{500});
+
 void stand_back(Ticks since, Ticks span, std::predicate auto is_needed) noexcept {
   while (!is_needed() && ticks() - since < span) cpu_relax();
 }
@@ -60,12 +66,6 @@ class ThiefPacer {
   }
 
  private:
-  // Longer keeps a thief further behind the lines that its victim is writing, and its first task
-  // after the flood waiting longer.
-  static constexpr Ticks longest_in_a_flood = roughly(std::chrono::microseconds{50});
-  // What a steal costs the thief and its victim together, in cache misses.
-  static constexpr Ticks worth_a_steal = roughly(std::chrono::nanoseconds{500});
-
   // In a flood of tasks it goes on growing, but stays a small share of how long that has lasted.
   Ticks next_pause() noexcept {
     const std::uint64_t run = tasks_run_->value();
@@ -92,6 +92,25 @@ class ThiefPacer {
   JobDeque::Index last_end_ = 0;
   Ticks pause_ = 0;
   bool must_wait_ = false;
+};
+
+/// Keeps a worker that follows tiny successors some way behind the thread that launches them. On
+/// that thread's heels it would be slowed to the same speed, and so never run out and stand back.
+class FollowerPacer {
+ public:
+  static constexpr std::uint64_t tasks_per_look = 32;
+
+  /// It has run that many more, and the next was launched at about `launched_at`.
+  void keep_distance(Ticks launched_at, std::predicate auto is_needed) noexcept {
+    const Ticks now = ticks();
+    if (now - looked_at_ > tasks_per_look * worth_a_steal) flood_began_ = now;
+    stand_back(launched_at, std::min((now - flood_began_) / 4, longest_in_a_flood), is_needed);
+    looked_at_ = ticks();
+  }
+
+ private:
+  Ticks looked_at_ = 0;
+  Ticks flood_began_ = 0;
 };
 
 }  // namespace takt::detail

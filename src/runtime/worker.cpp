@@ -47,8 +47,9 @@ void Worker::work() noexcept {
 Job* Worker::find() noexcept {
   Lanes& lanes = context_->lanes;
   Job* job = runtime_->pool().take_urgent(lanes);
-  if (job == nullptr && context_->streak >= longest_streak) {
+  if (job == nullptr && context_->streak >= longest_streak && must_make_way(*context_)) {
     context_->streak = 0;
+    context_->made_way_at = ticks();
     job = Pool::steal_in_turn(lanes, Priority::normal);
   }
   if (job == nullptr) job = lanes.tasks(Priority::normal).pop();
