@@ -1,6 +1,7 @@
 #include "takt/detail/loop.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <exception>
 #include <utility>
@@ -166,22 +167,29 @@ class alignas(cache_line) Loop : public Piece {
 // Fewer grains than this may each be large, or wait for each other, whatever they did last time.
 constexpr std::size_t least_grains_to_predict = 64;
 
-// Runs a loop that was tiny last time, for as long as it is. Returns how many items that was.
-std::size_t run_while_tiny(Context& context, const Stripes::Plan& plan, ChunkFn body) {
-  const std::size_t eighth = plan.grains() / 8 * plan.grain;
-  const Ticks began = ticks();
-  std::size_t done = 0;
-  for (const std::size_t end : {eighth, 4 * eighth, plan.items}) {
-    body({std::exchange(done, end), end, 0});
-    context.loop_costs.note(body.type_id(), done, ticks() - began);
-    if (context.loop_costs.predict(body.type_id(), plan.items - done) > shortest_shared_loop) break;
-  }
-  return done;
-}
-
 void run_shared(Context& context, Label label, const Stripes::Plan& plan, ChunkFn body,
                 std::uintptr_t cost_key) {
   rethrow_if(Loop::make(context, label, plan, body).lead(context, plan.items, cost_key));
+}
+
+// Twice what it was at most, so that a loop near the limit does not change sides by chance.
+constexpr auto longest_tiny_eighth = static_cast<Ticks>(2 * shortest_shared_loop / 8);
+
+// A loop that was tiny of late. Its first eighth shows whether it still is.
+void run_tiny(Context& context, Label label, const LoopOptions& options, std::size_t count,
+              ChunkFn body) {
+  const std::size_t tried =
+      options.grain != 0 ? count / 8 / options.grain * options.grain : std::bit_floor(count / 8);
+  const Ticks began = ticks();
+  body({0, tried, 0});
+  if (ticks() - began < longest_tiny_eighth) {
+    body({tried, count, 0});
+    return context.loop_costs.note(body.type_id(), count, ticks() - began);
+  }
+  const auto rest = [&](Chunk chunk) {
+    body({tried + chunk.begin, tried + chunk.end, chunk.slot});
+  };
+  run_shared(context, label, plan_loop(context.runtime, options, count - tried), rest, body.type_id());
 }
 
 // More blocks balance a reduction better, and cost more values to keep and combine.
@@ -203,15 +211,7 @@ void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, C
   const double predicted = plan.grains() >= least_grains_to_predict && !runtime.turns().is_on()
                                ? context.loop_costs.predict(body.type_id(), count)
                                : LoopCosts::unknown;
-  if (predicted < shortest_shared_loop) {
-    const std::size_t done = run_while_tiny(context, plan, body);
-    if (done == count) return;
-    const auto rest = [&](Chunk chunk) {
-      body({done + chunk.begin, done + chunk.end, chunk.slot});
-    };
-    return run_shared(context, label, plan_loop(runtime, options, count - done), rest,
-                      body.type_id());
-  }
+  if (predicted < shortest_shared_loop) return run_tiny(context, label, options, count, body);
   if (predicted != LoopCosts::unknown)
     plan = refine(plan, options, predicted, runtime.usable_cpus());
   run_shared(context, label, plan, body, body.type_id());

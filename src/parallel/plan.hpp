@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 
 #include "parallel/stripes.hpp"
@@ -25,11 +26,29 @@ inline Stripes::Plan plan_loop(Runtime& runtime, const LoopOptions& options,
 /// shorter than this is done sooner, and with less CPU, by its caller alone.
 inline constexpr double shortest_shared_loop = roughly(std::chrono::nanoseconds{2500});
 
-/// Fits a plan to the ticks that its loop is `predicted` to take on one thread.
-inline Stripes::Plan refine(const Stripes::Plan& plan, const LoopOptions& options, double predicted,
-                            int cpus) noexcept {
+/// The grain for a loop that is `predicted` to take so many ticks on one thread. Each slot gets as
+/// many grains, and the very last is short by about what the caller does before a helper arrives.
+inline std::size_t fit_grain(const Stripes::Plan& plan, std::size_t slots,
+                             double predicted) noexcept {
   // A chunk that is much shorter costs more to compete for than it gains in balance.
   constexpr double shortest_chunk = roughly(std::chrono::nanoseconds{1500});
+  constexpr double head_start = roughly(std::chrono::nanoseconds{500});
+
+  const auto items = static_cast<double>(plan.items);
+  const double share = std::min(shortest_chunk / predicted, 0.25 / static_cast<double>(slots));
+  const std::size_t rough = std::bit_floor(static_cast<std::size_t>(share * items));
+  if (rough < plan.grain) return plan.grain;
+  // Round steps keep the items of a vector or a cache line together, and on one core each time.
+  const std::size_t step = std::max<std::size_t>(rough / 16, 1);
+  const std::size_t grains = plan.items / (slots * rough) * slots;
+  const double steps = items / static_cast<double>(grains * step);
+  const double with_head_start = std::round(steps * (1 + head_start / predicted));
+  return step * static_cast<std::size_t>(std::max(std::ceil(steps), with_head_start));
+}
+
+/// Fits a plan to the same prediction.
+inline Stripes::Plan refine(const Stripes::Plan& plan, const LoopOptions& options, double predicted,
+                            int cpus) noexcept {
   // A longer loop may be blocking, and so have use for more threads than there are CPUs.
   constexpr double longest_brief_loop = roughly(std::chrono::milliseconds{1});
 
@@ -39,13 +58,7 @@ inline Stripes::Plan refine(const Stripes::Plan& plan, const LoopOptions& option
     const auto worthwhile = static_cast<std::size_t>(predicted / shortest_shared_loop) + 1;
     slots = std::min({slots, worthwhile, static_cast<std::size_t>(cpus)});
   }
-  std::size_t grain = plan.grain;
-  if (options.grain == 0) {
-    const double share = std::min(shortest_chunk / predicted, 0.25 / static_cast<double>(slots));
-    const auto items = static_cast<std::size_t>(share * static_cast<double>(plan.items));
-    // A power of two keeps the items of a vector, and of a cache line, together.
-    grain = std::max(grain, std::bit_floor(items));
-  }
+  const std::size_t grain = options.grain != 0 ? plan.grain : fit_grain(plan, slots, predicted);
   Stripes::Plan refined = Stripes::Plan::make(plan.items, grain, slots);
   refined.is_brief = is_brief;
   return refined;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -14,20 +15,25 @@ class LoopCosts {
  public:
   static constexpr double unknown = std::numeric_limits<double>::max();
 
-  /// How many ticks `items` would take on one thread.
+  /// How many ticks `items` would take on one thread. It goes by the faster of the last two calls,
+  /// since an interrupt can make any one of them look long.
   [[nodiscard]] double predict(std::uintptr_t body, std::size_t items) const noexcept {
     const Entry& entry = entries_[place_of(body)];
-    return entry.body == body ? entry.each * static_cast<double>(items) : unknown;
+    if (entry.body != body) return unknown;
+    return static_cast<double>(std::min(entry.last, entry.before_last)) * static_cast<double>(items);
   }
 
   void note(std::uintptr_t body, std::size_t items, Ticks time) noexcept {
-    entries_[place_of(body)] = {body, static_cast<double>(time) / static_cast<double>(items)};
+    Entry& entry = entries_[place_of(body)];
+    const float each = static_cast<float>(time) / static_cast<float>(items);
+    entry = {body, each, entry.body == body ? entry.last : each};
   }
 
  private:
   struct Entry {
     std::uintptr_t body = 0;
-    double each = 0;
+    float last = 0;
+    float before_last = 0;
   };
 
   // Loops that share a place forget each other, and so are offered to the workers every time.
