@@ -100,12 +100,15 @@ class FollowerPacer {
  public:
   static constexpr std::uint64_t tasks_per_look = 32;
 
-  /// It has run that many more, and the next was launched at about `launched_at`.
-  void keep_distance(Ticks launched_at, std::predicate auto is_needed) noexcept {
+  /// It has run that many more, and the next was launched at about `launched_at`. Returns when it
+  /// should have caught up if no more were launched, with a wide margin.
+  Ticks keep_distance(Ticks launched_at, std::predicate auto is_needed) noexcept {
     const Ticks now = ticks();
     if (now - looked_at_ > tasks_per_look * worth_a_steal) flood_began_ = now;
-    stand_back(launched_at, std::min((now - flood_began_) / 4, longest_in_a_flood), is_needed);
+    const Ticks distance = std::min((now - flood_began_) / 4, longest_in_a_flood);
+    stand_back(launched_at, distance, is_needed);
     looked_at_ = ticks();
+    return looked_at_ + 4 * distance;
   }
 
  private:

@@ -64,6 +64,10 @@ bool Related::is_reached() const noexcept {
   return goal_.state().load().has_ended();
 }
 
+bool Related::is_goal_blocked() const noexcept {
+  return goal_.kind() != Job::Kind::group && goal_.state().load().phase() == Phase::blocked;
+}
+
 bool Related::is_over() const noexcept {
   return is_reached() || (deadline_ != os::never && os::Clock::now() >= deadline_);
 }

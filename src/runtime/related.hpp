@@ -21,6 +21,8 @@ class Related {
   Related& operator=(const Related&) = delete;
 
   [[nodiscard]] bool is_reached() const noexcept;
+  /// Whether the goal is a task that waits for prerequisites.
+  [[nodiscard]] bool is_goal_blocked() const noexcept;
   /// Reached, or out of time.
   [[nodiscard]] bool is_over() const noexcept;
 

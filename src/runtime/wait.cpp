@@ -26,6 +26,7 @@ Wait::End Wait::run() {
   const Probe probe{context_, Mark::wait_began, &stall_.subject()};
   const bool has_role = context_.thread_index.load(relaxed) != Context::none;
   home_ = has_role ? &context_ : Contexts::home();
+  let_follower_catch_up();
   for (Spin spin{context_.runtime, Spin::For::any_thread};;) {
     const bool worked = do_some_work();
     if (related_.is_reached()) return End::reached;
@@ -35,6 +36,18 @@ Wait::End Wait::run() {
     if (!worked && !sleep()) return End::gave_up;
     spin.reset();
   }
+}
+
+// A wait pays several times as much for a tiny task as a worker that follows successors does, and
+// would take them out of that worker's hands.
+void Wait::let_follower_catch_up() const noexcept {
+  const Ticks by = context_.heap.caught_up_by().load(relaxed);
+  if (by == 0 || is_timed()) return;
+  const Ticks now = ticks();
+  if (by <= now) return context_.heap.caught_up_by().store(0, relaxed);
+  stand_back(now, by - now, [this] {
+    return !related_.is_goal_blocked() || (home_ != nullptr && has_queued_work(*home_));
+  });
 }
 
 bool Wait::has_workers() const noexcept { return context_.runtime.workers().count() != 0; }

@@ -36,6 +36,7 @@ class Wait {
   [[nodiscard]] bool is_timed() const noexcept { return deadline_ != os::never; }
   [[nodiscard]] bool has_workers() const noexcept;
   [[nodiscard]] bool has_stack_to_spare() const noexcept;
+  void let_follower_catch_up() const noexcept;
   bool do_some_work();
   [[nodiscard]] bool sleep();
 

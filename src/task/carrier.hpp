@@ -3,6 +3,7 @@
 #include <array>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 
 #include "task/poison.hpp"
@@ -19,15 +20,13 @@ class Carrier {
     return ::new (block) Carrier(next);
   }
 
-  /// False if it has no room.
-  [[nodiscard]] bool add(Vacancy vacancy) noexcept {
+  /// Where it keeps the blocks of that word, or null if it has no room.
+  [[nodiscard]] Vacancy* vacancy_in(std::uint64_t* word) noexcept {
     for (Vacancy& carried : carried_) {
-      if (carried.word == nullptr) carried.word = vacancy.word;
-      if (carried.word != vacancy.word) continue;
-      carried.bits |= vacancy.bits;
-      return true;
+      if (carried.word == nullptr) carried.word = word;
+      if (carried.word == word) return &carried;
     }
-    return false;
+    return nullptr;
   }
 
   /// Calls `visit` on what it carries, and on its own place. It is then a free block like those.

@@ -32,7 +32,7 @@ TAKT_SLOW_PATH void Heap::refill(std::size_t size_class) {
       if (slab.map[at] == 0) continue;
       pool.word = &slab.map[at];
       pool.first = slab.block(at * Vacancy::blocks_per_word);
-      slab.drawn_on_at.store(ticks(), relaxed);
+      if (~*pool.word == 0) slab.begun_at[at].store(ticks(), relaxed);
       std::uint64_t rest = *pool.word;
       for (std::size_t count = 0; count < fetched_ahead && rest != 0; ++count, rest &= rest - 1)
         prefetch(pool.first +
@@ -52,22 +52,23 @@ void Heap::unload(Carrier* carriers) noexcept {
   }
 }
 
-void Heap::send_home(Slab& slab, std::byte* block) noexcept {
-  if (slab.owner == nullptr || slab.arena != arena_) return free_alone(block);
+// A batch ends between words, so that blocks which were allocated in a row come back as one.
+TAKT_SLOW_PATH void Heap::send_home(Slab& slab, std::byte* block) noexcept {
+  if (slab.arena != arena_) return free_alone(block);
   const std::size_t size = SizeClass::size(slab.size_class);
-  poison(block, size);
   Batch& batch = batches_[slab.size_class];
-  if (batch.home != slab.owner) {
+  if (batch.home != slab.owner || batch.blocks * size >= batch_bytes) {
     send(slab.size_class);
     batch.home = slab.owner;
     unsent_ |= std::uint64_t{1} << slab.size_class;
   }
-  if (batch.first == nullptr || !batch.first->add(slab.place_of(block))) {
-    batch.first = Carrier::make(block, batch.first);
-    if (batch.last == nullptr) batch.last = batch.first;
-  }
-  batch.bytes += size;
-  if (batch.bytes >= batch_bytes) send(slab.size_class);
+  const Vacancy place = slab.place_of(block);
+  batch.open = batch.first != nullptr ? batch.first->vacancy_in(place.word) : nullptr;
+  if (batch.open != nullptr) return batch.add(place);
+  batch.first = Carrier::make(block, batch.first);
+  if (batch.last == nullptr) batch.last = batch.first;
+  ++batch.blocks;
+  if (size >= batch_bytes) send(slab.size_class);
 }
 
 TAKT_SLOW_PATH void Heap::send(std::size_t size_class) noexcept {
@@ -97,8 +98,7 @@ std::size_t Heap::close() noexcept {
   std::size_t free_blocks = 0;
   for (const Pool& pool : pools_) {
     for (const Slab* slab = pool.with_room; slab != nullptr; slab = slab->next_with_room) {
-      for (const std::uint64_t word : slab->map)
-        free_blocks += static_cast<std::size_t>(std::popcount(word));
+      for (const std::uint64_t word : slab->map) free_blocks += static_cast<std::size_t>(std::popcount(word));
     }
   }
   return free_blocks;

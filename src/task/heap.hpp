@@ -32,9 +32,13 @@ class Heap {
   /// Takes a block of any heap or arena.
   void free(std::byte* block) noexcept {
     Slab& slab = Slab::of(block);
-    if (slab.owner != this) return send_home(slab, block);
+    if (slab.owner == nullptr) return free_alone(block);
     poison(block, SizeClass::size(slab.size_class));
-    vacate(slab, slab.place_of(block));
+    const Vacancy place = slab.place_of(block);
+    if (slab.owner == this) return vacate(slab, place);
+    Batch& batch = batches_[slab.size_class];
+    if (batch.open == nullptr || batch.open->word != place.word) return send_home(slab, block);
+    batch.add(place);
   }
 
   /// Frees a block through `heap` if the caller has one, and otherwise by itself. Without a heap,
@@ -51,6 +55,10 @@ class Heap {
   /// Ends the heap, and returns how many of its blocks are free.
   [[nodiscard]] std::size_t close() noexcept;
 
+  /// When a worker that is running tiny tasks from this heap expects to have caught up with it.
+  /// Any thread; relaxed, as it is a hint.
+  [[nodiscard]] Atomic<Ticks>& caught_up_by() noexcept { return caught_up_by_; }
+
  private:
   struct Pool {
     std::uint64_t* word = nullptr;  // of some slab's map; blocks are taken from it while it has any
@@ -63,7 +71,13 @@ class Heap {
     Heap* home = nullptr;
     Carrier* first = nullptr;
     Carrier* last = nullptr;
-    std::size_t bytes = 0;
+    Vacancy* open = nullptr;  // in the first; the next block is likely to be of the same word
+    std::size_t blocks = 0;
+
+    void add(Vacancy place) noexcept {
+      open->bits |= place.bits;
+      ++blocks;
+    }
   };
 
   // Blocks come back cold, from other cores. More hides a longer way, and fetches more in vain.
@@ -115,6 +129,7 @@ class Heap {
 
   // Any thread adds to these.
   alignas(cache_line) std::array<ClosableList<Carrier>, SizeClass::count> returned_{};
+  alignas(cache_line) Atomic<Ticks> caught_up_by_{0};
 };
 
 }  // namespace takt::detail

@@ -55,6 +55,8 @@ struct alignas(cache_line) Slab {
   /// Larger slabs waste less on this header, and more on sizes that a thread seldom uses.
   static constexpr std::size_t bytes = std::size_t{32} * 1024;
 
+  static constexpr std::size_t words = bytes / SizeClass::smallest / Vacancy::blocks_per_word;
+
   Arena* arena = nullptr;
   Heap* owner = nullptr;  // null for a block that is not pooled
   std::uint16_t size_class = 0;
@@ -70,10 +72,12 @@ struct alignas(cache_line) Slab {
   // The owner's.
   alignas(cache_line) Slab* next_with_room = nullptr;
   bool has_room = false;  // so it is in its owner's list of those
-  /// When its owner last turned to it for more blocks. Others read it, relaxed, as a hint.
-  Atomic<Ticks> drawn_on_at{0};
   /// A bit for each block that is free.
-  std::array<std::uint64_t, bytes / SizeClass::smallest / Vacancy::blocks_per_word> map{};
+  std::array<std::uint64_t, words> map{};
+
+  /// For each word, when its owner last began on it with all its blocks free. So none that is in
+  /// use is older. Others read it, relaxed, as a hint.
+  std::array<Atomic<Ticks>, words> begun_at{};
 
   static Slab& of(const void* block) noexcept {
     const std::uintptr_t address = (reinterpret_cast<std::uintptr_t>(block) - 1) & ~(bytes - 1);
@@ -100,12 +104,19 @@ struct alignas(cache_line) Slab {
     return begin() + first_block + index * SizeClass::size(size_class);
   }
 
-  /// Any thread.
-  [[nodiscard]] Vacancy place_of(const void* block) noexcept {
+  // Any thread.
+
+  [[nodiscard]] std::size_t index_of(const void* block) noexcept {
     const auto offset = static_cast<std::uint64_t>(static_cast<const std::byte*>(block) - begin());
-    const auto index = static_cast<std::size_t>((offset - first_block) * per_byte >> 32);
+    return static_cast<std::size_t>((offset - first_block) * per_byte >> 32);
+  }
+  [[nodiscard]] Vacancy place_of(const void* block) noexcept {
+    const std::size_t index = index_of(block);
     return {&map[index / Vacancy::blocks_per_word],
             std::uint64_t{1} << index % Vacancy::blocks_per_word};
+  }
+  [[nodiscard]] Ticks allocated_since(const void* block) noexcept {
+    return begun_at[index_of(block) / Vacancy::blocks_per_word].load(relaxed);
   }
 };
 
