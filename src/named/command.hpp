@@ -17,16 +17,13 @@ using CommandBox = Mailbox<BodyType, Node>;
 inline constexpr std::size_t identity_cells = sizeof(Label::Identity) / sizeof(CommandBox::Cell);
 
 inline std::size_t cells_of(const BodyType& body) noexcept {
-  return identity_cells + (body.size + sizeof(CommandBox::Cell) - 1) / sizeof(CommandBox::Cell);
+  static_assert(sizeof(CommandBox::Cell) == BodyType::word);
+  return identity_cells + body.plain_words;
 }
 
 /// Whether a callable can lie in the queue itself. The consumer waits for a letter that is being
 /// written, so writing one must be quick, and must not fail.
-inline bool fits_in_letter(const BodyType& body) noexcept {
-  constexpr std::size_t largest = 256;  // more wastes more at the end of each chunk
-  return !body.construct_may_throw && body.size <= largest &&
-         body.alignment <= alignof(CommandBox::Cell);
-}
+inline bool fits_in_letter(const BodyType& body) noexcept { return body.plain_words != 0; }
 
 /// The contents of a letter.
 class Command {

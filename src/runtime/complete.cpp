@@ -343,7 +343,10 @@ TAKT_SLOW_PATH void end_after_children(Context& context, Node& node, Status stat
 
 void submit(Context& context, Node& node) noexcept {
   record_submitted(context, node);
-  const std::span<Edge> edges = node.edges();
+  submit(context, node, node.edges());
+}
+
+void submit(Context& context, Node& node, std::span<Edge> edges) noexcept {
   if (edges.empty()) return submit_without_edges(context, node);
 
   // Once its last edge is linked, the node may run and be freed at any moment.

@@ -1,5 +1,6 @@
 #include "runtime/submit.hpp"
 
+#include <array>
 #include <string>
 
 #include "runtime/events.hpp"
@@ -21,33 +22,13 @@ bool is_foreign(const Context& context, const Node* prerequisite) noexcept {
   return prerequisite != nullptr && &Arena::of(prerequisite) != &context.runtime.arena();
 }
 
-// Makes the edges from `made` on. This can fail, and then frees the node.
-TAKT_SLOW_PATH void make_other_edges(Context& context, Node& node, const NodeList& after,
-                                     std::size_t made) {
-  const std::span<Edge> edges = node.edges();
-  OnExit undo{[&] {
-    drop_bridges(context, edges.first(made));
-    context.heap.free(reinterpret_cast<std::byte*>(&node));
-  }};
-  for (; made < edges.size(); ++made) {
-    Node* const prerequisite = after[made];
-    if (is_foreign(context, prerequisite)) {
-      ::new (&edges[made]) Edge{nullptr, nullptr, make_bridge(context, *prerequisite)};
-    } else {
-      ::new (&edges[made]) Edge{nullptr, &node, prerequisite};
-    }
-  }
-  undo.dismiss();
-}
-
 template <class Result>
 constexpr BodyType no_body{.construct = nullptr,
                            .run = nullptr,
                            .discard = [](std::byte*) noexcept {},
                            .destroy_result = nullptr,
                            .size = ResultLayout<Result>::size,
-                           .alignment = ResultLayout<Result>::alignment,
-                           .construct_may_throw = false};
+                           .alignment = ResultLayout<Result>::alignment};
 
 Node* combine(Runtime& runtime, Job::Kind kind, const char* name, const BodyType& type,
               const NodeList& tasks) {
@@ -63,12 +44,28 @@ TAKT_SLOW_PATH void post_under_probe(Route& route, Label label, Body body) {
   route.post(context, label, body);
 }
 
-// Kept out of `launch`, which has only the pool in line.
 TAKT_SLOW_PATH Node* launch_by_any_route(Route& route, Job::Kind kind, Label label,
                                          const NodeList& after, Body body) {
   Context& context = route.runtime().context();
   const Probe probe{context, Mark::submitted};
   return route.launch(context, kind, label, after, body);
+}
+
+// Nearly every launch is of a plain body, for the pool, after few tasks. Knowing how many saves a
+// third of the instructions.
+template <std::uint32_t Count>
+Node* launch_plain(Context& context, Label label, const NodeList& after, Body body) {
+  std::array<Node*, Count> prerequisites{};
+  for (std::size_t at = 0; at != Count; ++at) {
+    prefetch_to_write(prerequisites[at] = after[at]);  // another thread may just have run it
+    if (is_foreign(context, prerequisites[at]))
+      return launch_by_any_route(context.runtime, Job::Kind::task, label, after, body);
+  }
+  const auto [node, storage, edges] = Node::make_plain(context.heap, label, *body.type, Count);
+  body.construct(storage);
+  for (std::size_t at = 0; at != Count; ++at) ::new (edges + at) Edge{nullptr, &node, prerequisites[at]};
+  submit(context, node, {edges, Count});
+  return &node;
 }
 
 [[noreturn]] TAKT_SLOW_PATH void refuse_prerequisites(std::size_t count) {
@@ -93,11 +90,19 @@ Node& make_bare_node(Context& context, Job::Kind kind, Label label, const BodyTy
       Node::make(context.heap, kind, label, type, static_cast<std::uint32_t>(count), handles);
   const std::span<Edge> edges = node.edges();
   std::size_t made = 0;
-  for (; made < NodeList::at_hand && made < count && !is_foreign(context, after[made]); ++made) {
-    prefetch_to_write(after[made]);  // another thread may just have run it
-    ::new (&edges[made]) Edge{nullptr, &node, after[made]};
+  OnExit undo{[&] {
+    drop_bridges(context, edges.first(made));
+    context.heap.free(reinterpret_cast<std::byte*>(&node));
+  }};
+  for (; made < count; ++made) {
+    Node* const prerequisite = after[made];
+    if (is_foreign(context, prerequisite)) [[unlikely]] {
+      ::new (&edges[made]) Edge{nullptr, nullptr, make_bridge(context, *prerequisite)};
+    } else {
+      ::new (&edges[made]) Edge{nullptr, &node, prerequisite};
+    }
   }
-  if (made != count) make_other_edges(context, node, after, made);
+  undo.dismiss();
   return node;
 }
 
@@ -121,9 +126,13 @@ Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Jo
 TAKT_WHOLE_PATH Node* launch(Route& route, Label label, const NodeList& after, Body body) {
   Runtime& runtime = route.runtime();
   Context* const context = runtime.contexts().mine_if_unprobed();
-  if (context == nullptr || &route != &runtime)
-    return launch_by_any_route(route, Job::Kind::task, label, after, body);
-  return runtime.launch(*context, Job::Kind::task, label, after, body);
+  if (context != nullptr && &route == &runtime && body.type->plain_words != 0 &&
+      !runtime.is_stopping() && !context->is_recording()) [[likely]] {
+    if (after.size() == 0) return launch_plain<0>(*context, label, after, body);
+    if (after.size() == 1) return launch_plain<1>(*context, label, after, body);
+    if (after.size() == 2) return launch_plain<2>(*context, label, after, body);
+  }
+  return launch_by_any_route(route, Job::Kind::task, label, after, body);
 }
 
 void post(Route& route, Label label, Body body) {

@@ -58,6 +58,21 @@ class Node : public Job {
     return *::new (block) Node(kind, label, body, edges, handles);
   }
 
+  /// Where `make_plain` has left room.
+  struct Plain {
+    Node& node;
+    std::byte* storage;
+    Edge* edges;
+  };
+
+  /// The same for a task with one handle and a plain body, whose layout takes no working out.
+  static Plain make_plain(Heap& heap, Label label, const BodyType& body, std::uint32_t edges) {
+    const std::size_t offset = edges_offset(sizeof(Node) + body.plain_words * BodyType::word);
+    std::byte* const block = heap.allocate(offset + edges * sizeof(Edge), alignof(Node));
+    return {*::new (block) Node(Kind::task, label, body, edges, 1), block + sizeof(Node),
+            reinterpret_cast<Edge*>(block + offset)};
+  }
+
   [[nodiscard]] AtomicState& state() noexcept { return state_; }
   [[nodiscard]] Status status() const noexcept { return state_.load().status(); }
   [[nodiscard]] ClosableList<Edge>& successors() noexcept { return successors_; }
@@ -144,9 +159,10 @@ class Node : public Job {
     return round_up(sizeof(Node), body.alignment);
   }
   static std::size_t edges_offset(const BodyType& body) noexcept {
-    return round_up(
-        std::max(storage_offset(body) + body.size, sizeof(Node) + sizeof(std::exception_ptr)),
-        alignof(Edge));
+    return edges_offset(storage_offset(body) + body.size);
+  }
+  static std::size_t edges_offset(std::size_t end_of_body) noexcept {
+    return round_up(std::max(end_of_body, sizeof(Node) + sizeof(std::exception_ptr)), alignof(Edge));
   }
 
   std::byte* block() noexcept { return reinterpret_cast<std::byte*>(this); }

@@ -36,8 +36,7 @@ struct Resident {
                                  .discard = &dispose,
                                  .destroy_result = &destroy_result,
                                  .size = offset + sizeof(T),
-                                 .alignment = alignof(T),
-                                 .construct_may_throw = true};
+                                 .alignment = alignof(T)};
 };
 
 }  // namespace takt::detail

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <type_traits>
 #include <utility>
@@ -22,7 +23,12 @@ struct BodyType {
   void (*destroy_result)(std::byte* storage) noexcept;
   std::size_t size;
   std::size_t alignment;
-  bool construct_may_throw;
+  /// Its size in words, if it is *plain*: small, aligned to no more than a word, and constructed
+  /// without throwing. Otherwise 0. Nearly all are plain, and take a shorter way into the core.
+  std::uint8_t plain_words = 0;
+
+  static constexpr std::size_t word = sizeof(std::uintptr_t);
+  static constexpr std::size_t largest_plain = 256;
 };
 
 /// A callable on its way into the scheduler's memory.
@@ -89,14 +95,20 @@ struct BodyOf {
     }
   }
 
+  static constexpr std::size_t size = offset + sizeof(Fn);
+  static constexpr std::size_t alignment =
+      alignof(Fn) > Layout::alignment ? alignof(Fn) : Layout::alignment;
+  static constexpr bool is_plain = size <= BodyType::largest_plain && alignment <= BodyType::word &&
+                                   std::is_nothrow_constructible_v<Fn, Source>;
+
   static constexpr BodyType type{
       .construct = &construct,
       .run = &run,
       .discard = &discard,
       .destroy_result = Layout::destroy,
-      .size = offset + sizeof(Fn),
-      .alignment = alignof(Fn) > Layout::alignment ? alignof(Fn) : Layout::alignment,
-      .construct_may_throw = !std::is_nothrow_constructible_v<Fn, Source>};
+      .size = size,
+      .alignment = alignment,
+      .plain_words = is_plain ? round_up(size, BodyType::word) / BodyType::word : 0};
 };
 
 /// Turns a function into a pointer, and passes any other callable through.
