@@ -23,8 +23,7 @@ class Group final : public StandingCrew {
       return note(Status::cancelled);
     }
     Post& piece = Post::make(context, label, body, this);
-    add(context);
-    offer(context, piece);
+    add_and_offer(context, piece, [&] { piece.let_run(*body.type); });
   }
 
   Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,

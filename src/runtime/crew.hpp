@@ -65,17 +65,35 @@ class alignas(cache_line) Crew {
 
   /// Counts one more part, before any other thread can finish it.
   void add(Context& context) noexcept {
-    if (context.credit.crew == this && context.credit.pieces != 0) {
-      --context.credit.pieces;
-    } else if (parts_.fetch_add(1, seq_cst) == 0) {
-      node_->retain();  // for the thread that finishes it, which a waiter may overtake
-    }
+    if (!add_from_credit(context)) add_to_count();
   }
 
   /// Pushes a piece that has been counted on the thread's own deque, which has room.
   void offer(Context& context, Piece& piece) noexcept {
     detail::offer(context, piece);
     alert();
+  }
+
+  /// Both, with the count as the fence after the push. So the piece must not start until `let_run`
+  /// is called, and from then on this touches nothing of a crew that may have been destroyed.
+  TAKT_FAST_PATH void add_and_offer(Context& context, Piece& piece,
+                                    std::invocable auto let_run) noexcept {
+    const Priority priority = piece.priority();
+    context.lanes.tasks(priority).push(&piece);
+    if (add_from_credit(context)) {
+      full_fence();
+    } else {
+      add_to_count();
+      full_fence(AfterUpdate{});
+    }
+    Node* const watched = node_->state().load().is_watched() ? node_ : nullptr;
+    if (watched != nullptr) watched->retain();
+    let_run();
+    context.runtime.announce_after_fence(context, priority);
+    if (watched != nullptr) [[unlikely]] {
+      alert_watchers(*watched);
+      watched->release(&context.heap);
+    }
   }
 
   /// Once new work is published: tells the waiters that have run out of this crew's work.
@@ -155,6 +173,15 @@ class alignas(cache_line) Crew {
   [[nodiscard]] Outcome take_outcome() noexcept;
 
  private:
+  bool add_from_credit(Context& context) const noexcept {
+    if (context.credit.crew != this || context.credit.pieces == 0) return false;
+    --context.credit.pieces;
+    return true;
+  }
+  void add_to_count() noexcept {
+    // For the thread that finishes the last part, which a waiter may overtake.
+    if (parts_.fetch_add(1, seq_cst) == 0) node_->retain();
+  }
   void subtract(Context& context, std::size_t parts) noexcept;
 
   // Read for every piece.

@@ -7,9 +7,9 @@
 namespace takt::detail {
 
 TAKT_WHOLE_PATH void Post::step(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
-  const BodyType& type = *static_cast<Post&>(piece).type_;
+  const BodyType& type = static_cast<Post&>(piece).type();
   auto* const block = reinterpret_cast<std::byte*>(&piece);
-  std::byte* const storage = block + storage_offset(type);
+  std::byte* const storage = block + type.offset_after<Post>();
   Crew* const crew = piece.crew();
 
   if (context.runtime.is_cancelling() || (crew != nullptr && crew->is_cancelled())) [[unlikely]] {

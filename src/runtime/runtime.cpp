@@ -82,8 +82,10 @@ Node* Runtime::launch(Context& context, Job::Kind kind, Label label, const NodeL
 }
 
 TAKT_WHOLE_PATH void Runtime::post(Context& context, Label label, Body body) {
-  if (shutdown_.admits(context, label.priority) == Admission::accepted)
-    offer(context, Post::make(context, label, body, nullptr));
+  if (shutdown_.admits(context, label.priority) == Admission::refused) return;
+  Post& piece = Post::make(context, label, body, nullptr);
+  piece.let_run(*body.type);
+  offer(context, piece);
 }
 
 TAKT_SLOW_PATH void Runtime::announce_without_workers(Context& context) noexcept {

@@ -75,7 +75,11 @@ class Runtime final : public Route {
 
   /// After a push to a deque of tasks: makes sure that some thread will look at it.
   TAKT_FAST_PATH void announce(Context& context, Priority priority) noexcept {
-    announce_fork(priority);
+    full_fence();
+    announce_after_fence(context, priority);
+  }
+  TAKT_FAST_PATH void announce_after_fence(Context& context, Priority priority) noexcept {
+    call_workers(priority, 1);
     if (pool_bell_.load(relaxed) || is_closed()) [[unlikely]] {
       announce_without_workers(context);
     }
@@ -84,10 +88,7 @@ class Runtime final : public Route {
   /// The same for a fork, which only workers take. `searchers` of them could help.
   TAKT_FAST_PATH void announce_fork(Priority priority, int searchers = 1) noexcept {
     full_fence();
-    if (priority == Priority::high) pool_.note_urgent();
-    if (workers_.idle().wants_worker(searchers)) [[unlikely]] {
-      workers_.wake_for(priority, searchers);
-    }
+    call_workers(priority, searchers);
   }
 
   /// With 0 workers, a thread that would run pool tasks arms this, fences, looks, and sleeps.
@@ -102,6 +103,12 @@ class Runtime final : public Route {
   void report(const std::exception_ptr& error) const noexcept;
 
  private:
+  TAKT_FAST_PATH void call_workers(Priority priority, int searchers) noexcept {
+    if (priority == Priority::high) pool_.note_urgent();
+    if (workers_.idle().wants_worker(searchers)) [[unlikely]] {
+      workers_.wake_for(priority, searchers);
+    }
+  }
   void announce_without_workers(Context& context) noexcept;
 
   Config config_;

@@ -27,6 +27,18 @@ inline void full_fence() noexcept {
 #endif
 }
 
+/// Says that a fence comes straight after a seq_cst read-modify-write.
+struct AfterUpdate {};
+
+/// On x86 that update was a full fence already.
+inline void full_fence(AfterUpdate /*unused*/) noexcept {
+#if defined(__x86_64__) || defined(_M_X64)
+  std::atomic_signal_fence(seq_cst);
+#else
+  full_fence();
+#endif
+}
+
 /// Acts as a `full_fence` towards a thread that calls `os::fence_every_thread`, and costs nothing.
 inline void light_fence() noexcept { std::atomic_signal_fence(seq_cst); }
 

@@ -84,7 +84,7 @@ class Node : public Job {
   // For the thread that has claimed the node, and after it has ended, for holders of a handle.
 
   [[nodiscard]] const BodyType& body() const noexcept { return *body_; }
-  [[nodiscard]] std::byte* storage() noexcept { return block() + storage_offset(*body_); }
+  [[nodiscard]] std::byte* storage() noexcept { return block() + body_->offset_after<Node>(); }
   void discard_body() noexcept { body_->discard(storage()); }
   /// A failed node keeps its exception where the result and callable were.
   void set_error(std::exception_ptr error) noexcept {
@@ -152,14 +152,8 @@ class Node : public Job {
         state_(State{Phase::blocked, edges, handles}),
         body_(&body) {}
 
-  static std::size_t storage_offset(const BodyType& body) noexcept {
-    if (body.alignment <= alignof(Node)) [[likely]] {
-      return sizeof(Node);
-    }
-    return round_up(sizeof(Node), body.alignment);
-  }
   static std::size_t edges_offset(const BodyType& body) noexcept {
-    return edges_offset(storage_offset(body) + body.size);
+    return edges_offset(body.offset_after<Node>() + body.size);
   }
   static std::size_t edges_offset(std::size_t end_of_body) noexcept {
     return round_up(std::max(end_of_body, sizeof(Node) + sizeof(std::exception_ptr)), alignof(Edge));

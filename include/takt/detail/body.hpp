@@ -11,6 +11,10 @@
 
 namespace takt::detail {
 
+constexpr std::size_t round_up(std::size_t size, std::size_t alignment) noexcept {
+  return (size + alignment - 1) & ~(alignment - 1);
+}
+
 /// How the compiled core handles one type of callable. Its storage holds the result first, so that
 /// a `Task<T>` can find it, and then the callable.
 struct BodyType {
@@ -29,6 +33,15 @@ struct BodyType {
 
   static constexpr std::size_t word = sizeof(std::uintptr_t);
   static constexpr std::size_t largest_plain = 256;
+
+  /// Where its storage begins in a block that starts with a `Header`.
+  template <class Header>
+  [[nodiscard]] std::size_t offset_after() const noexcept {
+    if (alignment <= alignof(Header)) [[likely]] {
+      return sizeof(Header);
+    }
+    return round_up(sizeof(Header), alignment);
+  }
 };
 
 /// A callable on its way into the scheduler's memory.
@@ -38,10 +51,6 @@ struct Body {
 
   void construct(std::byte* storage) const { type->construct(storage, source); }
 };
-
-constexpr std::size_t round_up(std::size_t size, std::size_t alignment) noexcept {
-  return (size + alignment - 1) & ~(alignment - 1);
-}
 
 template <class T>
 T& stored(std::byte* storage) noexcept {

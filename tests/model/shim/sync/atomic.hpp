@@ -127,6 +127,12 @@ inline void full_fence(model::Where where = model::Where::current()) noexcept {
   model::fence({"full_fence", seq_cst, where});
 }
 
+struct AfterUpdate {};
+
+inline void full_fence(AfterUpdate /*unused*/, model::Where where = model::Where::current()) noexcept {
+  full_fence(where);
+}
+
 // The checker runs each thread in program order, which is all that this asks for.
 inline void light_fence() noexcept {}
 
