@@ -189,7 +189,8 @@ void run_tiny(Context& context, Label label, const LoopOptions& options, std::si
   const auto rest = [&](Chunk chunk) {
     body({tried + chunk.begin, tried + chunk.end, chunk.slot});
   };
-  run_shared(context, label, plan_loop(context.runtime, options, count - tried), rest, body.type_id());
+  run_shared(context, label, plan_loop(context.runtime, options, count - tried), rest,
+             body.type_id());
 }
 
 // More blocks balance a reduction better, and cost more values to keep and combine.

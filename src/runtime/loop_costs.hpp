@@ -20,7 +20,8 @@ class LoopCosts {
   [[nodiscard]] double predict(std::uintptr_t body, std::size_t items) const noexcept {
     const Entry& entry = entries_[place_of(body)];
     if (entry.body != body) return unknown;
-    return static_cast<double>(std::min(entry.last, entry.before_last)) * static_cast<double>(items);
+    return static_cast<double>(std::min(entry.last, entry.before_last)) *
+           static_cast<double>(items);
   }
 
   void note(std::uintptr_t body, std::size_t items, Ticks time) noexcept {

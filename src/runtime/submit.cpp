@@ -63,7 +63,8 @@ Node* launch_plain(Context& context, Label label, const NodeList& after, Body bo
   }
   const auto [node, storage, edges] = Node::make_plain(context.heap, label, *body.type, Count);
   body.construct(storage);
-  for (std::size_t at = 0; at != Count; ++at) ::new (edges + at) Edge{nullptr, &node, prerequisites[at]};
+  for (std::size_t at = 0; at != Count; ++at)
+    ::new (edges + at) Edge{nullptr, &node, prerequisites[at]};
   submit(context, node, {edges, Count});
   return &node;
 }

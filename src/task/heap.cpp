@@ -98,7 +98,8 @@ std::size_t Heap::close() noexcept {
   std::size_t free_blocks = 0;
   for (const Pool& pool : pools_) {
     for (const Slab* slab = pool.with_room; slab != nullptr; slab = slab->next_with_room) {
-      for (const std::uint64_t word : slab->map) free_blocks += static_cast<std::size_t>(std::popcount(word));
+      for (const std::uint64_t word : slab->map)
+        free_blocks += static_cast<std::size_t>(std::popcount(word));
     }
   }
   return free_blocks;

@@ -156,7 +156,8 @@ class Node : public Job {
     return edges_offset(body.offset_after<Node>() + body.size);
   }
   static std::size_t edges_offset(std::size_t end_of_body) noexcept {
-    return round_up(std::max(end_of_body, sizeof(Node) + sizeof(std::exception_ptr)), alignof(Edge));
+    return round_up(std::max(end_of_body, sizeof(Node) + sizeof(std::exception_ptr)),
+                    alignof(Edge));
   }
 
   std::byte* block() noexcept { return reinterpret_cast<std::byte*>(this); }

@@ -153,18 +153,18 @@ MODEL(graph, a_waiter_hears_of_a_part_added_to_its_group, 300) {
 }
 
 MODEL(graph, a_group_may_be_destroyed_before_a_post_to_it_has_returned, 300) {
-  Scheduler scheduler{with_workers(1)};
+  Scheduler scheduler{with_workers(2)};
   repeat([&] {
     Latch started;
     int runs = 0;
     auto parts = std::make_unique<TaskGroup>(scheduler);
-    const Thread poster{[&started, &runs, &group = *parts] {
+    scheduler.post([&started, &runs, &group = *parts] {
       group.post([&] {
         started.count_down();
         dawdle();
         ++runs;
       });
-    }};
+    });
     started.wait();
     parts.reset();
     expect(runs == 1);

@@ -105,8 +105,8 @@ struct BodyOf {
   }
 
   static constexpr std::size_t size = offset + sizeof(Fn);
-  static constexpr std::size_t alignment =
-      alignof(Fn) > Layout::alignment ? alignof(Fn) : Layout::alignment;
+  static constexpr std::size_t alignment = alignof(Fn) > Layout::alignment ? alignof(Fn)
+                                                                           : Layout::alignment;
   static constexpr bool is_plain = size <= BodyType::largest_plain && alignment <= BodyType::word &&
                                    std::is_nothrow_constructible_v<Fn, Source>;
 

@@ -129,7 +129,8 @@ inline void full_fence(model::Where where = model::Where::current()) noexcept {
 
 struct AfterUpdate {};
 
-inline void full_fence(AfterUpdate /*unused*/, model::Where where = model::Where::current()) noexcept {
+inline void full_fence(AfterUpdate /*unused*/,
+                       model::Where where = model::Where::current()) noexcept {
   full_fence(where);
 }
 
