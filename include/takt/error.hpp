@@ -18,8 +18,16 @@ class TAKT_API Error : public std::runtime_error {
 /// Thrown by `Task::get` when the task was cancelled, and so has no result.
 class TAKT_API Cancelled : public std::exception {
  public:
-  /// A fixed text.
-  [[nodiscard]] const char* what() const noexcept override { return "takt: task was cancelled"; }
+  /// For a coroutine to throw, which cancels its task.
+  Cancelled() : Cancelled("takt: a task was cancelled") {}
+  /// The same, with a message.
+  explicit Cancelled(const char* message) : message_(message) {}
+
+  /// Says which task.
+  [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;  // unlike a string, it is copied without throwing
 };
 
 }  // namespace takt

@@ -24,7 +24,9 @@ template <class Exception>
 
 void raise(const std::string& message) { throw_or_abort(Error{"takt: " + message}); }
 
-void raise_cancelled() { throw_or_abort(Cancelled{}); }
+void raise_cancelled(const std::string& task) {
+  throw_or_abort(Cancelled{("takt: " + task + " was cancelled").c_str()});
+}
 
 void retry_without_memory(FunctionRef<void()> wait) {
 #if defined(__cpp_exceptions)

@@ -22,7 +22,7 @@ inline constexpr bool has_exceptions = true;
 inline constexpr bool has_exceptions = false;
 #endif
 
-[[noreturn]] void raise_cancelled();
+[[noreturn]] void raise_cancelled(const std::string& task);
 [[nodiscard]] std::exception_ptr make_error(const std::string& message);
 [[nodiscard]] bool is_cancellation(const std::exception_ptr& error) noexcept;
 [[nodiscard]] std::string describe(const std::exception_ptr& error);

@@ -1,5 +1,7 @@
 #include "takt/task.hpp"
 
+#include <string>
+
 #include "runtime/complete.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
@@ -19,6 +21,13 @@ Status wait_until(Node& node, os::Deadline deadline) {
   return status == Status::pending && gave_up ? Status::cancelled : status;
 }
 
+// A handle may outlive the scheduler, but a name need not.
+std::string name_of(Node& node) {
+  const Visit visit{node};
+  if (visit.context() == nullptr) return "a task of a scheduler that has ended";
+  return quoted_task(node.label(), node.kind() == Job::Kind::event ? "event" : "task");
+}
+
 }  // namespace
 
 void copy_handle(Node& node) noexcept { node.state().add_handle(); }
@@ -32,7 +41,7 @@ std::byte* await_result(Node* node) {
   if (node == nullptr) raise("get() was called on an empty Task, which has no result");
   const Status status = wait_until(*node, os::never);
   if (status == Status::failed) rethrow_if(node->error());
-  if (status != Status::done) raise_cancelled();
+  if (status != Status::done) raise_cancelled(name_of(*node));
   return node->kind() == Job::Kind::crew ? Crew::of(*node).result() : node->storage();
 }
 

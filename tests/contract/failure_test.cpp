@@ -3,9 +3,11 @@
 #if defined(__cpp_exceptions)
 
 #include <algorithm>
+#include <memory>
 #include <new>
 #include <optional>
 #include <stdexcept>
+#include <string>
 
 #include "contract.hpp"
 #include "support/misuse.hpp"
@@ -80,6 +82,17 @@ TEST_P(Failure, GetThrowsCancelledForACancelledTask) {
   const Task<int> task = scheduler.launch(after(Event{scheduler}), [] { return 1; });
   EXPECT_THROW(task.get(), Cancelled);
   EXPECT_THROW(Task<>{task}.get(), Cancelled);
+}
+
+TEST_P(Failure, CancelledNamesTheTaskForAsLongAsItsNameMustLive) {
+  auto name = std::make_unique<std::string>("load the level");
+  std::optional<Scheduler> own{Config{.workers = 0}};
+  const Task<> task = own->launch({.name = name->c_str()}, after(Event{*own}), nothing);
+  const auto get = [&task] { task.get(); };
+  EXPECT_THAT(get, testing::ThrowsMessage<Cancelled>(testing::HasSubstr("\"load the level\"")));
+  own.reset();
+  name.reset();
+  EXPECT_THAT(get, testing::ThrowsMessage<Cancelled>(testing::HasSubstr("has ended")));
 }
 
 TEST_P(Failure, ACallableThatCannotBeCopiedLeavesNoTrace) {
