@@ -14,14 +14,16 @@ NANOSECONDS = {"ns": 1, "µs": 1e3, "ms": 1e6}
 class Target:
     """A limit on takt's figure, or on its ratio to that of `peer`.
 
-    With `base`, each figure is first divided by the same contestant's in that row. With `shared`,
-    the peer's figure is first divided by the thread count. With `excess`, the limit is on how much
-    greater the peer's figure is than takt's.
+    With `base`, takt's figure is first divided by its own in that row. With `slowdown`, each figure
+    is first divided by the same contestant's at the usual thread count, in the same round. With
+    `shared`, the peer's figure is first divided by the thread count. With `excess`, the limit is on
+    how much greater the peer's figure is than takt's.
     """
 
     limit: float
     peer: str | None = None
     base: str | None = None
+    slowdown: bool = False
     shared: bool = False
     excess: bool = False
 
@@ -130,7 +132,7 @@ _GROWTH = [
         f"{row.name}-{workers}-workers",
         Race(row.race.workload, threads=workers + 1, field=(SUBJECT, "oneTBB"), long=True),
         row.unit,
-        Target(1.0, "oneTBB", base=row.name),
+        Target(1.0, "oneTBB", slowdown=True),
     )
     for row in _TASKS + _LOOPS
     if row.name in ("fork-join", "spawn", "wavefront", "loop")

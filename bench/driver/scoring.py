@@ -1,6 +1,6 @@
 """Turns the runs of a race into a row's figures, ratios and verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from .rows import NO_PROBES, RECORDING, ROWS, SERIAL, SUBJECT, Row, Target
@@ -83,6 +83,8 @@ def _values(row: Row, races: dict, contestant: str) -> list[float] | None:
 
 def _achieved(row: Row, target: Target, races: dict) -> Spread | None:
     def figures(contestant: str) -> list[float] | None:
+        if target.slowdown:
+            return _values(replace(row, measure="slowdown", unit="times"), races, contestant)
         values = _values(row, races, contestant)
         if target.base is None:
             return values

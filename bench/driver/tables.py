@@ -37,7 +37,7 @@ def describe_target(row: Row) -> str:
     limit, peer, base = row.target.limit, row.target.peer, row.target.base
     if row.target.excess:
         return f"{peer} adds ≤ {limit:g}"
-    if peer and base:
+    if row.target.slowdown:
         return f"slowdown ≤ {limit:g} {peer}'s"
     return f"≤ {limit:g} {peer or base or ''}{' / threads' if row.target.shared else ''}".strip()
 
