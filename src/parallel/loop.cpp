@@ -175,7 +175,7 @@ void run_shared(Context& context, Label label, const Stripes::Plan& plan, ChunkF
 // Twice what it was at most, so that a loop near the limit does not change sides by chance.
 constexpr auto longest_tiny_eighth = static_cast<Ticks>(2 * shortest_shared_loop / 8);
 
-// A loop that was tiny of late. Its first eighth shows whether it still is.
+// A loop that was tiny of late. A first part, of an eighth at most, shows whether it still is.
 void run_tiny(Context& context, Label label, const LoopOptions& options, std::size_t count,
               ChunkFn body) {
   const std::size_t tried =

@@ -26,8 +26,8 @@ inline Stripes::Plan plan_loop(Runtime& runtime, const LoopOptions& options,
 /// shorter than this is done sooner, and with less CPU, by its caller alone.
 inline constexpr double shortest_shared_loop = roughly(std::chrono::nanoseconds{2500});
 
-/// The grain for a loop that is `predicted` to take so many ticks on one thread. Each slot gets as
-/// many grains, and the very last is short by about what the caller does before a helper arrives.
+/// The grain for a loop that is `predicted` to take so many ticks on one thread. It is stretched,
+/// so that the last stripe is short by about what the caller does before a helper arrives.
 inline std::size_t fit_grain(const Stripes::Plan& plan, std::size_t slots,
                              double predicted) noexcept {
   // A chunk that is much shorter costs more to compete for than it gains in balance.

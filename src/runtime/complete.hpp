@@ -26,7 +26,7 @@ class Follower {
   virtual ~Follower() = default;
 };
 
-// The caller of each of these has claimed the node, and keeps its own reference.
+// The caller of each of these has claimed the node, and keeps a reference or a handle.
 
 /// Needs the body to be gone, and the result or exception in its place. Returns a successor that
 /// the caller must run and then release, if it allowed that.

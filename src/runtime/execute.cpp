@@ -46,9 +46,8 @@ TAKT_SLOW_PATH void keep_distance(Context& context, const Node& next) noexcept {
   Slab& slab = Slab::of(&next);
   if (slab.owner == nullptr || slab.owner == &context.heap || context.runtime.turns().is_on())
     return;
-  const auto is_needed = [&context] { return context.runtime.pool().may_have_urgent(); };
-  const Ticks by = context.pacer.keep_distance(slab.allocated_since(&next), is_needed);
-  slab.owner->caught_up_by().store(by, relaxed);
+  context.pacer.keep_distance(slab.allocated_since(&next), slab.owner->caught_up_by(),
+                              [&context] { return context.runtime.pool().may_have_urgent(); });
 }
 
 // Goes on with each successor that is handed off.

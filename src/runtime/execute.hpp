@@ -24,7 +24,8 @@ bool run_job(Context& context, Job& job, Handoff handoff = Handoff::forbidden) n
 /// behind one that keeps posting itself, and more keeps caches warm.
 inline constexpr unsigned longest_streak = 128;
 
-/// Whether a worker that has run that many must make way now. If not, its count begins again.
+/// Whether a worker that has run that many must make way now. It need not if it has just done so,
+/// and no other thread had tasks queued then. Its count then begins again.
 [[nodiscard]] bool must_make_way(Context& context) noexcept;
 
 /// A waiter soon looks up from related work, for its goal and its own queues.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -27,10 +28,13 @@ class LoopCosts {
   void note(std::uintptr_t body, std::size_t items, Ticks time) noexcept {
     Entry& entry = entries_[place_of(body)];
     const float each = static_cast<float>(time) / static_cast<float>(items);
-    entry = {body, each, entry.body == body ? entry.last : each};
+    entry = {body, each, entry.body == body && time < longest_interrupt ? entry.last : each};
   }
 
  private:
+  // A call that takes longer is believed at once.
+  static constexpr Ticks longest_interrupt = roughly(std::chrono::microseconds{100});
+
   struct Entry {
     std::uintptr_t body = 0;
     float last = 0;

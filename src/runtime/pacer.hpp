@@ -11,13 +11,14 @@
 #include <utility>
 
 #include "pool/lanes.hpp"
+#include "sync/atomic.hpp"
 #include "sync/cpu.hpp"
 #include "sync/tally.hpp"
 #include "sync/ticks.hpp"
 
 namespace takt::detail {
 
-/// Longer makes larger batches, and is the most by which work in a stream of tiny tasks is delayed.
+/// Longer makes larger batches, and delays work in a short stream of tiny tasks more.
 inline constexpr Ticks longest_standing_back = roughly(std::chrono::microseconds{7});
 
 /// Longer keeps a thief further behind the lines that its victim is writing, and its first task
@@ -99,16 +100,22 @@ class ThiefPacer {
 class FollowerPacer {
  public:
   static constexpr std::uint64_t tasks_per_look = 32;
+  /// How many times its distance it is given to catch up, once no more are launched.
+  static constexpr Ticks margin = 4;
+  static constexpr Ticks longest_to_catch_up = margin * longest_in_a_flood;
 
-  /// It has run that many more, and the next was launched at about `launched_at`. Returns when it
-  /// should have caught up if no more were launched, with a wide margin.
-  Ticks keep_distance(Ticks launched_at, std::predicate auto is_needed) noexcept {
+  /// It has run that many more, and the next was launched at about `launched_at`. It tells the
+  /// launcher when it should have caught up, but seldom, as other workers may be doing so too.
+  void keep_distance(Ticks launched_at, Atomic<Ticks>& caught_up_by,
+                     std::predicate auto is_needed) noexcept {
     const Ticks now = ticks();
     if (now - looked_at_ > tasks_per_look * worth_a_steal) flood_began_ = now;
     const Ticks distance = std::min((now - flood_began_) / 4, longest_in_a_flood);
     stand_back(launched_at, distance, is_needed);
     looked_at_ = ticks();
-    return looked_at_ + 4 * distance;
+    const Ticks by = looked_at_ + margin * distance;
+    if (distance != 0 && by - distance > caught_up_by.load(relaxed))
+      caught_up_by.store(by, relaxed);
   }
 
  private:

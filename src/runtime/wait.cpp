@@ -44,7 +44,9 @@ void Wait::let_follower_catch_up() const noexcept {
   const Ticks by = context_.heap.caught_up_by().load(relaxed);
   if (by == 0 || is_timed()) return;
   const Ticks now = ticks();
-  if (by <= now) return context_.heap.caught_up_by().store(0, relaxed);
+  // It is past, or the clock has stepped back.
+  if (by - now > FollowerPacer::longest_to_catch_up)
+    return context_.heap.caught_up_by().store(0, relaxed);
   stand_back(now, by - now, [this] {
     return !related_.is_goal_blocked() || (home_ != nullptr && has_queued_work(*home_));
   });

@@ -47,11 +47,8 @@ void Worker::work() noexcept {
 Job* Worker::find() noexcept {
   Lanes& lanes = context_->lanes;
   Job* job = runtime_->pool().take_urgent(lanes);
-  if (job == nullptr && context_->streak >= longest_streak && must_make_way(*context_)) {
-    context_->streak = 0;
-    context_->made_way_at = ticks();
-    job = Pool::steal_in_turn(lanes, Priority::normal);
-  }
+  if (job == nullptr && context_->streak >= longest_streak && must_make_way(*context_))
+    job = make_way();
   if (job == nullptr) job = lanes.tasks(Priority::normal).pop();
   // It stands back as a searcher, or producers would wake another thief in its place.
   if (job == nullptr && pacer_.is_too_eager()) return nullptr;
@@ -60,6 +57,17 @@ Job* Worker::find() noexcept {
   ++context_->streak;
   if (context_->has_permit) workers_->return_permit(*context_);
   return job;
+}
+
+// The clock spares it only its own older work. Other threads' must not pile up meanwhile.
+Job* Worker::make_way() noexcept {
+  Context& self = *context_;
+  self.streak = 0;
+  const auto has_backlog = [&self](Lanes& lanes) {
+    return &lanes != &self.lanes && !lanes.tasks(Priority::normal).empty();
+  };
+  if (!Pool::any_from(self.lanes, has_backlog)) self.made_way_at = ticks();
+  return Pool::steal_in_turn(self.lanes, Priority::normal);
 }
 
 Job* Worker::steal() noexcept {

@@ -21,6 +21,7 @@ class Worker {
  private:
   void work() noexcept;
   Job* find() noexcept;
+  Job* make_way() noexcept;
   Job* steal() noexcept;
   Job* find_background() noexcept;
   Job* search() noexcept;

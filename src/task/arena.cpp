@@ -59,7 +59,7 @@ Slab& Arena::next_shared_slab() {
 
 std::byte* Arena::allocate_unpooled(std::size_t size, std::size_t alignment) {
   const std::lock_guard lock{mutex_};
-  const std::size_t offset = std::max(alignment, sizeof(Slab));
+  const std::size_t offset = round_up(sizeof(Slab), alignment);
   const Slab& slab = obtain(offset + size, std::max(alignment, Slab::bytes));
   blocks_in_use_.fetch_add(1, relaxed);  // the arena is open, so this decides nothing
   return slab.allocation + offset;

@@ -14,7 +14,7 @@
 namespace takt::detail {
 
 /// One thread's pools of blocks. A block always goes back to the heap that it came from: at once on
-/// that heap's own thread, and otherwise in a batch. Blocks are handed out in the order of their
+/// that heap's own thread, and otherwise in a batch. A slab's are handed out in the order of their
 /// addresses, however they came back. See README.md.
 class Heap {
  public:

@@ -50,7 +50,8 @@ struct Watch {
 /// beyond the end.
 class Node : public Job {
  public:
-  /// A blocked node with one reference for starting it. Its body and edges are not yet constructed.
+  /// A blocked node with a reference for starting it, and one for its outcome, unless it is a group
+  /// and will have none. Its body and edges are not yet constructed.
   static Node& make(Heap& heap, Kind kind, Label label, const BodyType& body, std::uint32_t edges,
                     std::uint32_t handles) {
     const std::size_t alignment = std::max(body.alignment, alignof(Node));

@@ -206,6 +206,29 @@ TEST_P(LaunchWithWorkers, AWorkerThatFeedsItselfDoesNotStarveOutsideWork) {
   EXPECT_EQ(watch(ended), Status::done);
 }
 
+TEST_P(LaunchWithWorkers, AWorkerThatFeedsItselfDrainsABacklogAtASteadyShare) {
+  constexpr int backlog = 200;
+  const BusyWorkers others{scheduler, 1};
+  Gate queued;
+  std::atomic<int> served = 0;
+  int own_since_the_first = 0;
+  const Event ended{scheduler};
+  std::function<void()> again = [&, ended] {
+    if (served == backlog) return Event{ended}.trigger();
+    if (served != 0) ++own_since_the_first;
+    scheduler.post(std::ref(again));
+  };
+  scheduler.post([&] {
+    queued.wait();
+    again();
+  });
+  queued.await_arrivals();
+  for (int task = 0; task < backlog; ++task) scheduler.post([&] { ++served; });
+  queued.open();
+  ASSERT_EQ(watch(ended), Status::done);
+  EXPECT_LT(own_since_the_first, 400 * backlog);
+}
+
 TEST_P(Stealing, IdleWorkersTakeWhatABusyOneLaunched) {
   Gate gate;
   const Task<> parent = scheduler.launch([&] {

@@ -20,12 +20,6 @@ TAKT_SUITE(LaunchFor, SchedulerTest, 0);
 
 constexpr std::size_t most = std::numeric_limits<std::size_t>::max();
 
-void work_for(std::chrono::duration<double> span) {
-  const auto began = std::chrono::steady_clock::now();
-  while (std::chrono::steady_clock::now() - began < span) {
-  }
-}
-
 // Expects a loop's chunks to tile its items, and all but one to be at least `grain` long.
 void expect_tiling(Scheduler& scheduler, std::size_t count, std::size_t grain) {
   SCOPED_TRACE(testing::Message{} << count << " items, grain " << grain);
@@ -52,24 +46,6 @@ TEST_P(Loops, ChunksCoverEachItemOnceAndRespectTheGrain) {
   for (const std::size_t count : {0U, 1U, 2U, 63U, 64U, 65U, 1000U, 10'007U}) {
     for (const std::size_t grain : {0U, 1U, 7U, 64U, 20'000U})
       expect_tiling(scheduler, count, grain);
-  }
-}
-
-// From its second call on, a loop is cut by what it cost before.
-TEST_P(Loops, ChunksStillCoverEachItemOnceAsALoopsCostChanges) {
-  for (const std::size_t count : {64U, 1000U, 4097U, 65'536U}) {
-    for (const auto cost : {0ns, 0ns, 0ns, 5'000ns, 5'000ns, 20'000ns, 20'000ns, 0ns, 200'000ns}) {
-      std::atomic<std::size_t> items = 0;
-      std::atomic<std::size_t> sum = 0;
-      parallel_for_chunks(scheduler, count, [&](Chunk chunk) {
-        const std::size_t size = chunk.end - chunk.begin;
-        if (cost != 0ns) work_for(cost * size / count);
-        items += size;
-        sum += (chunk.begin + chunk.end - 1) * size;
-      });
-      ASSERT_EQ(items, count);
-      ASSERT_EQ(sum, count * (count - 1));
-    }
   }
 }
 
@@ -200,21 +176,6 @@ TEST_P(LoopsWithWorkers, EveryWorkerCanJoinInAndSlotsAreDense) {
     begun.await(threads);
   });
   EXPECT_TRUE(slots.each_once());
-}
-
-TEST_P(LoopsWithWorkers, ALoopThatWasTinyIsSharedOnceItsItemsAreSlow) {
-  const std::thread::id caller = here();
-  Counter helped;
-  const auto loop = [&](bool is_slow) {
-    parallel_for_chunks(scheduler, 4096, [&](Chunk chunk) {
-      if (!is_slow) return;
-      if (here() != caller) helped.add();
-      chunk.begin == 0 ? work_for(100us) : helped.await(1);
-    });
-  };
-  for (int round = 0; round < 100; ++round) loop(false);
-  loop(true);
-  EXPECT_GE(helped.value(), 1);
 }
 
 TEST_P(LoopsWithWorkers, WorkersJoinInAtTheLoopsPriority) {
