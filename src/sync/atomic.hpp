@@ -35,7 +35,7 @@ inline void full_fence(AfterUpdate /*unused*/) noexcept {
 #if defined(__x86_64__) || defined(_M_X64)
   std::atomic_signal_fence(seq_cst);
 #else
-  full_fence();
+  std::atomic_thread_fence(seq_cst);
 #endif
 }
 

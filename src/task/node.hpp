@@ -133,9 +133,9 @@ class Node : public Job {
 
   /// Releases the outcome's reference, for a caller that has another, once no edge leads here.
   void release_outcome() noexcept {
-    // As in `release`.
+    // Pairs with `release`. The rest is relaxed, as the caller's own `release` is still to come.
     if (references_.load(acquire) == 2) return references_.store(1, relaxed);
-    references_.fetch_sub(1, acq_rel);
+    references_.fetch_sub(1, relaxed);
   }
 
   void drop_handle(Heap* heap) noexcept {

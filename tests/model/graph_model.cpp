@@ -152,6 +152,26 @@ MODEL(graph, a_waiter_hears_of_a_part_added_to_its_group, 300) {
   });
 }
 
+// The first piece leaves its worker the credit, so nothing but the deque tells of the third.
+MODEL(graph, a_waiter_hears_of_a_piece_that_was_counted_from_credit, 300) {
+  Scheduler scheduler{with_workers(1)};
+  repeat([&] {
+    Latch started;
+    Latch ran;
+    TaskGroup parts{scheduler};
+    parts.post([&] {
+      parts.post([&] {
+        started.count_down();
+        dawdle();
+        parts.post([&] { ran.count_down(); });
+        ran.wait();
+      });
+    });
+    started.wait();
+    expect(parts.wait() == Status::done);
+  });
+}
+
 MODEL(graph, a_group_may_be_destroyed_before_a_post_to_it_has_returned, 300) {
   Scheduler scheduler{with_workers(2)};
   repeat([&] {
