@@ -42,7 +42,7 @@ void end_after_children(Context& context, Node& node, Status status, Tail& tail)
 /// Links a new node to its prerequisites, and queues it if they have ended. Takes over the
 /// reference that starts it.
 void submit(Context& context, Node& node) noexcept;
-/// The same, for a caller that has its edges at hand, and is not recording.
+/// The same, for a caller that has its edges at hand, and has recorded it.
 void submit(Context& context, Node& node, std::span<Edge> edges) noexcept;
 
 /// For a node that has been made for an ordered queue, and will never be put in it.

@@ -41,10 +41,16 @@ class ThiefPacer {
 
   /// It has taken a task from `deque`.
   void stole_from(const JobDeque& deque) noexcept {
+    if (std::exchange(vain_looks_, 0) > looks_in_a_lull) {
+      pause_ = 0;
+      return;  // without reading the clock, which would delay the task
+    }
     victim_ = &deque;
     stole_at_ = ticks();
     run_before_steal_ = tasks_run_->value();
   }
+
+  void looked_in_vain() noexcept { ++vain_looks_; }
 
   /// It has run out of its own work. If this gives true, it should `wait` before it steals again.
   [[nodiscard]] bool is_too_eager() noexcept {
@@ -67,6 +73,9 @@ class ThiefPacer {
   }
 
  private:
+  // Several microseconds' worth. Tasks that come further apart need no pacing.
+  static constexpr std::uint64_t looks_in_a_lull = 128;
+
   // In a flood of tasks it goes on growing, but stays a small share of how long that has lasted.
   Ticks next_pause() noexcept {
     const std::uint64_t run = tasks_run_->value();
@@ -85,6 +94,7 @@ class ThiefPacer {
   }
 
   const Counter* tasks_run_;
+  std::uint64_t vain_looks_ = 0;
   std::uint64_t run_before_steal_ = 0;
   std::uint64_t run_before_pause_ = 0;
   const JobDeque* victim_ = nullptr;

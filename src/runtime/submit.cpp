@@ -65,6 +65,7 @@ Node* launch_plain(Context& context, Label label, const NodeList& after, Body bo
   body.construct(storage);
   for (std::size_t at = 0; at != Count; ++at)
     ::new (edges + at) Edge{nullptr, &node, prerequisites[at]};
+  record_submitted(context, node);
   submit(context, node, {edges, Count});
   return &node;
 }
@@ -116,7 +117,7 @@ void submit_if(Context& context, Admission admission, Node& node) noexcept {
   admission == Admission::accepted ? submit(context, node) : refuse(context, node);
 }
 
-Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Job::Kind kind,
+TAKT_WHOLE_PATH Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Job::Kind kind,
                   Label label, const NodeList& after, Body body) {
   const std::uint32_t handles = kind == Job::Kind::task ? 1 : 0;
   Node& node = make_node(context, kind, label, after, body, handles, queue);
@@ -128,7 +129,7 @@ TAKT_WHOLE_PATH Node* launch(Route& route, Label label, const NodeList& after, B
   Runtime& runtime = route.runtime();
   Context* const context = runtime.contexts().mine_if_unprobed();
   if (context != nullptr && &route == &runtime && body.type->plain_words != 0 &&
-      !runtime.is_stopping() && !context->is_recording()) [[likely]] {
+      !runtime.is_stopping()) [[likely]] {
     if (after.size() == 0) return launch_plain<0>(*context, label, after, body);
     if (after.size() == 1) return launch_plain<1>(*context, label, after, body);
     if (after.size() == 2) return launch_plain<2>(*context, label, after, body);

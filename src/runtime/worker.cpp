@@ -122,6 +122,7 @@ Job* Worker::search_for_a_while() noexcept {
   pacer_.wait([this] { return runtime_->pool().may_have_urgent(); });
   for (Spin spin{*runtime_, Spin::For::pool_work}; !workers_->idle().has_surplus();) {
     if (Job* const job = find()) return job;
+    pacer_.looked_in_vain();
     if (!spin.pause()) break;
   }
   return nullptr;
