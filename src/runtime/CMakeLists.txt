@@ -10,6 +10,7 @@ target_sources(takt PRIVATE
   host.cpp
   host_thread.cpp
   hosts.cpp
+  link.cpp
   named_thread.cpp
   own_thread.cpp
   pass.cpp

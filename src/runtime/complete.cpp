@@ -8,7 +8,6 @@
 #include "runtime/execute.hpp"
 #include "runtime/probe.hpp"
 #include "runtime/runtime.hpp"
-#include "sync/backoff.hpp"
 #include "task/resident.hpp"
 
 namespace takt::detail {
@@ -40,29 +39,6 @@ std::uint32_t length(const Edge* chain) noexcept {
   std::uint32_t count = 0;
   for (; chain != nullptr; chain = chain->next) ++count;
   return count;
-}
-
-// Adds `edge` to its prerequisite's list, unless that has ended. A dependant whose order matters
-// joins the list for as long as the earlier ones are being queued.
-TAKT_FAST_PATH bool try_to_link(Edge& edge, bool ordered) noexcept {
-  Node* const prerequisite = edge.prerequisite.load(relaxed);
-  return prerequisite != nullptr && (ordered || !prerequisite->state().load().has_ended()) &&
-         prerequisite->successors().push(&edge);
-}
-
-// The same, or else says how the prerequisite has ended.
-TAKT_FAST_PATH Status link(Edge& edge, bool ordered) noexcept {
-  if (try_to_link(edge, ordered)) return Status::pending;
-  Node* const prerequisite = edge.prerequisite.load(relaxed);
-  if (prerequisite == nullptr) return Status::done;
-  Status status = prerequisite->status();
-  for (Backoff backoff; status == Status::pending; status = prerequisite->status()) backoff.pause();
-  if (status == Status::done) {
-    edge.prerequisite.store(nullptr, relaxed);  // published by the signal
-  } else {
-    prerequisite->state().add_handle();
-  }
-  return status;
 }
 
 // Ending `node` will miss the cache at an edge, and only then learn of the node that holds it. In a
@@ -268,48 +244,11 @@ class Cascade {
   Edge* finished_ = nullptr;  // nodes whose children have ended
 };
 
-// For `edges` that could not be linked, as their prerequisites had ended. `edge` is one.
-void count_ended(Context& context, Node& node, Edge& edge, std::uint32_t edges,
-                 bool spoil) noexcept {
-  Cascade cascade{context, Handoff::forbidden};
-  cascade.arrive(node, edge, edges, spoil);
-  cascade.finish();
-}
-
 TAKT_SLOW_PATH void end_at_once(Context& context, Node& node) noexcept {
   Cascade cascade{context, Handoff::forbidden};
   cascade.end(node, cascade.outcome_without_running(node));
   cascade.finish();
   node.release(&context.heap);
-}
-
-// The first of `edges` goes through a bridge, or its prerequisite has ended.
-TAKT_WHOLE_PATH TAKT_SLOW_PATH void link_the_rest(Context& context, Node& node,
-                                                  std::span<Edge> edges) noexcept {
-  const bool ordered = node.queue() != nullptr;
-  Edge* first_ended = nullptr;
-  std::uint32_t ended = 0;
-  bool spoil = false;
-  for (Edge& edge : edges) {
-    Node* const bridge = edge.successor == nullptr ? edge.prerequisite.load(relaxed) : nullptr;
-    edge.successor = &node;
-    if (const Status status = link(edge, ordered); status != Status::pending) {
-      if (ended++ == 0) first_ended = &edge;
-      spoil |= status != Status::done;
-      // A waiter can reach a crew's member already, and may be following this edge to the bridge.
-      if (bridge != nullptr) node.state().await_unlocked();
-    }
-    if (bridge != nullptr) bridge->drop_handle(&context.heap);
-  }
-  if (first_ended != nullptr) count_ended(context, node, *first_ended, ended, spoil);
-}
-
-void submit_without_edges(Context& context, Node& node) noexcept {
-  if (!node.is_queued_when_ready()) return end_at_once(context, node);
-  const Phase phase = node.queue() != nullptr ? Phase::pinned : Phase::ready;
-  const State state{phase, 0, node.state().load().handles()};
-  node.state().reset(state);
-  Cascade::enqueue(context, node, state);
 }
 
 }  // namespace
@@ -327,34 +266,19 @@ TAKT_SLOW_PATH void end_unstarted(Context& context, Node& node, std::exception_p
   end_node(context, node, status);
 }
 
-TAKT_SLOW_PATH void end_after_children(Context& context, Node& node, Status status,
-                                       Tail& tail) noexcept {
-  Node& children = *tail.edge.prerequisite.load(relaxed);
-  record_link(context, Mark::part, node, children);
-  tail.edge.successor = &node;
-  tail.body_status = status;
-  node.set_tail(tail);
-  node.retain();
-  if (node.state().await_children().is_watched()) alert_watchers(node);
-  if (const Status ended = link(tail.edge, false); ended != Status::pending)
-    count_ended(context, node, tail.edge, 1, ended != Status::done);
-  children.drop_handle(&context.heap);
+void count_ended(Context& context, Node& node, Edge& edge, std::uint32_t edges,
+                 bool spoil) noexcept {
+  Cascade cascade{context, Handoff::forbidden};
+  cascade.arrive(node, edge, edges, spoil);
+  cascade.finish();
 }
 
-void submit(Context& context, Node& node) noexcept {
-  record_submitted(context, node);
-  submit(context, node, node.edges());
-}
-
-void submit(Context& context, Node& node, std::span<Edge> edges) noexcept {
-  if (edges.empty()) return submit_without_edges(context, node);
-
-  // Once its last edge is linked, the node may run and be freed at any moment.
-  const bool ordered = node.queue() != nullptr;
-  for (Edge& edge : edges) {
-    if (edge.successor == nullptr || !try_to_link(edge, ordered))
-      return link_the_rest(context, node, {&edge, edges.data() + edges.size()});
-  }
+void submit_without_edges(Context& context, Node& node) noexcept {
+  if (!node.is_queued_when_ready()) return end_at_once(context, node);
+  const Phase phase = node.queue() != nullptr ? Phase::pinned : Phase::ready;
+  const State state{phase, 0, node.state().load().handles()};
+  node.state().reset(state);
+  Cascade::enqueue(context, node, state);
 }
 
 void leave_queue(Context& context, Node& node) noexcept {

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <exception>
-#include <span>
 
 #include "runtime/context.hpp"
 #include "task/node.hpp"
@@ -36,14 +35,12 @@ Node* end_node(Context& context, Node& node, Status status,
 /// Discards the body. The node fails with `error`, or if that is null, is cancelled.
 void end_unstarted(Context& context, Node& node, std::exception_ptr error = nullptr) noexcept;
 
-/// Like `end_node`, once the task in `tail` has ended too.
-void end_after_children(Context& context, Node& node, Status status, Tail& tail) noexcept;
+/// For `edges` of `node` that could not be linked, as their prerequisites had ended. `edge` is one.
+void count_ended(Context& context, Node& node, Edge& edge, std::uint32_t edges,
+                 bool spoil) noexcept;
 
-/// Links a new node to its prerequisites, and queues it if they have ended. Takes over the
-/// reference that starts it.
-void submit(Context& context, Node& node) noexcept;
-/// The same, for a caller that has its edges at hand, and has recorded it.
-void submit(Context& context, Node& node, std::span<Edge> edges) noexcept;
+/// Queues a new node that has no prerequisites, or ends it if it has nothing to run.
+void submit_without_edges(Context& context, Node& node) noexcept;
 
 /// For a node that has been made for an ordered queue, and will never be put in it.
 void leave_queue(Context& context, Node& node) noexcept;

@@ -8,6 +8,7 @@
 #include "runtime/activation.hpp"
 #include "runtime/crew.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/link.hpp"
 #include "runtime/pump.hpp"
 #include "runtime/related.hpp"
 

@@ -52,7 +52,7 @@ TAKT_SLOW_PATH Node* launch_by_any_route(Route& route, Job::Kind kind, Label lab
 }
 
 // Nearly every launch is of a plain body, for the pool, after few tasks. Knowing how many saves a
-// third of the instructions.
+// quarter of the instructions.
 template <std::uint32_t Count>
 Node* launch_plain(Context& context, Label label, const NodeList& after, Body body) {
   std::array<Node*, Count> prerequisites{};
@@ -117,8 +117,8 @@ void submit_if(Context& context, Admission admission, Node& node) noexcept {
   admission == Admission::accepted ? submit(context, node) : refuse(context, node);
 }
 
-TAKT_WHOLE_PATH Node* launch_node(Context& context, Admission admission, OrderedQueue* queue, Job::Kind kind,
-                  Label label, const NodeList& after, Body body) {
+TAKT_WHOLE_PATH Node* launch_node(Context& context, Admission admission, OrderedQueue* queue,
+                                  Job::Kind kind, Label label, const NodeList& after, Body body) {
   const std::uint32_t handles = kind == Job::Kind::task ? 1 : 0;
   Node& node = make_node(context, kind, label, after, body, handles, queue);
   submit_if(context, admission, node);

@@ -9,6 +9,7 @@
 #include "runtime/complete.hpp"
 #include "runtime/context.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/link.hpp"
 #include "runtime/route.hpp"
 #include "runtime/shutdown.hpp"
 #include "takt/detail/core.hpp"
