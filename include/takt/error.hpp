@@ -21,7 +21,7 @@ class TAKT_API Cancelled : public std::exception {
   /// For a coroutine to throw, which cancels its task.
   Cancelled() : Cancelled("takt: a task was cancelled") {}
   /// The same, with a message.
-  explicit Cancelled(const char* message) : message_(message) {}
+  explicit Cancelled(const char* message) : message_(message) {}  // NOLINT(*-throw-keyword-*)
 
   /// Says which task.
   [[nodiscard]] const char* what() const noexcept override { return message_.what(); }

@@ -2,6 +2,8 @@
 
 #if defined(__cpp_exceptions)
 
+#include <gmock/gmock.h>
+
 #include <algorithm>
 #include <memory>
 #include <new>
