@@ -83,7 +83,7 @@ class Track:
         options += ["--smoke"] if self.smoke else []
         measures = _measures(_execute(entry.program, entry.name, *options))
         # Straight afterwards, since the machine's speed drifts between races.
-        if race.threads and not self.smoke:
+        if race.threads:
             usual = self._run(replace(race, threads=None), entry)
             measures["slowdown"] = measures["time"] / usual["time"]
         return measures
