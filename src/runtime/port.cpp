@@ -7,6 +7,14 @@
 #include "runtime/submit.hpp"
 
 namespace takt::detail {
+namespace {
+
+// Inlined, it has g++ store `body` as two words and load it as one, which stalls every post.
+TAKT_SLOW_PATH void post_as_parcel(Port& port, Context& context, Label label, Body body) {
+  port.launch(context, Job::Kind::post, label, {}, body);
+}
+
+}  // namespace
 
 Node* Port::launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
                    Body body) {
@@ -17,8 +25,7 @@ Node* Port::launch(Context& context, Job::Kind kind, Label label, const NodeList
 
 void Port::post(Context& context, Label label, Body body) {
   if (!fits_in_letter(*body.type)) [[unlikely]] {
-    launch(context, Job::Kind::post, label, {}, body);
-    return;
+    return post_as_parcel(*this, context, label, body);
   }
   if (runtime().shutdown().admits(context, Priority::normal, host_) == Admission::refused ||
       host_->refuses_work()) [[unlikely]] {
