@@ -27,7 +27,7 @@ TAKT_FAST_PATH void write(Context& context, const Record& record) noexcept {
   const std::size_t capacity = context.runtime.watchers().tape_capacity();
   const bool is_loaded = context.tape != nullptr && context.tape->capacity() == capacity;
   if (is_loaded || load_tape(context, capacity)) context.tape->append(record);
-  context.last_ended = record.mark == Mark::ended ? record.subject : nullptr;
+  context.last_ended = record.tag.mark() == Mark::ended ? record.subject : nullptr;
   context.last_time = record.time;
 }
 
@@ -38,14 +38,11 @@ TAKT_FAST_PATH Record about(const Job& job, Mark mark, Ticks time) noexcept {
   return {.time = time,
           .subject = &job,
           .text = line != 0 ? label.site().file_name() : label.name(),
-          .line = static_cast<std::uint16_t>(line),
-          .mark = mark,
-          .kind = job.kind()};
+          .tag = Tag{mark, job.kind(), static_cast<std::uint16_t>(line)}};
 }
 
 TAKT_FAST_PATH void write_located(Context& context, Record record) noexcept {
-  record.cpu = static_cast<std::int16_t>(os::current_cpu());
-  record.thread = static_cast<std::int16_t>(context.thread_index.load(relaxed));
+  record.tag.locate(os::current_cpu(), context.thread_index.load(relaxed));
   write(context, record);
 }
 
@@ -107,7 +104,7 @@ TAKT_SLOW_PATH void write_link(Context& context, Mark mark, const Job& subject,
   write(context, {.time = follows_at_once ? context.last_time : ticks(),
                   .subject = &subject,
                   .other = &other,
-                  .mark = mark});
+                  .tag = Tag{mark}});
   if (follows_at_once) context.last_ended = &other;
 }
 
@@ -119,7 +116,7 @@ TAKT_SLOW_PATH void write_submitted(Context& context, Job& job) noexcept {
   for (const Edge& edge : static_cast<Node&>(job).edges()) {
     const Job* const other = edge.prerequisite.load(relaxed);
     if (other != nullptr)
-      write(context, {.time = now, .subject = &job, .other = other, .mark = Mark::after});
+      write(context, {.time = now, .subject = &job, .other = other, .tag = Tag{Mark::after}});
   }
 }
 
@@ -131,7 +128,8 @@ TAKT_SLOW_PATH void write_completed(Context& context, const Node& node) noexcept
 
 void probe_frame(Context& context, const OpenFrame& frame, Mark mark) noexcept {
   if (context.is_recording()) {
-    write_located(context, {.time = ticks(), .subject = &frame, .text = frame.name, .mark = mark});
+    write_located(context,
+                  {.time = ticks(), .subject = &frame, .text = frame.name, .tag = Tag{mark}});
     if (mark == Mark::frame_ended_late) context.runtime.watchers().note_late_frame();
   }
   if (context.interests().has(Interest::observing)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "sync/ticks.hpp"
@@ -27,17 +28,51 @@ enum class Mark : std::uint8_t {
   frame_ended_late,
 };
 
+/// A record's small fields, joined by arithmetic. Stored one by one, they would stall the tape's
+/// load of their word.
+class Tag {
+ public:
+  explicit Tag(Mark mark, Job::Kind kind = Job::Kind::piece, std::uint16_t line = 0) noexcept
+      : word_(put(mark, mark_at) | put(kind, kind_at) | put(line, line_at)) {}
+
+  /// Says, once, where a span or frame began. Either number may be -1, for none.
+  void locate(int cpu, int thread) noexcept {
+    word_ |= put(cpu + 1, cpu_at) | put(thread + 1, thread_at);
+  }
+
+  [[nodiscard]] Mark mark() const noexcept { return static_cast<Mark>(get<std::uint8_t>(mark_at)); }
+  [[nodiscard]] Job::Kind kind() const noexcept {
+    return static_cast<Job::Kind>(get<std::uint8_t>(kind_at));
+  }
+  [[nodiscard]] std::uint16_t line() const noexcept { return get<std::uint16_t>(line_at); }
+  [[nodiscard]] int cpu() const noexcept { return get<std::uint16_t>(cpu_at) - 1; }
+  [[nodiscard]] int thread() const noexcept { return get<std::uint16_t>(thread_at) - 1; }
+
+ private:
+  static constexpr int mark_at = 0;
+  static constexpr int kind_at = 8;
+  static constexpr int line_at = 16;
+  static constexpr int cpu_at = 32;
+  static constexpr int thread_at = 48;
+
+  static std::uint64_t put(auto field, int at) noexcept {
+    return std::uint64_t{static_cast<std::uint16_t>(field)} << at;
+  }
+  template <std::unsigned_integral Field>
+  [[nodiscard]] Field get(int at) const noexcept {
+    return static_cast<Field>(word_ >> at);
+  }
+
+  std::uint64_t word_;
+};
+
 /// One event on one thread. Jobs are known by address, which another may have once one has ended.
 struct Record {
   Ticks time = 0;
   const void* subject = nullptr;
   const void* other = nullptr;
-  const char* text = nullptr;  ///< The subject's name; or with a `line`, its file; or null.
-  std::uint16_t line = 0;      ///< At most 65,535.
-  Mark mark = Mark::ended;
-  Job::Kind kind = Job::Kind::piece;
-  std::int16_t cpu = -1;     ///< Where a span or frame began.
-  std::int16_t thread = -1;  ///< The thread's index as a span or frame began, if it had one.
+  const char* text = nullptr;  ///< The subject's name; or with a line, its file; or null.
+  Tag tag{Mark::ended};
 };
 
 }  // namespace takt::detail

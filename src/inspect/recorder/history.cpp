@@ -23,14 +23,15 @@ class History::Reader {
 
   void read(const Record& record, Time time) {
     now_ = time;
-    switch (record.mark) {
+    switch (record.tag.mark()) {
       case Mark::task_began:
         return begin_task(record);
       case Mark::help_began:
       case Mark::loop_began:
         return begin(record, make(record));
       case Mark::wait_began:
-        return begin(record, record.kind == Job::Kind::piece ? make(record) : recognise(record));
+        return begin(record,
+                     record.tag.kind() == Job::Kind::piece ? make(record) : recognise(record));
       case Mark::ended:
         return end(record);
       case Mark::submitted:
@@ -92,7 +93,7 @@ class History::Reader {
         std::ranges::find(history_->frames_.rbegin(), history_->frames_.rend(), work, &Slice::work);
     if (frame == history_->frames_.rend() || !frame->is_open) return;
     close(*frame);
-    frame->is_late = record.mark == Mark::frame_ended_late;
+    frame->is_late = record.tag.mark() == Mark::frame_ended_late;
     frame->work->ended = act();
   }
 
@@ -106,19 +107,21 @@ class History::Reader {
   }
 
   Slice slice_of(const Record& record, Work& work) {
-    const bool has_index = record.thread >= 0 && recording_->thread_names.contains(record.thread);
-    const int number = has_index ? record.thread : first_without_index + static_cast<int>(track_);
+    const bool has_index =
+        record.tag.thread() >= 0 && recording_->thread_names.contains(record.tag.thread());
+    const int number =
+        has_index ? record.tag.thread() : first_without_index + static_cast<int>(track_);
     if (lane_ == nullptr || lane_->number != number) {
       const std::string& name =
           has_index ? recording_->thread_names.at(number) : recording_->tracks[track_].name;
       lane_ = &history_->lanes_.try_emplace(number, Lane{name, number}).first->second;
     }
-    return {.mark = record.mark,
+    return {.mark = record.tag.mark(),
             .work = &work,
             .lane = lane_,
             .within = within(),
             .depth = static_cast<int>(open_.size()),
-            .cpu = record.cpu,
+            .cpu = record.tag.cpu(),
             .begin = now_,
             .end = history_->length_};
   }
@@ -137,9 +140,9 @@ class History::Reader {
   }
 
   static Work& identify(Work& work, const Record& record) {
-    work.kind = record.kind;
+    work.kind = record.tag.kind();
     work.text = record.text;
-    work.line = record.line;
+    work.line = record.tag.line();
     return work;
   }
 
@@ -163,8 +166,9 @@ class History::Reader {
   // A group, and a task that was refused, are never submitted.
   Work& recognise(const Record& record) {
     Work& work = current(record.subject);
-    const bool is_another = work.kind && (work.kind != record.kind || work.text != record.text ||
-                                          work.line != record.line);
+    const bool is_another =
+        work.kind && (work.kind != record.tag.kind() || work.text != record.text ||
+                      work.line != record.tag.line());
     return identify(is_another ? renew(record.subject) : work, record);
   }
 
