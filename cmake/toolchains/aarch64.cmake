@@ -17,6 +17,7 @@ set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L ${CMAKE_FIND_ROOT_PATH})
 # seq_cst store puts it back. Real processors need none: do not ship what this file builds.
 set(CMAKE_CXX_FLAGS_INIT "")
 foreach(store IN ITEMS __atomic_store __atomic_store_n)
-  string(APPEND CMAKE_CXX_FLAGS_INIT " '-D${store}(to,value,order)=(${store}(to,value,order),"
-    "(order)==__ATOMIC_SEQ_CST?__atomic_thread_fence(__ATOMIC_SEQ_CST):void())'")
+  # Not in single quotes, which CMake strips from the ends of a value when it reads its cache.
+  string(APPEND CMAKE_CXX_FLAGS_INIT " \"-D${store}(to,value,order)=(${store}(to,value,order),"
+    "(order)==__ATOMIC_SEQ_CST?__atomic_thread_fence(__ATOMIC_SEQ_CST):void())\"")
 endforeach()
