@@ -35,7 +35,7 @@ class Tag {
   explicit Tag(Mark mark, Job::Kind kind = Job::Kind::piece, std::uint16_t line = 0) noexcept
       : word_(put(mark, mark_at) | put(kind, kind_at) | put(line, line_at)) {}
 
-  /// Says, once, where a span or frame began. Either number may be -1, for none.
+  /// Says, once, where a span or frame began: the CPU and the thread's index, or -1 for none.
   void locate(int cpu, int thread) noexcept {
     word_ |= put(cpu + 1, cpu_at) | put(thread + 1, thread_at);
   }
