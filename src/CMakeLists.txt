@@ -35,7 +35,8 @@ endfunction()
 
 # The layers, lowest first. The OS's headers and their macros stay out of the units.
 add_subdirectory(os)
-takt_add_unit(scheduling task pool runtime parallel flow)
+takt_add_unit(scheduling
+  base memory task queue thread core dependency exec pool named wait parallel flow api)
 takt_add_unit(inspect inspect)
 # Apart, so that a program with no recorder or console links neither them nor file streams.
 takt_add_unit(tools inspect/recorder console)

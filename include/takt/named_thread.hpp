@@ -16,7 +16,7 @@ class NamedThread;
 class Scheduler;
 
 namespace detail {
-class Host;
+class NamedState;
 }  // namespace detail
 
 /// How the OS should rank a started thread against others.
@@ -125,8 +125,8 @@ class TAKT_API NamedThread : public Executor {
 
  private:
   friend detail::Access;
-  explicit NamedThread(detail::Host& host) noexcept;
-  detail::Host* impl_;
+  explicit NamedThread(detail::NamedState& state) noexcept;
+  detail::NamedState* impl_;
   LocalQueue local_;
 };
 

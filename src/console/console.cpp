@@ -8,11 +8,11 @@
 #include <system_error>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "console/core_commands.hpp"
 #include "console/inspect_commands.hpp"
 #include "console/syntax.hpp"
 #include "console/table.hpp"
-#include "runtime/errors.hpp"
 #include "takt/detail/console_arguments.hpp"
 #include "takt/detail/console_text.hpp"
 

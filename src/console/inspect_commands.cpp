@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "core/runtime.hpp"
 #include "inspect/recorder/critical_path.hpp"
 #include "inspect/recorder/history.hpp"
 #include "inspect/recorder/output.hpp"
 #include "inspect/recorder/timeline.hpp"
 #include "inspect/recorder/trace.hpp"
-#include "runtime/runtime.hpp"
 #include "takt/detail/console_arguments.hpp"
 #include "takt/detail/console_text.hpp"
 #include "takt/scheduler.hpp"
@@ -81,7 +81,7 @@ ConsoleCommand stats_command(Scheduler& scheduler) {
 
 ConsoleReply with_history(Runtime& runtime, FunctionRef<ConsoleReply(const History&)> use) {
   if (!has_probes) return failure(no_probes);
-  const std::optional<Ticks> since = runtime.watchers().recorded_since();
+  const std::optional<Ticks> since = runtime.trace_control().recorded_since();
   if (!since) return failure("Nothing has been recorded. Start with: Trace On");
   return use(History{Recording{runtime, *since}});
 }
@@ -114,7 +114,7 @@ ConsoleCommand trace_command(Runtime& runtime) {
               "A file named *.svg gets a picture of the slowest frame, and any other a trace "
               "for Perfetto.",
           .run = [&runtime](ConsoleArguments arguments) -> ConsoleReply {
-            Watchers& watchers = runtime.watchers();
+            TraceControl& watchers = runtime.trace_control();
             if (!arguments.empty()) {
               const std::optional<bool> on = switch_in(arguments[0]);
               if (!on) return save_trace(runtime, std::string{arguments[0]});

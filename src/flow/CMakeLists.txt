@@ -4,5 +4,5 @@ target_sources(takt PRIVATE
   graph_run.cpp
   graph_state.cpp
   pipe.cpp
-  standing_crew.cpp
+  reusable_group.cpp
   task_group.cpp)

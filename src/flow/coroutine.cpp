@@ -3,22 +3,22 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/activation.hpp"
-#include "runtime/crew.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/host.hpp"
-#include "runtime/presence.hpp"
-#include "runtime/runtime.hpp"
-#include "runtime/submit.hpp"
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "core/entry_scope.hpp"
+#include "core/runtime.hpp"
+#include "dependency/group.hpp"
+#include "dependency/submit.hpp"
+#include "named/named_state.hpp"
 
 namespace takt::detail {
 
-/// The crew behind a coroutine's task. One part is the frame. Each suspension adds a member: a task
-/// that resumes it, after what it awaits. So a waiter finds that as it finds any prerequisite.
-class Coroutine final : public Crew {
+/// The group behind a coroutine's task. One part is the frame. Each suspension adds a member: a
+/// task that resumes it, after what it awaits. So a waiter finds that as it finds any prerequisite.
+class Coroutine final : public Group {
  public:
   Coroutine(Node& node, Context& context, std::coroutine_handle<> frame, ResultType result)
-      : Crew(node),
+      : Group(node),
         runtime_(&context.runtime),
         frame_(frame),
         queue_(named_queue_of(context)),
@@ -59,10 +59,10 @@ class Coroutine final : public Crew {
 
   void end() noexcept {
     Context& context = runtime_->context();
-    const Presence presence{context};
+    const EntryScope entry{context};
     frame_.destroy();
     retire(context);
-    settle(context);
+    flush_decrements(context);
   }
 
  private:
@@ -87,26 +87,26 @@ class Coroutine final : public Crew {
   // them fits on the stack, every so often the rest is left to the pool.
   void finished(Context& context) noexcept override {
     constexpr int deepest = 8;  // more takes more stack, and fewer trips through the pool
-    if (context.endings >= deepest && last_piece_.crew() == nullptr &&
-        !guarded([&] { context.lanes.tasks(last_piece_.priority()).reserve(); })) {
-      last_piece_.set_crew(this);
+    if (context.endings >= deepest && last_raw_job_.group() == nullptr &&
+        !guarded([&] { context.run_queues.tasks(last_raw_job_.priority()).reserve(); })) {
+      last_raw_job_.set_group(this);
       add(context);
-      return offer(context, last_piece_);
+      return offer(context, last_raw_job_);
     }
     ++context.endings;
-    Crew::finished(context);
+    Group::finished(context);
     --context.endings;
   }
 
-  static void run_last_piece(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
-    piece.crew()->retire(context);
+  static void run_last_raw_job(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
+    raw_job.group()->retire(context);
   }
 
   // Where the running code belongs, which is not always the thread that a wait has run it on.
   static OrderedQueue* named_queue_of(Context& context) noexcept {
     if (context.activation == nullptr) {
-      Host* const host = context.host.load(seq_cst);
-      return host != nullptr ? &host->main() : nullptr;
+      NamedState* const named = context.named.load(seq_cst);
+      return named != nullptr ? &named->main() : nullptr;
     }
     OrderedQueue* const queue = context.activation->queue();
     return queue != nullptr && queue->is_named() ? queue : nullptr;
@@ -134,7 +134,7 @@ class Coroutine final : public Crew {
   void resume() {
     if (is_cancelled()) return abandon();
     Context& context = runtime_->context();
-    Piece description{nullptr, label_};
+    RawJob description{nullptr, label_};
     const Activation activation{context, description, queue_, this};  // probes see the step
     frame_.resume();
   }
@@ -151,7 +151,7 @@ class Coroutine final : public Crew {
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
   bool has_result_ = false;
-  Piece last_piece_{&run_last_piece, {}};  // has its crew once it has been offered
+  RawJob last_raw_job_{&run_last_raw_job, {}};  // has its group once it has been offered
 };
 
 // Compilers assume no more than the default alignment, and a cache line serves locals that need
@@ -167,9 +167,9 @@ void free_frame(std::byte* frame) noexcept {
 
 Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> frame, ResultType result) {
   Context& context = runtime.context();
-  auto& coroutine =
-      make_resident<Coroutine>(context, Job::Kind::crew, Label{nullptr, context.fork_priority}, {},
-                               1, context, frame, result);
+  auto& coroutine = make_with_payload<Coroutine>(context, Job::Kind::group_task,
+                                                 Label{nullptr, context.fork_priority}, {}, 1,
+                                                 context, frame, result);
   coroutine.node().state().reset(State{Phase::running, 0, 1});
   coroutine.add(context);
   coroutine.node().release(&context.heap);  // it has started

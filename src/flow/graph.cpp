@@ -1,8 +1,8 @@
 #include "takt/graph.hpp"
 
+#include "base/errors.hpp"
+#include "core/runtime.hpp"
 #include "flow/graph_state.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/runtime.hpp"
 #include "takt/named_thread.hpp"
 #include "takt/scheduler.hpp"
 
@@ -18,15 +18,15 @@ Graph::~Graph() {
 }
 
 Graph::Node Graph::add_node(NamedThread* thread, detail::Label label, detail::GraphBody body) {
-  detail::Host* const host = thread != nullptr ? &detail::Access::impl(*thread) : nullptr;
-  if (host != nullptr && &host->runtime() != &impl_->runtime()) {
-    detail::raise("cannot add a node on " + host->describe() +
+  detail::NamedState* const named = thread != nullptr ? &detail::Access::impl(*thread) : nullptr;
+  if (named != nullptr && &named->runtime() != &impl_->runtime()) {
+    detail::raise("cannot add a node on " + named->describe() +
                   ", which belongs to another scheduler");
   }
   return node_at(impl_->add({.options = {label.name(), label.priority},
                              .site = label.site(),
                              .call = body.call,
-                             .host = host},
+                             .named = named},
                             body.body));
 }
 

@@ -3,11 +3,11 @@
 #include <limits>
 #include <utility>
 
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "dependency/submit.hpp"
+#include "exec/execute.hpp"
 #include "parallel/launched_loop.hpp"
-#include "runtime/activation.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/execute.hpp"
-#include "runtime/submit.hpp"
 #include "takt/detail/loop.hpp"
 
 namespace takt::detail {
@@ -15,7 +15,7 @@ namespace takt::detail {
 using Vertex = GraphState::Vertex;
 using Index = GraphState::Index;
 
-// What one thread does of a run in one go. It counts as one of the crew's parts throughout.
+// What one thread does of a run in one go. It counts as one of the group's parts throughout.
 class GraphRun::Strand {
  public:
   Strand(GraphRun& run, Context& context, Handoff handoff) noexcept
@@ -84,9 +84,9 @@ class GraphRun::Strand {
 
   TAKT_SLOW_PATH void offer(Vertex& vertex) noexcept {
     // Without memory to offer it, this thread runs it.
-    if (guarded([&] { context_.lanes.tasks(vertex.priority()).reserve(); }))
+    if (guarded([&] { context_.run_queues.tasks(vertex.priority()).reserve(); }))
       return push(stack_, vertex);
-    vertex.set_crew(&run_);
+    vertex.set_group(&run_);
     run_.add(context_);
     run_.offer(context_, vertex);
   }
@@ -128,13 +128,13 @@ class GraphRun::Strand {
     }
     const std::exception_ptr error =
         guarded([&] { activation.call(context, vertex.call, vertex.storage); });
-    if (!error && !activation.has_tail()) [[likely]] {
+    if (!error && !activation.has_children()) [[likely]] {
       return Status::done;
     }
-    return finish_as_member(vertex, activation.take_tail(), error);
+    return finish_as_member(vertex, activation.take_children(), error);
   }
 
-  TAKT_SLOW_PATH Status finish_as_member(Vertex& vertex, Tail* tail,
+  TAKT_SLOW_PATH Status finish_as_member(Vertex& vertex, ChildrenEdge* tail,
                                          const std::exception_ptr& error) noexcept {
     if (error) run_.note(error);
     Task<> children;
@@ -159,11 +159,11 @@ class GraphRun::Strand {
   void launch(Vertex& vertex) {
     const GraphState::Spec& spec = run_.graph_->spec(flat_.index_of(vertex));
     Node* node = nullptr;
-    if (spec.host != nullptr) {
+    if (spec.named != nullptr) {
       const auto call = [&spec] { spec.call(spec.storage); };
       const Label label = vertex.label().at(std::min(vertex.priority(), Priority::normal));
       node = &make_node(context_, Job::Kind::task, label, {}, body_of<void>(call), 1,
-                        &spec.host->main());
+                        &spec.named->main());
     } else {
       const auto call = [&spec](Chunk chunk) { spec.call_chunk(spec.storage, chunk); };
       using Stored = StoredChunkFn<decltype(call)>;
@@ -184,8 +184,8 @@ class GraphRun::Strand {
   Index skipped_ = none;  // behind one that failed or was cancelled
 };
 
-void GraphRun::step(Context& context, Piece& vertex, Handoff handoff) noexcept {
-  auto& run = static_cast<GraphRun&>(*vertex.crew());
+void GraphRun::step(Context& context, RawJob& vertex, Handoff handoff) noexcept {
+  auto& run = static_cast<GraphRun&>(*vertex.group());
   Strand{run, context, handoff}.follow(&static_cast<Vertex&>(vertex));
   run.retire(context);
 }
@@ -199,7 +199,7 @@ void GraphRun::start(Context& context) noexcept {
   strand.follow(nullptr);
 }
 
-void GraphRun::member_ended(Context& context, Piece& cause, Status status) noexcept {
+void GraphRun::member_ended(Context& context, RawJob& cause, Status status) noexcept {
   auto& vertex = static_cast<Vertex&>(cause);
   // If it ended before its strand had let go of it, that strand goes on. Otherwise this would
   // recurse. Between letting go and switching to its next vertex, a strand ends no task.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "dependency/group.hpp"
 #include "flow/graph_state.hpp"
-#include "runtime/crew.hpp"
 
 namespace takt::detail {
 
@@ -9,21 +9,21 @@ namespace takt::detail {
 /// of vertices, each a successor of the last, and offers the pool the others that become ready.
 ///
 /// A node on a named thread, a loop, and a node's `complete_after` children are tasks of their own.
-/// They join the crew as members, and the strand goes on from wherever they end.
-class GraphRun final : public Crew {
+/// They join the group as members, and the strand goes on from wherever they end.
+class GraphRun final : public Group {
  public:
-  GraphRun(Node& node, const GraphState& graph) noexcept : Crew(node), graph_(&graph) {}
+  GraphRun(Node& node, const GraphState& graph) noexcept : Group(node), graph_(&graph) {}
   ~GraphRun() = default;
 
   void dispose() noexcept {}
 
-  static void step(Context& context, Piece& vertex, Handoff handoff) noexcept;
+  static void step(Context& context, RawJob& vertex, Handoff handoff) noexcept;
 
  private:
   class Strand;
 
   void start(Context& context) noexcept override;
-  void member_ended(Context& context, Piece& cause, Status status) noexcept override;
+  void member_ended(Context& context, RawJob& cause, Status status) noexcept override;
   [[nodiscard]] bool collects_children() const noexcept override { return true; }
 
   const GraphState* graph_;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/errors.hpp"
+#include "core/probe.hpp"
+#include "core/runtime.hpp"
+#include "dependency/submit.hpp"
 #include "flow/graph_run.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/probe.hpp"
-#include "runtime/runtime.hpp"
-#include "runtime/submit.hpp"
 
 namespace takt::detail {
 namespace {
@@ -97,7 +97,9 @@ Task<> GraphState::launch(Label run_label, const NodeList& after) {
   }
   Context& context = runtime_->context();
   const Probe probe{context, Mark::submitted};
-  Node& node = make_resident<GraphRun>(context, Job::Kind::crew, run_label, after, 1, *this).node();
+  Node& node =
+      make_with_payload<GraphRun>(context, Job::Kind::group_task, run_label, after, 1, *this)
+          .node();
   last_run_ = Access::adopt<Task<>>(&node);
   Task<> run = last_run_;
   submit_if(context, runtime_->shutdown().admits(context, run_label.priority), node);
@@ -113,7 +115,7 @@ void GraphState::flatten() {
   std::construct_at(&vertices_[count], nullptr, Label{});
   for (std::size_t at = 0; at < count; ++at) {
     Vertex& vertex = *std::construct_at(&vertices_[at], &GraphRun::step, specs_[at].label());
-    vertex.call = specs_[at].host == nullptr ? specs_[at].call : nullptr;
+    vertex.call = specs_[at].named == nullptr ? specs_[at].call : nullptr;
     vertex.storage = specs_[at].storage;
   }
 
@@ -187,7 +189,7 @@ std::string GraphState::to_dot() const {
   for (Index at = 0; at < specs_.size(); ++at) {
     const Spec& spec = specs_[at];
     dot += "  n" + std::to_string(at) + " [label=\"" + dot_escaped(label(at));
-    if (spec.host != nullptr) dot += "\\non " + dot_escaped(spec.host->info().name);
+    if (spec.named != nullptr) dot += "\\non " + dot_escaped(spec.named->info().name);
     dot += spec.call != nullptr ? "\", shape=box];\n" : "\", shape=box3d];\n";
   }
   for (const Link& link : links_) {

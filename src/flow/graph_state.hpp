@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/host.hpp"
-#include "sync/atomic.hpp"
+#include "base/atomic.hpp"
+#include "named/named_state.hpp"
 #include "takt/detail/graph_body.hpp"
 #include "task/job.hpp"
 
@@ -28,7 +28,7 @@ class GraphState {
     LoopOptions options{};
     Site site{};
     void (*call)(std::byte*) = nullptr;  // null for a loop
-    Host* host = nullptr;                // null for the pool
+    NamedState* named = nullptr;         // null for the pool
     std::size_t (*items)(std::byte*) = nullptr;
     void (*call_chunk)(std::byte*, Chunk) = nullptr;
 
@@ -38,8 +38,8 @@ class GraphState {
   };
 
   /// A node as a run needs it, in one cache line, which threads share as they seldom write it.
-  struct alignas(cache_line) Vertex : Piece {
-    using Piece::Piece;
+  struct alignas(cache_line) Vertex : RawJob {
+    using RawJob::RawJob;
 
     void (*call)(std::byte*) = nullptr;  // null if the node is run as a task of its own
     std::byte* storage = nullptr;

@@ -7,12 +7,12 @@
 #include <string>
 #include <utility>
 
-#include "flow/standing_crew.hpp"
-#include "runtime/activation.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/execute.hpp"
-#include "runtime/runtime.hpp"
-#include "runtime/submit.hpp"
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "core/runtime.hpp"
+#include "dependency/submit.hpp"
+#include "exec/execute.hpp"
+#include "flow/reusable_group.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
@@ -21,11 +21,12 @@ namespace {
 
 // A queue of ready tasks, and the *turns* that it puts in the pool to have them run. A turn is only
 // an invitation to take the first task if a place is free, so a waiter can do the same without one.
-// The crew's parts are the turns, the queued and running tasks, and a member for each blocked task.
-class PipeQueue final : public StandingCrew, public OrderedQueue {
+// The group's parts are the turns, the queued and running tasks, and a member for each blocked
+// task.
+class PipeQueue final : public ReusableGroup, public OrderedQueue {
  public:
   PipeQueue(Node& node, Runtime& runtime, int width) noexcept
-      : StandingCrew(node, runtime),
+      : ReusableGroup(node, runtime),
         OrderedQueue(&node),
         turns_{{{&take_turn, node.label().at(Priority::high), this},
                 {&take_turn, node.label().at(Priority::normal), this},
@@ -47,7 +48,7 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
   }
 
   void enqueue(Context& context, Node& node) override {
-    context.lanes.tasks(node.priority()).reserve();
+    context.run_queues.tasks(node.priority()).reserve();
     auto& ticket = make_pooled<Ticket>(context.heap, nullptr, &node);
     add(context);
     std::unique_lock lock{queue_lock_};
@@ -68,7 +69,7 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
       if (spare != nullptr) free_pooled(&context.heap, *spare);
     }};
     std::unique_lock lock{queue_lock_};
-    if (node.state().load().phase() != Phase::pinned) return false;
+    if (node.state().load().phase() != Phase::in_queue) return false;
     if (!can_start()) {
       if (!is_wanted(node)) {
         node.retain();
@@ -80,7 +81,7 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
     run_first(context, lock);
     static_cast<void>(offer_turn(context, std::move(lock)));
     retire(context);
-    settle(context);
+    flush_decrements(context);
     return true;
   }
 
@@ -112,11 +113,11 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
   // Nobody waits for a pipe's tasks through the pipe, so it has no use for their outcomes.
   void finished(Context& context) noexcept override {
     static_cast<void>(take_outcome());
-    StandingCrew::finished(context);
+    ReusableGroup::finished(context);
   }
 
-  static void take_turn(Context& context, Piece& turn, Handoff handoff) noexcept {
-    auto& pipe = static_cast<PipeQueue&>(*turn.crew());
+  static void take_turn(Context& context, RawJob& turn, Handoff handoff) noexcept {
+    auto& pipe = static_cast<PipeQueue&>(*turn.group());
     const Priority priority = turn.priority();
     std::unique_lock lock{pipe.queue_lock_};
     --pipe.offered_[index(priority)];
@@ -158,7 +159,7 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
     if (!can_start()) return true;
     const Priority priority = urgency();
     if (offered_[index(priority)] != 0) return true;
-    if (guarded([&] { context.lanes.tasks(priority).reserve(); })) return false;
+    if (guarded([&] { context.run_queues.tasks(priority).reserve(); })) return false;
     ++offered_[index(priority)];
     add(context);
     lock.unlock();
@@ -173,7 +174,7 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
     Node& node = *ticket.node;
     --queued_[index(node.priority())];
     ++running_;
-    const bool claimed = node.state().claim(Phase::pinned);
+    const bool claimed = node.state().claim(Phase::in_queue);
     static_cast<void>(offer_turn(context, std::move(lock)));
 
     free_pooled(&context.heap, ticket);
@@ -189,14 +190,14 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
     Ticket* rest = std::exchange(wanted_, nullptr);
     lock.unlock();
     while (rest != nullptr) {
-      alert_watchers(*rest->node);
+      notify_waiters(*rest->node);
       rest->node->release(&context.heap);
       free_pooled(&context.heap, *std::exchange(rest, rest->next));
     }
     lock.lock();
   }
 
-  std::array<Piece, all_priorities.size()> turns_;
+  std::array<RawJob, all_priorities.size()> turns_;
   std::uint32_t width_;
 
   SpinLock queue_lock_;  // guards the rest
@@ -211,8 +212,8 @@ class PipeQueue final : public StandingCrew, public OrderedQueue {
 PipeQueue& make_pipe(Runtime& runtime, PipeOptions options) {
   if (options.width < 1)
     raise("a pipe's width is " + std::to_string(options.width) + ", but must be at least 1");
-  return make_resident<PipeQueue>(runtime.context(), Job::Kind::group, Label{options.name}, {}, 0,
-                                  runtime, options.width);
+  return make_with_payload<PipeQueue>(runtime.context(), Job::Kind::reusable_group,
+                                      Label{options.name}, {}, 0, runtime, options.width);
 }
 
 }  // namespace
@@ -221,6 +222,6 @@ PipeQueue& make_pipe(Runtime& runtime, PipeOptions options) {
 Pipe::Pipe(Scheduler& scheduler, PipeOptions options)
     : Executor(detail::make_pipe(detail::Access::impl(scheduler), options)) {}
 
-Pipe::~Pipe() { detail::StandingCrew::of(*this).wait_and_release(); }
+Pipe::~Pipe() { detail::ReusableGroup::of(*this).wait_and_release(); }
 
 }  // namespace takt

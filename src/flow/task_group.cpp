@@ -1,29 +1,29 @@
 #include "takt/task_group.hpp"
 
-#include "flow/standing_crew.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/post.hpp"
-#include "runtime/presence.hpp"
-#include "runtime/runtime.hpp"
-#include "runtime/submit.hpp"
+#include "base/errors.hpp"
+#include "core/entry_scope.hpp"
+#include "core/runtime.hpp"
+#include "dependency/submit.hpp"
+#include "exec/posted_job.hpp"
+#include "flow/reusable_group.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
 namespace detail {
 namespace {
 
-// Posted bodies are the crew's pieces, and everything else is a member.
-class Group final : public StandingCrew {
+// Posted bodies are the group's pieces, and everything else is a member.
+class TaskGroupState final : public ReusableGroup {
  public:
-  Group(Node& node, Runtime& runtime) noexcept : StandingCrew(node, runtime) {}
-  ~Group() = default;
+  TaskGroupState(Node& node, Runtime& runtime) noexcept : ReusableGroup(node, runtime) {}
+  ~TaskGroupState() = default;
 
   TAKT_WHOLE_PATH void post(Context& context, Label label, Body body) override {
     if (runtime().shutdown().admits(context, label.priority) == Admission::refused) [[unlikely]] {
       return note(Status::cancelled);
     }
-    Post& piece = Post::make(context, label, body, this);
-    add_and_offer(context, piece, [&] { piece.let_run(*body.type); });
+    PostedJob& raw_job = PostedJob::make(context, label, body, this);
+    add_and_offer(context, raw_job, [&] { raw_job.let_run(*body.type); });
   }
 
   Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
@@ -37,30 +37,33 @@ class Group final : public StandingCrew {
 
   void cancel() {
     Context& context = runtime().context();
-    const Presence presence{context};
+    const EntryScope entry{context};
     set_cancelled(true);
     cancel_members(context);
   }
 };
 
-Group& make_group(Runtime& runtime) {
-  return make_resident<Group>(runtime.context(), Job::Kind::group, {}, {}, 0, runtime);
+TaskGroupState& make_task_group(Runtime& runtime) {
+  return make_with_payload<TaskGroupState>(runtime.context(), Job::Kind::reusable_group, {}, {}, 0,
+                                           runtime);
 }
 
 }  // namespace
 }  // namespace detail
 
 TaskGroup::TaskGroup(Scheduler& scheduler)
-    : Executor(detail::make_group(detail::Access::impl(scheduler))) {}
+    : Executor(detail::make_task_group(detail::Access::impl(scheduler))) {}
 
-TaskGroup::~TaskGroup() { detail::StandingCrew::of(*this).wait_and_release(); }
+TaskGroup::~TaskGroup() { detail::ReusableGroup::of(*this).wait_and_release(); }
 
 Status TaskGroup::wait() {
-  const detail::Crew::Outcome outcome = detail::StandingCrew::of(*this).wait();
+  const detail::Group::Outcome outcome = detail::ReusableGroup::of(*this).wait();
   detail::rethrow_if(outcome.escaped);
   return outcome.status;
 }
 
-void TaskGroup::cancel() { static_cast<detail::Group&>(detail::StandingCrew::of(*this)).cancel(); }
+void TaskGroup::cancel() {
+  static_cast<detail::TaskGroupState&>(detail::ReusableGroup::of(*this)).cancel();
+}
 
 }  // namespace takt

@@ -7,9 +7,9 @@
 #include <span>
 #include <utility>
 
+#include "core/runtime.hpp"
 #include "inspect/thread_name.hpp"
-#include "runtime/host.hpp"
-#include "runtime/runtime.hpp"
+#include "named/named_state.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
@@ -18,28 +18,28 @@ namespace {
 
 std::size_t queued_on(Context& context) {
   std::size_t count = 0;
-  for (const Priority priority : all_priorities) count += context.lanes.tasks(priority).size();
-  context.runtime.hosts().for_each([&](Host& host) {
-    if (host.duty().server() != &context) return;
-    for (Port& port : host.ports()) count += port.queue().size();
+  for (const Priority priority : all_priorities) count += context.run_queues.tasks(priority).size();
+  context.runtime.named_threads().for_each([&](NamedState& named) {
+    if (named.consumer().server() != &context) return;
+    for (NamedQueue& named_queue : named.named_queues()) count += named_queue.queue().size();
   });
   return count;
 }
 
 std::vector<ThreadStats> thread_stats(Runtime& runtime) {
-  runtime.roster().await_expected();
-  const TickRate time = runtime.watchers().tick_rate();
+  runtime.thread_registry().await_expected();
+  const TickRate time = runtime.trace_control().tick_rate();
   std::multimap<int, ThreadStats> by_index;
   runtime.contexts().for_each([&](Context& context) {
-    const Meter& meter = context.meter;
+    const ThreadCounters& counters = context.counters;
     ThreadStats stats{.name = thread_name(context),
-                      .tasks = has_probes ? meter.tasks.value() : 0,
-                      .steals = context.lanes.steals().value(),
-                      .wake_ups = meter.wake_ups.value(),
+                      .tasks = has_probes ? counters.tasks.value() : 0,
+                      .steals = context.run_queues.steals().value(),
+                      .wake_ups = counters.wake_ups.value(),
                       .queued = queued_on(context),
-                      .busy = time(meter.spent_on(Activity::busy)),
-                      .stalled = time(meter.spent_on(Activity::stalled)),
-                      .submitting = time(meter.spent_on(Activity::submitting))};
+                      .busy = time(counters.spent_on(Activity::busy)),
+                      .stalled = time(counters.spent_on(Activity::stalled)),
+                      .submitting = time(counters.spent_on(Activity::submitting))};
     const ThreadInfo* const identity = context.identity.load(seq_cst);
     const bool has_figures = stats.tasks + stats.wake_ups + stats.queued != 0 ||
                              (stats.busy + stats.stalled + stats.submitting).count() != 0;
@@ -80,8 +80,8 @@ Stats Scheduler::stats() const {
   return {.threads = detail::thread_stats(*impl_), .frames = detail::frame_stats(impl_->frames())};
 }
 
-void Scheduler::set_timing(bool on) { impl_->watchers().set_timing(on); }
+void Scheduler::set_timing(bool on) { impl_->trace_control().set_timing(on); }
 
-bool Scheduler::timing() const noexcept { return impl_->watchers().is_timing(); }
+bool Scheduler::timing() const noexcept { return impl_->trace_control().is_timing(); }
 
 }  // namespace takt

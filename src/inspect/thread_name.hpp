@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runtime/context.hpp"
+#include "thread/context.hpp"
 
 namespace takt::detail {
 

@@ -6,13 +6,13 @@
 #include <span>
 #include <utility>
 
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "core/runtime.hpp"
+#include "dependency/group.hpp"
 #include "inspect/thread_name.hpp"
-#include "runtime/activation.hpp"
-#include "runtime/crew.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/host.hpp"
-#include "runtime/runtime.hpp"
-#include "runtime/stall.hpp"
+#include "named/named_state.hpp"
+#include "wait/blocked_wait.hpp"
 
 namespace takt::detail {
 namespace {
@@ -22,11 +22,11 @@ constexpr std::size_t most_needs = 4096;
 
 const char* noun_of(const Node& node) noexcept {
   if (node.kind() == Job::Kind::event) return "event";
-  return node.kind() == Job::Kind::group ? "group or pipe" : "task";
+  return node.kind() == Job::Kind::reusable_group ? "group or pipe" : "task";
 }
 
-std::string title_of_errand(const Context& context) {
-  const auto [text, line] = context.errand.get();
+std::string title_of_current_command(const Context& context) {
+  const auto [text, line] = context.current_command.get();
   if (text == nullptr) return "another task";
   return line != 0 ? "the task from " + place_in_source(text, line) : quoted_task(Label{text});
 }
@@ -67,23 +67,23 @@ std::string WaitGraph::title_of(const Node& node) {
 
 void WaitGraph::add_sleeper(Context& context) {
   const std::lock_guard lock{context.inspection_lock};
-  if (context.stall == nullptr) return;
+  if (context.blocked_wait == nullptr) return;
   Sleeper& sleeper = sleepers_.emplace_back();
   sleeper.context = &context;
   sleeper.name = thread_name(context);
-  sleeper.since = context.stall->since();
-  sleeper.has_timeout = context.stall->is_excused();
-  if (Job& subject = context.stall->subject(); subject.kind() == Job::Kind::piece) {
-    sleeper.piece = &subject;
+  sleeper.since = context.blocked_wait->since();
+  sleeper.has_timeout = context.blocked_wait->is_excused();
+  if (Job& subject = context.blocked_wait->subject(); subject.kind() == Job::Kind::raw_job) {
+    sleeper.raw_job = &subject;
     sleeper.subject = "its call of \"" + std::string{subject.label().name()} + '"';
   } else {
     sleeper.goal = &static_cast<Node&>(subject);
     keep(*sleeper.goal);
   }
-  for (const Activation* at = context.stall->activation(); at != nullptr; at = at->below()) {
+  for (const Activation* at = context.blocked_wait->activation(); at != nullptr; at = at->below()) {
     if (sleeper.stack.empty()) sleeper.inside = quoted_task(at->job().label());
     sleeper.stack.push_back({.job = &at->job(),
-                             .crew = at->crew() != nullptr ? &at->crew()->node() : nullptr,
+                             .group = at->group() != nullptr ? &at->group()->node() : nullptr,
                              .queue = at->queue(),
                              .queue_home = at->queue() != nullptr ? at->queue()->home() : nullptr});
   }
@@ -100,7 +100,7 @@ WaitGraph::Vertex WaitGraph::read(const Sleeper& sleeper) const {
     vertex.needs.push_back({sleeper.goal, waited});
   } else if (const std::string words = waited + ' ' + sleeper.subject + ", of which a part is on";
              !add_holders(vertex, words,
-                          [&](const Entry& entry) { return entry.job == sleeper.piece; })) {
+                          [&](const Entry& entry) { return entry.job == sleeper.raw_job; })) {
     vertex.cause = "it " + words + " a thread that is busy or blocked outside takt";
   }
   return vertex;
@@ -112,12 +112,12 @@ WaitGraph::Vertex WaitGraph::read(Node& node) {
   if (phase >= Phase::done) return vertex;
   if (node.kind() == Job::Kind::event) {
     vertex.cause = why_not_triggered(node);
-  } else if (node.kind() == Job::Kind::group ||
-             (node.kind() == Job::Kind::crew && phase == Phase::running)) {
+  } else if (node.kind() == Job::Kind::reusable_group ||
+             (node.kind() == Job::Kind::group_task && phase == Phase::running)) {
     add_parts(vertex, node);
   } else if (phase == Phase::ready) {
     vertex.cause = why_unstarted(node.priority());
-  } else if (phase == Phase::pinned) {
+  } else if (phase == Phase::in_queue) {
     add_queue(vertex, node);
   } else if (phase != Phase::running) {
     add_prerequisites(vertex, node);
@@ -130,12 +130,12 @@ WaitGraph::Vertex WaitGraph::read(Node& node) {
 
 void WaitGraph::add_prerequisites(Vertex& vertex, Node& node) {
   const State state = node.state().lock();
-  const OnExit unlock{[&] { node.state().unlock(state, state.is_watched()); }};
+  const OnExit unlock{[&] { node.state().unlock(state, state.has_waiters()); }};
   std::span<Edge> edges;
   const char* words = node.is_queued_when_ready() ? "starts after" : "needs";
   if (state.phase() == Phase::blocked) edges = node.edges();
   if (state.phase() == Phase::finishing) {
-    edges = {&node.tail().edge, 1};
+    edges = {&node.children_edge().edge, 1};
     words = "completes after";
   }
   for (const Edge& edge : edges) {
@@ -146,14 +146,15 @@ void WaitGraph::add_prerequisites(Vertex& vertex, Node& node) {
 }
 
 void WaitGraph::add_parts(Vertex& vertex, Node& node) {
-  Crew& crew = Crew::of(node);
-  crew.visit_members([&](Crew::Member& member) {
+  Group& group = Group::of(node);
+  group.visit_members([&](Group::Member& member) {
     add_need(vertex, *Access::node(member.task()), "includes");
     return vertex.needs.size() < most_needs;
   });
-  add_holders(vertex, "has a part running on",
-              [&](const Entry& entry) { return entry.crew == &node || entry.queue_home == &node; });
-  if (vertex.needs.empty() && !crew.is_idle()) {
+  add_holders(vertex, "has a part running on", [&](const Entry& entry) {
+    return entry.group == &node || entry.queue_home == &node;
+  });
+  if (vertex.needs.empty() && !group.is_idle()) {
     vertex.cause = "its parts are queued, or on threads that are busy or blocked outside takt";
   }
 }
@@ -162,8 +163,8 @@ void WaitGraph::add_queue(Vertex& vertex, Node& node) {
   OrderedQueue* queue = nullptr;
   {
     const State state = node.state().lock();
-    const OnExit unlock{[&] { node.state().unlock(state, state.is_watched()); }};
-    if (state.phase() != Phase::pinned) return;
+    const OnExit unlock{[&] { node.state().unlock(state, state.has_waiters()); }};
+    if (state.phase() != Phase::in_queue) return;
     queue = node.queue();
     if (!queue->is_named()) keep(*queue->home());
   }
@@ -181,29 +182,29 @@ void WaitGraph::add_queue(Vertex& vertex, Node& node) {
         "it " + place + ", behind tasks that are queued, or busy or blocked outside takt";
     return;
   }
-  Host& host = static_cast<Port*>(queue)->host();
-  const std::string state = state_of(host);
+  NamedState& named = static_cast<NamedQueue*>(queue)->named();
+  const std::string state = state_of(named);
   if (!state.empty()) vertex.cause = "it " + place + ", " + state;
   for (const Sleeper& sleeper : sleepers_) {
-    if (sleeper.context == host.duty().server())
+    if (sleeper.context == named.consumer().server())
       vertex.needs.push_back({&sleeper, place + ", to be served by"});
   }
 }
 
-std::string WaitGraph::state_of(Host& host) const {
-  if (host.has_crashed()) return "which has crashed: " + host.error();
-  const Context* const server = host.duty().server();
+std::string WaitGraph::state_of(NamedState& named) const {
+  if (named.has_crashed()) return "which has crashed: " + named.error();
+  const Context* const server = named.consumer().server();
   if (server == nullptr)
     return "which nobody serves: it is not started or attached, and no fallback is";
   if (std::ranges::find(sleepers_, server, &Sleeper::context) != sleepers_.end()) return {};
   if (server->is_present())
-    return "whose thread is busy, or blocked outside takt, in " + title_of_errand(*server);
+    return "whose thread is busy, or blocked outside takt, in " + title_of_current_command(*server);
   return "which nobody serves just now: " + thread_name(*server) +
          " is attached, but is not pumping";
 }
 
 std::string WaitGraph::why_unstarted(Priority priority) const {
-  Workers& workers = runtime_->workers();
+  WorkerPool& workers = runtime_->workers();
   if (workers.count() == 0) return "it is ready, but with 0 workers only a wait or a pump runs it";
   if (workers.census().missing == workers.count())
     return "it is ready, but every worker is blocked, with no standby thread in its place";

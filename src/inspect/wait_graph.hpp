@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "os/os.hpp"
-#include "runtime/context.hpp"
-#include "runtime/route.hpp"
 #include "takt/detail/function_ref.hpp"
 #include "task/node.hpp"
+#include "task/route.hpp"
+#include "thread/context.hpp"
 
 namespace takt::detail {
 
@@ -45,13 +45,13 @@ class WaitGraph {
   /// As in `event "loaded"`.
   [[nodiscard]] static std::string title_of(const Node& node);
   /// Why a named thread is not getting on with its queues; empty if it is asleep in a wait.
-  [[nodiscard]] std::string state_of(Host& host) const;
+  [[nodiscard]] std::string state_of(NamedState& named) const;
 
  private:
   // One activation on a sleeper's stack. These addresses are only compared.
   struct Entry {
     const Job* job;
-    const Node* crew;
+    const Node* group;
     const OrderedQueue* queue;
     const Node* queue_home;
   };
@@ -62,7 +62,7 @@ class WaitGraph {
     os::Deadline since;
     bool has_timeout = false;
     Node* goal = nullptr;
-    const Job* piece = nullptr;  // of its loop or join, if it has no goal
+    const Job* raw_job = nullptr;  // of its loop or join, if it has no goal
     std::string subject;
     std::string inside;  // the innermost task
     std::vector<Entry> stack;

@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/runtime.hpp"
 #include "inspect/wait_graph.hpp"
-#include "runtime/host.hpp"
-#include "runtime/runtime.hpp"
+#include "named/named_state.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
@@ -100,20 +100,20 @@ class Inquiry {
 
 std::string on_named_threads(Runtime& runtime, const WaitGraph& graph) {
   std::string text;
-  runtime.hosts().for_each([&](Host& host) {
-    if (host.is_closed()) return;
-    if (host.has_crashed()) {
-      text += "Nothing runs on " + host.describe() + ", " + graph.state_of(host) + ".\n";
-    } else if (host.has_work() && !host.is_served()) {
-      const std::string state = graph.state_of(host);
-      if (!state.empty()) text += "Tasks are queued for " + host.describe() + ", " + state + ".\n";
+  runtime.named_threads().for_each([&](NamedState& named) {
+    if (named.is_closed()) return;
+    if (named.has_crashed()) {
+      text += "Nothing runs on " + named.describe() + ", " + graph.state_of(named) + ".\n";
+    } else if (named.has_work() && !named.is_served()) {
+      const std::string state = graph.state_of(named);
+      if (!state.empty()) text += "Tasks are queued for " + named.describe() + ", " + state + ".\n";
     }
   });
   return text;
 }
 
 std::string on_workers(Runtime& runtime) {
-  const Workers::Census census = runtime.workers().census();
+  const WorkerPool::Census census = runtime.workers().census();
   if (census.missing == 0 || runtime.is_closed()) return {};
   return "Workers blocked: " + std::to_string(census.blocked) + ", of which " +
          std::to_string(census.missing) + " without a replacement, as " +

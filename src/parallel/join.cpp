@@ -3,35 +3,35 @@
 #include <exception>
 #include <utility>
 
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "core/entry_scope.hpp"
+#include "core/runtime.hpp"
+#include "exec/execute.hpp"
 #include "parallel/await_helpers.hpp"
-#include "runtime/activation.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/execute.hpp"
-#include "runtime/presence.hpp"
-#include "runtime/runtime.hpp"
 
 namespace takt::detail {
 namespace {
 
 // The second half of a join. It stays on the caller's stack, and is called directly unless stolen.
-class Branch : public Piece {
+class Branch : public RawJob {
  public:
   Branch(Context& owner, const FunctionRef<void()>& fn) noexcept
-      : Piece(&run_stolen, Label{"join", owner.fork_priority}),
+      : RawJob(&run_stolen, Label{"join", owner.fork_priority}),
         fn_(&fn),
         owner_(&owner),
-        forks_(&owner.lanes.forks(owner.fork_priority)),
+        forks_(&owner.run_queues.forks(owner.fork_priority)),
         origin_(owner.activation) {}
 
   TAKT_FAST_PATH void offer() {
-    forks_->push_or_hide(this, [](Job& job) {
+    forks_->push_private(this, [](Job& job) {
       Context& owner = *static_cast<Branch&>(job).owner_;
       owner.runtime.announce_fork(job.priority());
-      owner.pass_turn();
+      owner.yield_point();
     });
   }
 
-  [[nodiscard]] bool take_back_if_hidden() noexcept { return forks_->pop_if_hidden(this); }
+  [[nodiscard]] bool take_back_if_private() noexcept { return forks_->pop_if_private(this); }
   [[nodiscard]] bool take_back() noexcept { return forks_->pop() != nullptr; }
 
   TAKT_SLOW_PATH bool take_back_or_await() {
@@ -51,8 +51,8 @@ class Branch : public Piece {
   }
 
  private:
-  static void run_stolen(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
-    auto& branch = static_cast<Branch&>(piece);
+  static void run_stolen(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
+    auto& branch = static_cast<Branch&>(raw_job);
     Context& owner = *branch.owner_;
     branch.thief_.store(&context, release);  // pairs with `help_thief`
     {
@@ -67,16 +67,17 @@ class Branch : public Piece {
   bool help_thief() noexcept {
     Context* const thief = thief_.load(acquire);  // pairs with `run_stolen`
     if (thief == nullptr) return false;
-    Job* const job =
-        thief->lanes.forks(priority()).steal_if([this](Job& fork) { return is_ancestor_of(fork); });
+    Job* const job = thief->run_queues.forks(priority()).steal_if([this](Job& fork) {
+      return is_ancestor_of(fork);
+    });
     if (job == nullptr) return false;
-    const Presence presence{*owner_};
+    const EntryScope entry{*owner_};
     return run_job(*owner_, *job);
   }
 
   // The joins that `fork` descends from cannot return while it is in a frozen deque.
   [[nodiscard]] bool is_ancestor_of(Job& fork) const noexcept {
-    if (!static_cast<Piece&>(fork).does(&run_stolen)) return false;
+    if (!static_cast<RawJob&>(fork).does(&run_stolen)) return false;
     for (const Activation* at = static_cast<Branch&>(fork).origin_; at != nullptr;
          at = at->origin()) {
       if (&at->job() == this) return true;
@@ -103,7 +104,7 @@ Fork::Fork(Runtime& runtime, FunctionRef<void()> second) : second_(second) {
 
 bool Fork::take_back() {
   auto& branch = stored<Branch>(branch_.data());
-  return branch.take_back_if_hidden() || branch.take_back_or_await();
+  return branch.take_back_if_private() || branch.take_back_or_await();
 }
 
 void Fork::finish_anyway() noexcept {

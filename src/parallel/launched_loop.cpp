@@ -5,25 +5,25 @@
 #include <exception>
 #include <optional>
 
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "core/runtime.hpp"
+#include "dependency/group.hpp"
+#include "dependency/submit.hpp"
 #include "parallel/plan.hpp"
 #include "parallel/stripes.hpp"
-#include "runtime/activation.hpp"
-#include "runtime/crew.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/runtime.hpp"
-#include "runtime/submit.hpp"
 #include "takt/detail/loop.hpp"
 
 namespace takt::detail {
 namespace {
 
-// The crew behind `launch_for`. Its pieces are invitations, all the same one, and whoever takes the
-// last of them ends the task: no thread waits for another.
-class LaunchedLoop final : public Crew {
+// The group behind `launch_for`. Its pieces are invitations, all the same one, and whoever takes
+// the last of them ends the task: no thread waits for another.
+class LaunchedLoop final : public Group {
  public:
   LaunchedLoop(Node& node, Context& context, const LoopOptions& options, std::size_t count,
                Body body, CallChunk call)
-      : Crew(node), invitation_(&help, node.label(), this), type_(body.type), call_(call) {
+      : Group(node), invitation_(&help, node.label(), this), type_(body.type), call_(call) {
     if (count != 0) plan_ = plan_loop(context.runtime, options, count);
     const std::size_t offset = round_up(plan_.stripes * sizeof(Stripes::Cursor), type_->alignment);
     block_ = context.heap.allocate(offset + type_->size,
@@ -47,8 +47,8 @@ class LaunchedLoop final : public Crew {
     work(context, *stripes_);
   }
 
-  static void help(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
-    auto& loop = static_cast<LaunchedLoop&>(*piece.crew());
+  static void help(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
+    auto& loop = static_cast<LaunchedLoop&>(*raw_job.group());
     if (loop.stripes_) loop.work(context, *loop.stripes_);
     loop.retire(context);
   }
@@ -66,7 +66,7 @@ class LaunchedLoop final : public Crew {
         do {
           if (is_cancelled()) return note(Status::cancelled);
           call_(storage_, chunk);
-          context.pass_turn();
+          context.yield_point();
         } while (walk.next(chunk));
       });
       if (error) note(error);
@@ -78,7 +78,7 @@ class LaunchedLoop final : public Crew {
   std::size_t invite(Context& context, std::size_t slot) noexcept {
     const std::size_t count = plan_.invitations(slot);
     if (guarded([&] {
-          context.lanes.tasks(invitation_.priority()).reserve(Stripes::most_invitations);
+          context.run_queues.tasks(invitation_.priority()).reserve(Stripes::most_invitations);
         }))
       return 0;
     for (std::size_t at = 0; at < count; ++at) {
@@ -93,7 +93,7 @@ class LaunchedLoop final : public Crew {
     if (invited == 0) return;
     const auto is_own = [this](Job& job) { return &job == &invitation_; };
     std::array<Job*, 64> found{};
-    JobDeque& own = context.lanes.tasks(invitation_.priority());
+    JobDeque& own = context.run_queues.tasks(invitation_.priority());
     for (JobDeque::Search search; invited != 0 && !search.finished && !own.empty();) {
       for (std::size_t count = own.extract(search, is_own, found); count != 0; --count) {
         retire(context);
@@ -102,7 +102,7 @@ class LaunchedLoop final : public Crew {
     }
   }
 
-  Piece invitation_;
+  RawJob invitation_;
   const BodyType* type_;
   CallChunk call_;
   Stripes::Plan plan_{};
@@ -117,8 +117,8 @@ class LaunchedLoop final : public Crew {
 Node& make_loop_node(Context& context, const LoopOptions& options, Site site, const NodeList& after,
                      std::size_t count, Body body, CallChunk call) {
   const Label as_task{{options.name, options.priority.value_or(context.fork_priority)}, site};
-  return make_resident<LaunchedLoop>(context, Job::Kind::crew, as_task, after, 1, context, options,
-                                     count, body, call)
+  return make_with_payload<LaunchedLoop>(context, Job::Kind::group_task, as_task, after, 1, context,
+                                         options, count, body, call)
       .node();
 }
 

@@ -2,9 +2,9 @@
 
 #include <cstddef>
 
-#include "runtime/context.hpp"
 #include "takt/chunk.hpp"
 #include "takt/detail/core.hpp"
+#include "thread/context.hpp"
 
 namespace takt::detail {
 

@@ -6,13 +6,13 @@
 #include <exception>
 #include <utility>
 
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "core/runtime.hpp"
 #include "parallel/await_helpers.hpp"
 #include "parallel/plan.hpp"
 #include "parallel/shifts.hpp"
 #include "parallel/stripes.hpp"
-#include "runtime/activation.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/runtime.hpp"
 
 namespace takt::detail {
 namespace {
@@ -26,7 +26,7 @@ os::Clock::duration tick_period_to_heed(const Runtime& runtime) noexcept {
 // invites more. It is pooled and counted, as an invitation may be taken up after the call has
 // returned: the body and the origin are on the caller's stack, and only the holder of a chunk may
 // touch them.
-class alignas(cache_line) Loop : public Piece {
+class alignas(cache_line) Loop : public RawJob {
  public:
   static Loop& make(Context& caller, Label label, const Stripes::Plan& plan, ChunkFn body) {
     const std::size_t size = sizeof(Loop) + plan.stripes * sizeof(Stripes::Cursor);
@@ -54,14 +54,14 @@ class alignas(cache_line) Loop : public Piece {
 
  private:
   Loop(Context& caller, Label label, const Stripes::Plan& plan, ChunkFn body) noexcept
-      : Piece(&help, label),
+      : RawJob(&help, label),
         body_(body),
         caller_(&caller),
         origin_(caller.activation),
         stripes_(plan, cursors()) {}
 
-  static void help(Context& context, Piece& piece, Handoff /*handoff*/) noexcept {
-    auto& loop = static_cast<Loop&>(piece);
+  static void help(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
+    auto& loop = static_cast<Loop&>(raw_job);
     loop.prefetch();
     const std::size_t slot = loop.slots_taken_.fetch_add(1, relaxed);  // only a number
     Shifts<> shifts{loop.stripes_, slot, tick_period_to_heed(context.runtime)};
@@ -108,7 +108,7 @@ class alignas(cache_line) Loop : public Piece {
   std::size_t invitations(Context& context, std::size_t slot) noexcept {
     const std::size_t count = stripes_.plan().invitations(slot);
     const auto reserve = [&] {
-      context.lanes.forks(priority()).reserve(Stripes::most_invitations);
+      context.run_queues.forks(priority()).reserve(Stripes::most_invitations);
     };
     return count == 0 || guarded(reserve) ? 0 : count;
   }
@@ -116,7 +116,7 @@ class alignas(cache_line) Loop : public Piece {
   // Each invitation needs a reference.
   void invite(Context& context, std::size_t slot, std::size_t count) noexcept {
     if (count == 0) return;
-    for (std::size_t at = 0; at < count; ++at) context.lanes.forks(priority()).push(this);
+    for (std::size_t at = 0; at < count; ++at) context.run_queues.forks(priority()).push(this);
     Runtime& runtime = context.runtime;
     const int running = runtime.workers().idle().awake() + (caller_->is_worker() ? 0 : 1);
     const bool is_crowded = stripes_.plan().is_brief && running >= runtime.usable_cpus();
@@ -125,7 +125,7 @@ class alignas(cache_line) Loop : public Piece {
 
   std::size_t withdraw(Context& context, std::size_t invited) noexcept {
     std::size_t count = 0;
-    while (count < invited && context.lanes.forks(priority()).pop() != nullptr) ++count;
+    while (count < invited && context.run_queues.forks(priority()).pop() != nullptr) ++count;
     return count;
   }
 
@@ -136,7 +136,7 @@ class alignas(cache_line) Loop : public Piece {
     std::exception_ptr error = guarded([&] {
       do {
         items += chunk.end - chunk.begin;
-        context.pass_turn();
+        context.yield_point();
         body_(chunk);
       } while (walk.next(chunk));
     });
@@ -203,13 +203,13 @@ void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, C
   Context& context = runtime.context();
   const Label label{options.name != nullptr ? options.name : "loop",
                     options.priority.value_or(context.fork_priority)};
-  const Piece description{nullptr, label};
+  const RawJob description{nullptr, label};
   const Probe probe{context, Mark::loop_began, &description};
   Stripes::Plan plan = plan_loop(runtime, options, count);
   if (plan.slots == 1 || (runtime.is_stopping() && context.activation == nullptr)) {
     return body({0, count, 0});
   }
-  const double predicted = plan.grains() >= least_grains_to_predict && !runtime.turns().is_on()
+  const double predicted = plan.grains() >= least_grains_to_predict && !runtime.schedule().is_on()
                                ? context.loop_costs.predict(body.type_id(), count)
                                : LoopCosts::unknown;
   if (predicted < shortest_shared_loop) return run_tiny(context, label, options, count, body);

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstddef>
 
+#include "base/ticks.hpp"
+#include "core/runtime.hpp"
 #include "parallel/stripes.hpp"
-#include "runtime/runtime.hpp"
-#include "sync/ticks.hpp"
 #include "takt/chunk.hpp"
 
 namespace takt::detail {

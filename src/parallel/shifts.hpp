@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <utility>
 
+#include "base/cpu.hpp"
 #include "os/os.hpp"
 #include "parallel/stripes.hpp"
-#include "sync/cpu.hpp"
 
 namespace takt::detail {
 

@@ -5,8 +5,8 @@
 #include <limits>
 #include <new>
 
-#include "sync/atomic.hpp"
-#include "sync/cpu.hpp"
+#include "base/atomic.hpp"
+#include "base/cpu.hpp"
 #include "takt/chunk.hpp"
 
 namespace takt::detail {

@@ -1,2 +1,3 @@
 target_sources(takt PRIVATE
-  pool.cpp)
+  worker.cpp
+  worker_pool.cpp)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/cpu.hpp"
 #include "os/os.hpp"
-#include "sync/cpu.hpp"
 
 namespace takt::detail {
 

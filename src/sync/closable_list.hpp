@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sync/atomic.hpp"
+#include "base/atomic.hpp"
 
 namespace takt::detail {
 

@@ -8,11 +8,11 @@
 #include <optional>
 #include <span>
 
+#include "base/atomic.hpp"
+#include "base/cpu.hpp"
 #include "os/os.hpp"
-#include "sync/atomic.hpp"
 #include "sync/backoff.hpp"
-#include "sync/cpu.hpp"
-#include "sync/ring.hpp"
+#include "sync/deque_buffer.hpp"
 
 namespace takt::detail {
 
@@ -27,7 +27,7 @@ namespace takt::detail {
 template <class T>
 class Deque {
  public:
-  using Index = typename Ring<T>::Index;
+  using Index = typename DequeBuffer<T>::Index;
 
   /// How far a search from the newest item towards the oldest has come.
   struct Search {
@@ -38,10 +38,10 @@ class Deque {
   /// `capacity` is a power of two. Only growth beyond it draws on `memory`.
   Deque(std::pmr::memory_resource& memory, Index capacity, Index first = 0)
       : top_(top_word(first, 0)), bottom_(first), known_top_(first), memory_(&memory) {
-    use(Ring<T>::make(*std::pmr::new_delete_resource(), capacity, nullptr));
+    use(DequeBuffer<T>::make(*std::pmr::new_delete_resource(), capacity, nullptr));
   }
 
-  ~Deque() { Ring<T>::destroy(ring_.load(relaxed)); }
+  ~Deque() { DequeBuffer<T>::destroy(ring_.load(relaxed)); }
   Deque(const Deque&) = delete;
   Deque& operator=(const Deque&) = delete;
 
@@ -57,39 +57,41 @@ class Deque {
   /// Needs room from `reserve`.
   TAKT_FAST_PATH void push(T* item) noexcept { push(own_slots_, bottom_.load(relaxed), item); }
 
-  /// Lets `push_or_hide` hide items, once it has made `raid_cost` pushes since the last raid.
-  void allow_hiding(Index raid_cost) noexcept {
-    raid_cost_ = raid_cost;
-    open_pushes_.store(raid_cost, relaxed);
+  /// Lets `push_private` hide items, once it has made `forced_publish_cost` pushes since the last
+  /// forced publish.
+  void allow_private_pushes(Index forced_publish_cost) noexcept {
+    forced_publish_cost_ = forced_publish_cost;
+    public_pushes_left_.store(forced_publish_cost, relaxed);
   }
 
   /// Like `reserve` and `push`, and then calls `announce`. It does not if nobody can take the item
   /// below without seeing this one too, so that whoever was told of that need not be told of this.
-  TAKT_FAST_PATH void push_or_hide(T* item, std::invocable<T&> auto announce) {
+  TAKT_FAST_PATH void push_private(T* item, std::invocable<T&> auto announce) {
     const Slots slots = own_slots_;
     const Index bottom = bottom_.load(relaxed);
-    if (bottom - known_top_ > slots.mask || !slots.hides(bottom - 1))
+    if (bottom - known_top_ > slots.mask || !slots.holds_private(bottom - 1))
       return push_and_announce(item, announce);
-    push(slots, bottom, hidden(item));
+    push(slots, bottom, as_private(item));
     light_fence();
     const Word top = top_.load(acquire);  // pairs with `thaw`
-    if (is_frozen(top) || distance(index_of(top), bottom) <= least_in_view ||
-        !slots.hides(bottom - 1) || slots.hides(index_of(top) + least_in_view - 1)) [[unlikely]] {
-      reveal_and_announce(item, announce);
+    if (is_frozen(top) || distance(index_of(top), bottom) <= least_public ||
+        !slots.holds_private(bottom - 1) || slots.holds_private(index_of(top) + least_public - 1))
+        [[unlikely]] {
+      publish_and_announce(item, announce);
     }
   }
 
   /// Takes back `item`, whose push has had no pop yet, if it is the newest and no thief has
   /// revealed it or is about to. A stale slot may look hidden, but holds only an item that has had
   /// its pop.
-  [[nodiscard]] TAKT_FAST_PATH bool pop_if_hidden(T* item) noexcept {
+  [[nodiscard]] TAKT_FAST_PATH bool pop_if_private(T* item) noexcept {
     const Index last = bottom_.load(relaxed) - 1;
     const Atomic<T*>& slot = own_slots_[last];
-    if (slot.load(relaxed) != hidden(item)) return false;
+    if (slot.load(relaxed) != as_private(item)) return false;
     bottom_.store(last, release);  // as in `push`
     light_fence();
     // The first pairs with `thaw`.
-    if (!is_frozen(top_.load(acquire)) && is_hidden(slot.load(relaxed))) [[likely]] {
+    if (!is_frozen(top_.load(acquire)) && is_private(slot.load(relaxed))) [[likely]] {
       return true;
     }
     bottom_.store(last + 1, release);  // as in `push`
@@ -99,7 +101,7 @@ class Deque {
   /// Takes the newest item, or gives null if there is none.
   TAKT_FAST_PATH T* pop() noexcept {
     if (empty()) return nullptr;
-    T* const item = own_slots_.hides(bottom_.load(relaxed) - 1) ? nullptr : pop_last_slot();
+    T* const item = own_slots_.holds_private(bottom_.load(relaxed) - 1) ? nullptr : pop_last_slot();
     return item != nullptr ? item : pop_slowly();
   }
 
@@ -148,8 +150,8 @@ class Deque {
       }
       T* const item = ring_.load(acquire)->slot(index_of(top)).load(acquire);  // `use`, `push`
       prefetch_to_read(item);
-      if (is_hidden(item)) [[unlikely]] {
-        raid();
+      if (is_private(item)) [[unlikely]] {
+        force_publish();
       } else if (top_.compare_exchange_strong(top, top + one_item, seq_cst) && item != nullptr) {
         return item;
       }
@@ -173,7 +175,7 @@ class Deque {
 
   /// The same for one item, hidden or not. Gives null if there is none.
   T* steal_if(std::predicate<T&> auto wanted) noexcept {
-    if (!empty() && is_hidden(oldest_slot().load(relaxed))) raid();
+    if (!empty() && is_private(oldest_slot().load(relaxed))) force_publish();
     T* item = nullptr;
     steal_while(wanted, {&item, 1});
     return item;
@@ -209,24 +211,25 @@ class Deque {
   }
 
   // A null slot is a gap, and an odd one holds a hidden item.
-  static bool is_hidden(const T* item) noexcept {
+  static bool is_private(const T* item) noexcept {
     return reinterpret_cast<std::uintptr_t>(item) % 2 != 0;
   }
-  static T* hidden(T* item) noexcept {
+  static T* as_private(T* item) noexcept {
     return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(item) + 1);
   }
-  static T* unhidden(T* item) noexcept {
-    return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(item) - (is_hidden(item) ? 1 : 0));
+  static T* as_public(T* item) noexcept {
+    return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(item) - (is_private(item) ? 1 : 0));
   }
 
-  // The owner leaves this many items for thieves. More makes raids rarer, and fences more common.
-  static constexpr std::int32_t least_in_view = 2;
+  // The owner leaves this many items for thieves. More makes forced publishes rarer, and fences
+  // more common.
+  static constexpr std::int32_t least_public = 2;
 
   struct Frozen {
     Index top;
     Index bottom;
     Index freezes;
-    Ring<T>* ring;
+    DequeBuffer<T>* ring;
   };
 
   // The owner's view of the ring. A copy stays in registers across a fence.
@@ -235,8 +238,8 @@ class Deque {
     Index mask;
 
     Atomic<T*>& operator[](Index index) const noexcept { return first[index & mask]; }
-    [[nodiscard]] bool hides(Index index) const noexcept {
-      return is_hidden((*this)[index].load(relaxed));
+    [[nodiscard]] bool holds_private(Index index) const noexcept {
+      return is_private((*this)[index].load(relaxed));
     }
   };
 
@@ -250,15 +253,17 @@ class Deque {
     return ring_.load(acquire)->slot(index_of(top_.load(relaxed)));  // pairs with `use`
   }
 
-  [[nodiscard]] bool may_hide() noexcept {
-    const Index left = open_pushes_.load(relaxed);
-    if (left != 0) open_pushes_.store(left - 1, relaxed);
-    return left == 0 && raid_cost_ && size() >= least_in_view;
+  [[nodiscard]] bool may_push_private() noexcept {
+    const Index left = public_pushes_left_.load(relaxed);
+    if (left != 0) public_pushes_left_.store(left - 1, relaxed);
+    return left == 0 && forced_publish_cost_ && size() >= least_public;
   }
 
   TAKT_SLOW_PATH void push_and_announce(T* item, std::invocable<T&> auto announce) {
     reserve();
-    push(own_slots_.hides(bottom_.load(relaxed) - 1) || may_hide() ? hidden(item) : item);
+    push(own_slots_.holds_private(bottom_.load(relaxed) - 1) || may_push_private()
+             ? as_private(item)
+             : item);
     announce(*item);
   }
 
@@ -291,7 +296,7 @@ class Deque {
     drop_newest_gaps(frozen);
     T* item = nullptr;
     if (frozen.top != frozen.bottom) {
-      item = unhidden(own_slots_[--frozen.bottom].load(relaxed));
+      item = as_public(own_slots_[--frozen.bottom].load(relaxed));
       bottom_.store(frozen.bottom, relaxed);  // published by `thaw`
     }
     thaw(frozen);
@@ -306,25 +311,25 @@ class Deque {
   }
 
   // The owner's way to end the hiding.
-  TAKT_SLOW_PATH void reveal_and_announce(T* item, std::invocable<T&> auto announce) {
-    reveal_and_thaw(freeze());
+  TAKT_SLOW_PATH void publish_and_announce(T* item, std::invocable<T&> auto announce) {
+    publish_and_thaw(freeze());
     announce(*item);
   }
 
   // A thief's.
-  TAKT_SLOW_PATH void raid() noexcept {
+  TAKT_SLOW_PATH void force_publish() noexcept {
     Frozen frozen = freeze();
-    if (!is_hidden(frozen.ring->slot(frozen.top).load(relaxed))) return thaw(frozen);
+    if (!is_private(frozen.ring->slot(frozen.top).load(relaxed))) return thaw(frozen);
     os::fence_every_thread();
     frozen.bottom = bottom_.load(acquire);  // pairs with `push`
-    open_pushes_.store(raid_cost_.value_or(0), relaxed);
-    reveal_and_thaw(frozen);
+    public_pushes_left_.store(forced_publish_cost_.value_or(0), relaxed);
+    publish_and_thaw(frozen);
   }
 
-  void reveal_and_thaw(Frozen frozen) noexcept {
+  void publish_and_thaw(Frozen frozen) noexcept {
     for (Index at = frozen.top; distance(at, frozen.bottom) > 0; ++at) {
       Atomic<T*>& slot = frozen.ring->slot(at);
-      slot.store(unhidden(slot.load(relaxed)), relaxed);  // published by `thaw`
+      slot.store(as_public(slot.load(relaxed)), relaxed);  // published by `thaw`
     }
     thaw(frozen);
   }
@@ -348,7 +353,7 @@ class Deque {
 
   static T* take_if(Atomic<T*>& slot, auto& wanted) noexcept {
     T* const item = slot.load(acquire);  // pairs with `push`
-    if (item == nullptr || is_hidden(item) || !wanted(*item)) return nullptr;
+    if (item == nullptr || is_private(item) || !wanted(*item)) return nullptr;
     slot.store(nullptr, relaxed);  // published by `thaw`
     return item;
   }
@@ -359,7 +364,7 @@ class Deque {
     Index capacity = own_slots_.mask + 1;
     if (needed <= capacity) return;
     while (capacity < needed) capacity *= 2;
-    Ring<T>* const ring = Ring<T>::make(*memory_, capacity, ring_.load(relaxed));
+    DequeBuffer<T>* const ring = DequeBuffer<T>::make(*memory_, capacity, ring_.load(relaxed));
     const Frozen frozen = freeze();
     for (Index at = frozen.top; at != frozen.bottom; ++at) {
       ring->slot(at).store(own_slots_[at].load(relaxed), relaxed);
@@ -368,22 +373,23 @@ class Deque {
     thaw(frozen);
   }
 
-  void use(Ring<T>* ring) noexcept {
+  void use(DequeBuffer<T>* ring) noexcept {
     own_slots_ = {ring->slots(), ring->capacity() - 1};
     ring_.store(ring, release);  // pairs with the load in `steal`
   }
 
   // Written by thieves.
   alignas(cache_line) Atomic<Word> top_;
-  Atomic<Ring<T>*> ring_{nullptr};  // here, so that a thief can fetch a slot beside the bottom
+  Atomic<DequeBuffer<T>*> ring_{
+      nullptr};  // here, so that a thief can fetch a slot beside the bottom
 
   // Written by the owner.
   alignas(cache_line) Atomic<Index> bottom_;
   Index known_top_;  // never ahead of the top; saves reading the thieves' line on each push
   Slots own_slots_{};
   std::pmr::memory_resource* memory_;
-  std::optional<Index> raid_cost_;
-  Atomic<Index> open_pushes_{0};  // before it hides again; relaxed, as any value is safe
+  std::optional<Index> forced_publish_cost_;
+  Atomic<Index> public_pushes_left_{0};  // before it hides again; relaxed, as any value is safe
 };
 
 }  // namespace takt::detail

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "sync/atomic.hpp"
+#include "base/atomic.hpp"
+#include "base/cpu.hpp"
 #include "sync/backoff.hpp"
-#include "sync/cpu.hpp"
 
 namespace takt::detail {
 

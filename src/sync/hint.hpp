@@ -3,8 +3,8 @@
 #include <concepts>
 #include <cstdint>
 
-#include "sync/atomic.hpp"
-#include "sync/cpu.hpp"
+#include "base/atomic.hpp"
+#include "base/cpu.hpp"
 
 namespace takt::detail {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "base/atomic.hpp"
 #include "os/os.hpp"
-#include "sync/atomic.hpp"
 
 namespace takt::detail {
 
@@ -23,7 +23,7 @@ class Parker {
         os::wait_on(word_, asleep, deadline);
       }
     }
-    word_.exchange((asleep & ~(parked | notified)) + one_nap, seq_cst);
+    word_.exchange((asleep & ~(parked | notified)) + one_park, seq_cst);
   }
 
   /// Any thread. What it wrote before is visible when the `park` that this ends has returned.
@@ -34,7 +34,7 @@ class Parker {
 
   /// Any thread. A number that tells this sleep from the next, or none if the owner is not asleep
   /// or has been told to wake.
-  [[nodiscard]] std::optional<std::uint32_t> nap() const noexcept {
+  [[nodiscard]] std::optional<std::uint32_t> park_count() const noexcept {
     const std::uint32_t word = word_.load(seq_cst);
     if ((word & (parked | notified)) != parked) return std::nullopt;
     return word;
@@ -43,7 +43,7 @@ class Parker {
  private:
   static constexpr std::uint32_t notified = 1;
   static constexpr std::uint32_t parked = 2;
-  static constexpr std::uint32_t one_nap = 4;
+  static constexpr std::uint32_t one_park = 4;
 
   Atomic<std::uint32_t> word_{0};
 };

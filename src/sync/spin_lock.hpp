@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sync/atomic.hpp"
+#include "base/atomic.hpp"
 #include "sync/backoff.hpp"
 
 namespace takt::detail {

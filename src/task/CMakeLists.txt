@@ -1,4 +1,2 @@
 target_sources(takt PRIVATE
-  arena.cpp
-  heap.cpp
   node.cpp)

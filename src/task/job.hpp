@@ -7,31 +7,31 @@
 namespace takt::detail {
 
 class Context;
-class Crew;
+class Group;
 
 /// Whether a thread that makes work ready may keep some for itself, and skip the deque.
 enum class Handoff : std::uint8_t { forbidden, allowed };
 
-/// What a deque holds: a `Piece` or a `Node`.
+/// What a deque holds: a `RawJob` or a `Node`.
 class Job {
  public:
   enum class Kind : std::uint8_t {
-    piece,  ///< A `Piece`. The rest are `Node`s.
+    raw_job,  ///< A `RawJob`. The rest are `Node`s.
 
     // Queued when their prerequisites have ended.
     task,        ///< From `launch`.
     post,        ///< From `post`: nobody has a handle, so its exception must go elsewhere.
     resumption,  ///< Resumes a coroutine. It runs however its prerequisite ended.
-    crew,        ///< Starts a `Crew`, and ends when that has finished.
+    group_task,  ///< Starts a `Group`, and ends when that has finished.
 
     // Ended by the thread that ends their prerequisites.
-    all_of,    ///< From `when_all`.
-    first_of,  ///< From `when_any`.
-    follower,  ///< takt's own; its body runs however the prerequisites ended.
+    all_of,        ///< From `when_all`.
+    first_of,      ///< From `when_any`.
+    continuation,  ///< takt's own; its body runs however the prerequisites ended.
 
     // Never queued.
-    event,  ///< Ended from outside.
-    group,  ///< Holds a `Crew` that is used again and again, and so never ends.
+    event,           ///< Ended from outside.
+    reusable_group,  ///< Holds a `Group` that is used again and again, and so never ends.
   };
 
   Job(Kind kind, Label label) noexcept
@@ -48,7 +48,7 @@ class Job {
   }
   [[nodiscard]] Kind kind() const noexcept { return kind_; }
   [[nodiscard]] Priority priority() const noexcept { return priority_; }
-  [[nodiscard]] bool is_queued_when_ready() const noexcept { return kind_ <= Kind::crew; }
+  [[nodiscard]] bool is_queued_when_ready() const noexcept { return kind_ <= Kind::group_task; }
 
  private:
   Label::Identity identity_;
@@ -59,28 +59,28 @@ class Job {
 
 /// Work that nothing can depend on, and that only the thread which takes it from a queue can run: a
 /// posted body, a branch of a join, an invitation to a loop. It needs no state and no counts.
-class Piece : public Job {
+class RawJob : public Job {
  public:
-  /// Runs the piece, and disposes of it. It hands off only to other pieces of its crew.
-  using Step = void (*)(Context&, Piece&, Handoff) noexcept;
+  /// Runs the piece, and disposes of it. It hands off only to other pieces of its group.
+  using Step = void (*)(Context&, RawJob&, Handoff) noexcept;
 
-  Piece(Step step, Label label, Crew* crew = nullptr) noexcept
-      : Job(Kind::piece, label), step_(step), crew_(crew) {}
+  RawJob(Step step, Label label, Group* group = nullptr) noexcept
+      : Job(Kind::raw_job, label), step_(step), group_(group) {}
 
-  /// The crew that `job` is a piece of, if any.
-  static Crew* crew_of(const Job& job) noexcept {
-    return job.kind() == Kind::piece ? static_cast<const Piece&>(job).crew_ : nullptr;
+  /// The group that `job` is a piece of, if any.
+  static Group* group_of(const Job& job) noexcept {
+    return job.kind() == Kind::raw_job ? static_cast<const RawJob&>(job).group_ : nullptr;
   }
-  [[nodiscard]] Crew* crew() const noexcept { return crew_; }
+  [[nodiscard]] Group* group() const noexcept { return group_; }
   [[nodiscard]] bool does(Step step) const noexcept { return step_ == step; }
 
-  void set_crew(Crew* crew) noexcept { crew_ = crew; }
+  void set_group(Group* group) noexcept { group_ = group; }
 
   void run(Context& context, Handoff handoff) noexcept { step_(context, *this, handoff); }
 
  private:
   Step step_;
-  Crew* crew_;
+  Group* group_;
 };
 
 }  // namespace takt::detail

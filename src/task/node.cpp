@@ -4,11 +4,11 @@
 
 namespace takt::detail {
 
-Watch* Node::take_watches() noexcept {
+Waiter* Node::take_waiters() noexcept {
   const State before = state_.lock();
-  Watch* const watches = std::exchange(watches_, nullptr);
+  Waiter* const waiters = std::exchange(waiters_, nullptr);
   state_.unlock(before, false);
-  return watches;
+  return waiters;
 }
 
 TAKT_SLOW_PATH void Node::drop_outcome(Heap* heap, Status status) noexcept {
@@ -16,8 +16,8 @@ TAKT_SLOW_PATH void Node::drop_outcome(Heap* heap, Status status) noexcept {
   release(heap);
 }
 
-TAKT_SLOW_PATH void Node::free_watches(Heap* heap) noexcept {
-  while (watches_ != nullptr) free_pooled(heap, *std::exchange(watches_, watches_->next));
+TAKT_SLOW_PATH void Node::free_waiters(Heap* heap) noexcept {
+  while (waiters_ != nullptr) free_pooled(heap, *std::exchange(waiters_, waiters_->next));
 }
 
 }  // namespace takt::detail

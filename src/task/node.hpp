@@ -5,10 +5,10 @@
 #include <exception>
 #include <span>
 
-#include "sync/atomic.hpp"
+#include "base/atomic.hpp"
+#include "memory/heap.hpp"
 #include "sync/closable_list.hpp"
 #include "takt/detail/body.hpp"
-#include "task/heap.hpp"
 #include "task/job.hpp"
 #include "task/state.hpp"
 
@@ -27,14 +27,14 @@ struct Edge {
 };
 
 /// The edge by which a finishing node waits for its `complete_after` children.
-struct Tail {
+struct ChildrenEdge {
   Edge edge;
   Status body_status;
 };
 
 /// A waiter's note on a node. It is sent back to the waiter when there is work in the node.
-struct Watch {
-  Watch* next;
+struct Waiter {
+  Waiter* next;
   Context* context;
   std::uint64_t wait;  // which of that thread's waits; it may have returned long ago
   Node* node;          // retained once the note is sent
@@ -109,13 +109,13 @@ class Node : public Job {
   [[nodiscard]] OrderedQueue* queue() const noexcept { return next_.queue; }
   void set_queue(OrderedQueue* queue) noexcept { next_.queue = queue; }
   /// Valid while finishing.
-  [[nodiscard]] Tail& tail() const noexcept { return *next_.tail; }
-  void set_tail(Tail& tail) noexcept { next_.tail = &tail; }
+  [[nodiscard]] ChildrenEdge& children_edge() const noexcept { return *next_.children_edge; }
+  void set_children(ChildrenEdge& children_edge) noexcept { next_.children_edge = &children_edge; }
 
   /// Only under the lock.
-  [[nodiscard]] Watch*& watches() noexcept { return watches_; }
+  [[nodiscard]] Waiter*& waiters() noexcept { return waiters_; }
   /// Takes the lock, and all the watches.
-  [[nodiscard]] Watch* take_watches() noexcept;
+  [[nodiscard]] Waiter* take_waiters() noexcept;
 
   /// Relaxed: the caller has a reference, or a lock that keeps one from being released.
   void retain() noexcept { references_.fetch_add(1, relaxed); }
@@ -124,8 +124,8 @@ class Node : public Job {
   TAKT_FAST_PATH void release(Heap* heap) noexcept {
     // Each pairs with the other. Nobody can add a reference to a node that has only the caller's.
     if (references_.load(acquire) == 1 || references_.fetch_sub(1, acq_rel) == 1) {
-      if (watches_ != nullptr) [[unlikely]] {
-        free_watches(heap);
+      if (waiters_ != nullptr) [[unlikely]] {
+        free_waiters(heap);
       }
       Heap::free(heap, block());
     }
@@ -149,7 +149,7 @@ class Node : public Job {
       : Job(kind, label),
         edge_count_high_(static_cast<std::uint8_t>(edges >> 16)),
         edge_count_low_(static_cast<std::uint16_t>(edges)),
-        references_(kind == Kind::group ? 1 : 2),
+        references_(kind == Kind::reusable_group ? 1 : 2),
         state_(State{Phase::blocked, edges, handles}),
         body_(&body) {}
 
@@ -163,7 +163,7 @@ class Node : public Job {
 
   std::byte* block() noexcept { return reinterpret_cast<std::byte*>(this); }
   void drop_outcome(Heap* heap, Status status) noexcept;
-  void free_watches(Heap* heap) noexcept;
+  void free_waiters(Heap* heap) noexcept;
 
   // Not a bit-field, which is written in bytes and read as a word: that read waits for the cache.
   std::uint8_t edge_count_high_;
@@ -174,9 +174,9 @@ class Node : public Job {
   const BodyType* body_;
   union {
     OrderedQueue* queue = nullptr;
-    Tail* tail;
+    ChildrenEdge* children_edge;
   } next_;
-  Watch* watches_ = nullptr;
+  Waiter* waiters_ = nullptr;
 };
 
 /// `Task::status`, where the thread must not pass its turn.

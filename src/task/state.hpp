@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sync/atomic.hpp"
+#include "base/atomic.hpp"
 #include "sync/backoff.hpp"
 #include "takt/task.hpp"
 
@@ -14,7 +14,7 @@ namespace takt::detail {
 enum class Phase : std::uint8_t {
   blocked,    ///< Some prerequisites have not ended.
   ready,      ///< In a deque. Any thread may claim it.
-  pinned,     ///< In an ordered queue. Only that queue's consumer may claim it to run.
+  in_queue,   ///< In an ordered queue. Only that queue's consumer may claim it to run.
   running,    ///< Claimed: one thread owns its body, and will end it.
   finishing,  ///< Its body has returned, and it waits for `complete_after` children.
   done,
@@ -53,9 +53,9 @@ class State {
   }
 
   /// Some waiter wants to hear when there is work in it.
-  [[nodiscard]] bool is_watched() const noexcept { return (word_ & watched) != 0; }
+  [[nodiscard]] bool has_waiters() const noexcept { return (word_ & watched) != 0; }
   /// A prerequisite failed or was cancelled.
-  [[nodiscard]] bool is_spoiled() const noexcept { return (word_ & spoiled) != 0; }
+  [[nodiscard]] bool has_upstream_failed() const noexcept { return (word_ & upstream_failed) != 0; }
   /// `cancel` came after it had started.
   [[nodiscard]] bool is_asked_to_stop() const noexcept { return (word_ & asked_to_stop) != 0; }
 
@@ -66,7 +66,7 @@ class State {
   static constexpr Word phase_bits = 7;
   static constexpr Word locked = 1U << 3;
   static constexpr Word watched = 1U << 4;
-  static constexpr Word spoiled = 1U << 5;
+  static constexpr Word upstream_failed = 1U << 5;
   static constexpr Word asked_to_stop = 1U << 6;
   static constexpr Word one_pending = 1U << 8;
   static constexpr Word one_handle = Word{1} << 32;
@@ -91,10 +91,10 @@ class AtomicState {
   /// What signalling edges led to.
   enum class Signal : std::uint8_t {
     more_to_come,
-    released,    ///< The node is now in the phase that was asked for.
-    spoiled,     ///< The caller has claimed it, and must end it without running it.
-    finished,    ///< It was finishing. The caller has claimed it, and must end it.
-    ended_early  ///< It was claimed while blocked, and that was its last edge.
+    released,         ///< The node is now in the phase that was asked for.
+    upstream_failed,  ///< The caller has claimed it, and must end it without running it.
+    finished,         ///< It was finishing. The caller has claimed it, and must end it.
+    ended_early       ///< It was claimed while blocked, and that was its last edge.
   };
   struct Signalled {
     Signal signal;
@@ -133,10 +133,10 @@ class AtomicState {
   }
 
   /// Counts `edges` prerequisites as ended. After the last, a blocked node goes to phase `next`.
-  Signalled signal(std::uint32_t edges, bool spoil, Phase next) noexcept {
+  Signalled signal(std::uint32_t edges, bool upstream_failure, Phase next) noexcept {
     Signalled result{Signal::more_to_come, State{0}};
     change([&](State now) {
-      result = after_signal(now, edges, spoil, next);
+      result = after_signal(now, edges, upstream_failure, next);
       return when(true, result.state);
     });
     return result;
@@ -174,7 +174,8 @@ class AtomicState {
 
   /// `before` is what `lock` gave.
   void unlock(State before, bool watched) noexcept {
-    const State::Word flips = State::locked | (before.is_watched() != watched ? State::watched : 0);
+    const State::Word flips =
+        State::locked | (before.has_waiters() != watched ? State::watched : 0);
     word_.fetch_xor(flips, seq_cst);
   }
 
@@ -183,12 +184,14 @@ class AtomicState {
     return condition ? std::optional{next} : std::nullopt;
   }
 
-  static Signalled after_signal(State now, std::uint32_t edges, bool spoil, Phase next) noexcept {
-    const State state{(now.word_ - edges * State::one_pending) | (spoil ? State::spoiled : 0)};
+  static Signalled after_signal(State now, std::uint32_t edges, bool upstream_failure,
+                                Phase next) noexcept {
+    const State state{(now.word_ - edges * State::one_pending) |
+                      (upstream_failure ? State::upstream_failed : 0)};
     if (state.pending() != 0) return {Signal::more_to_come, state};
     if (state.phase() == Phase::finishing) return {Signal::finished, state.in(Phase::running)};
     if (state.phase() != Phase::blocked) return {Signal::ended_early, state};
-    if (state.is_spoiled()) return {Signal::spoiled, state.in(Phase::running)};
+    if (state.has_upstream_failed()) return {Signal::upstream_failed, state.in(Phase::running)};
     return {Signal::released, state.in(next)};
   }
 

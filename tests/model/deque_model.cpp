@@ -42,9 +42,9 @@ class Subject {
   }
 
   // True if it was announced.
-  bool push_or_hide() {
+  bool push_private() {
     bool is_announced = false;
-    deque_.push_or_hide(new Item{pushed_++}, [&](Item&) { is_announced = true; });
+    deque_.push_private(new Item{pushed_++}, [&](Item&) { is_announced = true; });
     return is_announced;
   }
 
@@ -52,9 +52,9 @@ class Subject {
   void nest(unsigned depth) {
     if (depth == 0) return;
     auto* const item = new Item{pushed_++};
-    deque_.push_or_hide(item, [](Item&) {});
+    deque_.push_private(item, [](Item&) {});
     nest(depth - 1);
-    Item* const popped = deque_.pop_if_hidden(item) ? item : deque_.pop();
+    Item* const popped = deque_.pop_if_private(item) ? item : deque_.pop();
     expect(popped == item || popped == nullptr);
     consume(popped);
     if (choose(3) == 0) nest(depth - 1);
@@ -118,7 +118,7 @@ MODEL(deque, no_item_leaves_while_it_is_frozen, 15'000) {
 
 MODEL(deque, a_hidden_item_goes_to_one_thread, 10'000) {
   Subject deque{2U << choose(3)};
-  deque->allow_hiding(choose(2));
+  deque->allow_private_pushes(choose(2));
   const Thread thief{[&] { deque.steal(4); }};
   const Thread rival{[&] {
     for (int round = 0; round < 3; ++round)
@@ -130,8 +130,8 @@ MODEL(deque, a_hidden_item_goes_to_one_thread, 10'000) {
 
 MODEL(deque, it_never_looks_empty_while_it_holds_an_unannounced_item, 20'000) {
   Subject deque{4};
-  deque->allow_hiding(0);
-  for (int count = 0; count < 3; ++count) expect(deque.push_or_hide());
+  deque->allow_private_pushes(0);
+  for (int count = 0; count < 3; ++count) expect(deque.push_private());
   const Thread thief{[&] { deque.steal(3); }};
   bool looked_empty = false;
   const Thread sleeper{[&] {
@@ -139,7 +139,7 @@ MODEL(deque, it_never_looks_empty_while_it_holds_an_unannounced_item, 20'000) {
     looked_empty = deque->empty();
   }};
   dawdle();
-  const bool is_announced = deque.push_or_hide();
+  const bool is_announced = deque.push_private();
   sleeper.join();
   expect(is_announced || !looked_empty);
 }

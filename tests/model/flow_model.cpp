@@ -1,4 +1,4 @@
-// What is built on nodes and crews: pipes, graphs, coroutines and timers.
+// What is built on nodes and groups: pipes, graphs, coroutines and timers.
 
 #include <array>
 #include <chrono>

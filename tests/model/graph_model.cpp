@@ -111,7 +111,7 @@ MODEL(graph, a_group_ends_with_its_last_part, 200) {
   });
 }
 
-MODEL(graph, a_waiter_finds_the_pieces_that_a_worker_took_at_once, 100) {
+MODEL(graph, a_waiter_finds_the_raw_jobs_that_a_worker_took_at_once, 100) {
   Scheduler scheduler{with_workers(1)};
   TaskGroup parts{scheduler};
   // Whichever thread takes the first piece, the other must run all the rest.
@@ -153,7 +153,7 @@ MODEL(graph, a_waiter_hears_of_a_part_added_to_its_group, 300) {
 }
 
 // The first piece leaves its worker the credit, so nothing but the deque tells of the third.
-MODEL(graph, a_waiter_hears_of_a_piece_that_was_counted_from_credit, 300) {
+MODEL(graph, a_waiter_hears_of_a_raw_job_that_was_counted_from_credit, 300) {
   Scheduler scheduler{with_workers(1)};
   repeat([&] {
     Latch started;

@@ -1,10 +1,10 @@
-#include "task/heap.hpp"
+#include "memory/heap.hpp"
 
 #include <array>
 #include <memory_resource>
 
+#include "memory/arena.hpp"
 #include "model.hpp"
-#include "task/arena.hpp"
 
 namespace takt::model::heap {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "runtime/errors.hpp"
+#include "base/errors.hpp"
 #include "scheduler.hpp"
 #include "takt/detail/thread_control.hpp"
 

@@ -8,10 +8,10 @@
 #include <functional>
 #include <utility>
 
+#include "base/atomic.hpp"
 #include "checker/checker.hpp"
 #include "checker/registry.hpp"
 #include "os/os.hpp"
-#include "sync/atomic.hpp"
 
 namespace takt::model {
 

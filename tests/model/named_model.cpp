@@ -1,6 +1,6 @@
 // A named thread's mailboxes, duty and parker together.
 
-#include "named/duty.hpp"
+#include "queue/consumer_state.hpp"
 #include "scheduler.hpp"
 #include "sync/parker.hpp"
 
@@ -25,27 +25,27 @@ class Sequence {
 
 // By itself, without the fences of a whole scheduler round it.
 MODEL(named, a_server_that_finds_the_baton_taken_is_woken, 1'000) {
-  using Duty = detail::Duty<detail::Parker>;
+  using ConsumerState = detail::ConsumerState<detail::Parker>;
   detail::Parker game;
   detail::Parker render;
-  Duty fallback{nullptr};
-  Duty duty{&fallback};
-  expect(fallback.attach(&game) && duty.take_baton(&game));
+  ConsumerState fallback{nullptr};
+  ConsumerState consumer{&fallback};
+  expect(fallback.attach(&game) && consumer.try_lock(&game));
   const Thread starting{[&] {
-    expect(duty.attach(&render));
-    while (!duty.is_open_to(&render)) render.park(detail::os::never, [] {});
+    expect(consumer.attach(&render));
+    while (!consumer.is_open_to(&render)) render.park(detail::os::never, [] {});
   }};
-  if (duty.return_baton(&game)) render.unpark();
+  if (consumer.unlock(&game)) render.unpark();
 }
 
 MODEL(named, the_baton_orders_its_holders, 500) {
-  detail::Duty<int> duty{nullptr};
+  detail::ConsumerState<int> consumer{nullptr};
   int passes = 0;
   const auto pass = [&] {
     int self = 0;
-    while (!duty.take_baton(&self)) yield();
+    while (!consumer.try_lock(&self)) yield();
     ++passes;
-    expect(duty.return_baton(&self));
+    expect(consumer.unlock(&self));
   };
   const Thread other{pass};
   pass();

@@ -1,4 +1,4 @@
-#include "task/heap.hpp"
+#include "memory/heap.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -9,7 +9,7 @@
 #include <set>
 #include <vector>
 
-#include "task/arena.hpp"
+#include "memory/arena.hpp"
 
 namespace takt::detail {
 namespace {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "runtime/record.hpp"
+#include "trace/record.hpp"
 
 namespace takt::detail {
 namespace {
@@ -15,10 +15,10 @@ TEST(Tag, HasNoPlaceUntilItIsLocated) {
 }
 
 TEST(Tag, KeepsItsFieldsApart) {
-  Tag tag{Mark::frame_ended_late, Job::Kind::group, 65'535};
+  Tag tag{Mark::frame_ended_late, Job::Kind::reusable_group, 65'535};
   tag.locate(8'191, 4'096);
   EXPECT_EQ(tag.mark(), Mark::frame_ended_late);
-  EXPECT_EQ(tag.kind(), Job::Kind::group);
+  EXPECT_EQ(tag.kind(), Job::Kind::reusable_group);
   EXPECT_EQ(tag.line(), 65'535);
   EXPECT_EQ(tag.cpu(), 8'191);
   EXPECT_EQ(tag.thread(), 4'096);

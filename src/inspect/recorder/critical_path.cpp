@@ -7,7 +7,7 @@
 #include <utility>
 #include <variant>
 
-#include "runtime/events.hpp"
+#include "dependency/events.hpp"
 
 namespace takt::detail {
 namespace {
@@ -123,7 +123,7 @@ class Retrace {
   // When the goal of `wait` ended, if that is the slice's own wait, and was held up by its goal.
   [[nodiscard]] std::optional<Time> moment_reached(const Slice& slice, const Slice& wait) const {
     if (wait.within != (&slice == frame_ ? slice.within : &slice)) return {};
-    const Work* const last = wait.work->kind == Job::Kind::group
+    const Work* const last = wait.work->kind == Job::Kind::reusable_group
                                  ? History::last_to_end(wait.work->parts, wait.end)
                                  : wait.work;
     if (last == nullptr || !last->has_ended()) return {};

@@ -4,8 +4,8 @@
 #include <iterator>
 #include <limits>
 
+#include "base/errors.hpp"
 #include "inspect/recorder/sort_stably.hpp"
-#include "runtime/errors.hpp"
 
 namespace takt::detail {
 namespace {
@@ -31,7 +31,7 @@ class History::Reader {
         return begin(record, make(record));
       case Mark::wait_began:
         return begin(record,
-                     record.tag.kind() == Job::Kind::piece ? make(record) : recognise(record));
+                     record.tag.kind() == Job::Kind::raw_job ? make(record) : recognise(record));
       case Mark::ended:
         return end(record);
       case Mark::submitted:
@@ -233,7 +233,7 @@ const History::Work* History::last_to_end(std::span<const Work* const> works, Ti
 
 std::string History::Work::name() const {
   if (text != nullptr) return line != 0 ? place_in_source(text, line) : text;
-  if (kind == Job::Kind::group) return "group";
+  if (kind == Job::Kind::reusable_group) return "group";
   return kind == Job::Kind::event ? "event" : "task";
 }
 

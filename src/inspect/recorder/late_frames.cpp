@@ -3,7 +3,7 @@
 #include <system_error>
 #include <utility>
 
-#include "runtime/errors.hpp"
+#include "base/errors.hpp"
 
 namespace takt::detail {
 

@@ -5,20 +5,20 @@
 #include <optional>
 #include <utility>
 
+#include "base/errors.hpp"
+#include "core/runtime.hpp"
 #include "inspect/recorder/critical_path.hpp"
 #include "inspect/recorder/history.hpp"
 #include "inspect/recorder/late_frames.hpp"
 #include "inspect/recorder/output.hpp"
 #include "inspect/recorder/timeline.hpp"
 #include "inspect/recorder/trace.hpp"
-#include "runtime/errors.hpp"
-#include "runtime/runtime.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
 namespace detail {
 
-class RecorderState final : public Listener {
+class RecorderState final : public RecordingListener {
  public:
   RecorderState(Runtime& runtime, RecorderOptions options)
       : runtime_(&runtime), file_(std::move(options.late_frame_file)) {
@@ -29,9 +29,9 @@ class RecorderState final : public Listener {
             "; it must be from " + std::to_string(least) + " to " + std::to_string(most));
     }
     if (!file_.empty()) late_frames_.emplace([this] { save(); }, options.late_frame_pause);
-    runtime.watchers().add(*this, std::bit_ceil(options.events_per_thread));
+    runtime.trace_control().add(*this, std::bit_ceil(options.events_per_thread));
   }
-  ~RecorderState() { runtime_->watchers().remove(*this); }
+  ~RecorderState() { runtime_->trace_control().remove(*this); }
   RecorderState(const RecorderState&) = delete;
   RecorderState& operator=(const RecorderState&) = delete;
 

@@ -5,20 +5,20 @@
 #include <mutex>
 #include <utility>
 
+#include "core/runtime.hpp"
 #include "inspect/thread_name.hpp"
-#include "runtime/runtime.hpp"
 
 namespace takt::detail {
 
 // The end is fixed first, so that nothing is kept whose cause was too late for an earlier copy.
 Recording::Recording(Runtime& runtime, Ticks since)
-    : begin(since), end(ticks()), time(runtime.watchers().tick_rate()) {
+    : begin(since), end(ticks()), time(runtime.trace_control().tick_rate()) {
   runtime.contexts().for_each([this](Context& context) {
     std::unique_lock lock{context.inspection_lock};
-    const std::shared_ptr<const Tape<Record>> tape = context.tape;
+    const std::shared_ptr<const TraceRing<Record>> tape = context.ring;
     lock.unlock();
     if (tape == nullptr) return;
-    Tape<Record>::Copy copy = tape->copy();
+    TraceRing<Record>::Copy copy = tape->copy();
     if (!copy.is_whole) begin = std::max(begin, copy.items.empty() ? end : copy.items.front().time);
     tracks.push_back({thread_name(context), std::move(copy.items)});
   });
@@ -28,7 +28,7 @@ Recording::Recording(Runtime& runtime, Ticks since)
       return record.time < begin || record.time > end;
     });
   }
-  for (ThreadInfo& thread : runtime.roster().everyone())
+  for (ThreadInfo& thread : runtime.thread_registry().everyone())
     thread_names[thread.index] = std::move(thread.name);
 }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/record.hpp"
-#include "runtime/tick_rate.hpp"
+#include "base/tick_rate.hpp"
+#include "trace/record.hpp"
 
 namespace takt::detail {
 

@@ -1,0 +1,91 @@
+#include "takt/scheduler.hpp"
+
+#include <memory>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "core/runtime.hpp"
+#include "takt/detail/thread_control.hpp"
+
+namespace takt {
+
+Scheduler::Scheduler() : Scheduler(Config{}) {}
+
+// Once the delegate has returned, a throw runs the destructor, which ends the threads that started.
+Scheduler::Scheduler(Config config) : Scheduler(new detail::Runtime(std::move(config))) {
+  detail::Context& creator = impl_->context();
+  impl_->schedule().seat(impl_->schedule().enrol(), creator);
+  impl_->workers().set_count(impl_->config().workers);
+  impl_->thread_registry().await_expected();
+}
+
+Scheduler::Scheduler(detail::Runtime* runtime) noexcept : Executor(*runtime), impl_(runtime) {
+  impl_->set_scheduler(*this);
+}
+
+Scheduler::~Scheduler() {
+  // The threads are not there to join, and one of them may have held any lock.
+  if (impl_->contexts().in_forked_child()) return;
+  shutdown();
+  delete impl_;
+}
+
+void Scheduler::set_workers(int count) {
+  if (count < 0) detail::raise("set_workers was given a negative count, " + std::to_string(count));
+  impl_->timers().change_workers(count, [&] { impl_->workers().set_count(count); });
+}
+
+int Scheduler::workers() const noexcept { return impl_->workers().count(); }
+
+void Scheduler::set_spin(Duration spin) noexcept { impl_->set_spin(spin); }
+
+Duration Scheduler::spin() const noexcept { return impl_->spin(); }
+
+std::size_t Scheduler::max_slots() const noexcept {
+  return static_cast<std::size_t>(impl_->workers().max_count()) + 1;
+}
+
+std::optional<int> Scheduler::thread_index() const {
+  const detail::Context* const context = impl_->contexts().find();
+  const int index =
+      context != nullptr ? context->thread_index.load(detail::seq_cst) : detail::Context::none;
+  return index != detail::Context::none ? std::optional{index} : std::nullopt;
+}
+
+int Scheduler::thread_index_limit() const { return impl_->named_threads().index_limit(); }
+
+std::vector<ThreadInfo> Scheduler::threads() const { return impl_->thread_registry().threads(); }
+
+void Scheduler::shutdown(ShutdownOptions options) { impl_->shutdown().run(options); }
+
+namespace detail {
+
+void add_listener(Scheduler& scheduler, ThreadListener& listener) {
+  Access::impl(scheduler).thread_registry().add(listener);
+}
+
+void remove_listener(Scheduler& scheduler, ThreadListener& listener) noexcept {
+  Access::impl(scheduler).thread_registry().remove(listener);
+}
+
+void limit_running_workers(Scheduler& scheduler, std::optional<int> limit) {
+  Access::impl(scheduler).workers().set_limit(limit);
+}
+
+void set_workers_apart(Scheduler& scheduler, bool apart) noexcept {
+  Access::impl(scheduler).workers().set_apart(apart);
+}
+
+void set_cache_group(Scheduler& scheduler, int thread_index, std::optional<int> group) {
+  Access::impl(scheduler).contexts().for_each([&](Context& context) {
+    if (context.thread_index.load(seq_cst) != thread_index) return;
+    context.run_queues.set_cache_group(group.value_or(RunQueues::no_group));
+  });
+}
+
+void log(Scheduler& scheduler, LogLevel level, std::string_view text) {
+  Access::impl(scheduler).log(level, text);
+}
+
+}  // namespace detail
+}  // namespace takt

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "base/atomic.hpp"
+#include "thread/context.hpp"
+
+namespace takt::detail {
+
+/// The OS thread that `NamedThread::start` gives a host, from start to join. Any thread may call
+/// any member at any time.
+class StartedThread {
+ public:
+  explicit StartedThread(NamedState& named) noexcept : named_(&named) {}
+
+  void start();
+  void stop();
+  /// Ends the thread after its present task, without waiting for what is queued.
+  void join() noexcept;
+
+  [[nodiscard]] bool is_current(const Context& context) const noexcept {
+    return context_.load(seq_cst) == &context;
+  }
+
+ private:
+  struct Run;
+
+  std::shared_ptr<Run> present_run();
+  void main(Run& run);
+  void set_up(Context& context);
+  void ask_to_end(Run& run) noexcept;
+  void join(const std::shared_ptr<Run>& run) noexcept;
+
+  NamedState* named_;
+  Atomic<Context*> context_{nullptr};
+  std::mutex mutex_;  // guards `run_`; never held across a wait, in which the caller may come back
+  std::shared_ptr<Run> run_;
+};
+
+}  // namespace takt::detail

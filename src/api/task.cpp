@@ -1,0 +1,80 @@
+#include "takt/task.hpp"
+
+#include <string>
+
+#include "base/errors.hpp"
+#include "core/entry_scope.hpp"
+#include "dependency/complete.hpp"
+#include "dependency/group.hpp"
+#include "wait/wait.hpp"
+
+namespace takt {
+namespace detail {
+namespace {
+
+Status wait_until(Node& node, os::Deadline deadline) {
+  if (const Status status = node.status(); status != Status::pending) return status;
+  const HandleScope visit{node};
+  const bool gave_up = visit.context() == nullptr ||
+                       Wait{*visit.context(), node, deadline}.run() == Wait::End::gave_up;
+  const Status status = node.status();
+  return status == Status::pending && gave_up ? Status::cancelled : status;
+}
+
+// A handle may outlive the scheduler, but a name need not.
+std::string name_of(Node& node) {
+  const HandleScope visit{node};
+  if (visit.context() == nullptr) return "a task of a scheduler that has ended";
+  return quoted_task(node.label(), node.kind() == Job::Kind::event ? "event" : "task");
+}
+
+}  // namespace
+
+void copy_handle(Node& node) noexcept { node.state().add_handle(); }
+
+TAKT_WHOLE_PATH void drop_handle(Node& node) noexcept {
+  Context* const context = this_thread.present;
+  node.drop_handle(context != nullptr ? &context->heap : nullptr);
+}
+
+std::byte* await_result(Node* node) {
+  if (node == nullptr) raise("get() was called on an empty Task, which has no result");
+  const Status status = wait_until(*node, os::never);
+  if (status == Status::failed) rethrow_if(node->error());
+  if (status != Status::done) raise_cancelled(name_of(*node));
+  return node->kind() == Job::Kind::group_task ? Group::of(*node).result() : node->storage();
+}
+
+}  // namespace detail
+
+Status Task<>::status() const noexcept {
+  // A thread that polls must let the task run.
+  if (detail::this_thread.takes_turns && detail::status_of(*this) == Status::pending) [[unlikely]] {
+    static_cast<void>(detail::guarded([this] {
+      if (const detail::HandleScope visit{*node_}; visit.context() != nullptr)
+        visit.context()->yield_point();
+    }));
+  }
+  return detail::status_of(*this);
+}
+
+Status Task<>::wait() const {
+  return node_ != nullptr ? detail::wait_until(*node_, detail::os::never) : Status::done;
+}
+
+Status Task<>::wait_for(Duration timeout) const {
+  if (node_ == nullptr) return Status::done;
+  return detail::wait_until(*node_, detail::os::Clock::now() + timeout.nanoseconds());
+}
+
+void Task<>::cancel() const {
+  if (detail::status_of(*this) != Status::pending) return;
+  // This very handle may belong to the callable, or to a waiter that is about to be released.
+  const Task task = *this;
+  const detail::HandleScope visit{*task.node_};
+  if (visit.context() == nullptr) return;
+  detail::cancel_node(*visit.context(), *task.node_);
+  visit.context()->yield_point();
+}
+
+}  // namespace takt

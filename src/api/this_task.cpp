@@ -1,0 +1,95 @@
+#include "takt/this_task.hpp"
+
+#include <mutex>
+
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "core/runtime.hpp"
+#include "dependency/group.hpp"
+#include "named/pump.hpp"
+#include "takt/after.hpp"
+#include "takt/blocking_scope.hpp"
+
+namespace takt {
+namespace detail {
+namespace {
+
+Activation* running_task() noexcept {
+  const Context* const context = this_thread.present;
+  return context != nullptr && context->activation != nullptr ? context->activation->task()
+                                                              : nullptr;
+}
+
+}  // namespace
+
+void Activation::add_child(Context& context, const Task<>& child) {
+  if (node() == nullptr && (group() == nullptr || !group()->collects_children())) {
+    // A posted body has no dependants, but its group's waiter is one.
+    if (group() != nullptr) group()->adopt(context, child);
+    return;
+  }
+  if (node_of(child) == node()) {
+    raise(quoted_task(job_->label()) + " cannot complete after itself");
+  }
+  const std::lock_guard lock{children_lock_};
+  ChildrenEdge& children_edge =
+      children_edge_ != nullptr ? *children_edge_ : make_pooled<ChildrenEdge>(context.heap);
+  OnExit undo{[&] {
+    if (children_edge_ == nullptr) free_pooled(&context.heap, children_edge);
+  }};
+  Node* const earlier = children_edge.edge.prerequisite.load(relaxed);
+  if (earlier != nullptr) copy_handle(*earlier);
+  const auto children = after(Access::adopt<Task<>>(earlier), child);
+  children_edge.edge.prerequisite.store(when_all(context.runtime, NodeList::of(children)), relaxed);
+  if (earlier != nullptr) drop_handle(*earlier);
+  children_edge_ = &children_edge;
+}
+
+}  // namespace detail
+
+bool this_task::cancelled() noexcept {
+  const detail::Activation* const task = detail::running_task();
+  if (task == nullptr) return false;
+  detail::this_thread.present->yield_point();
+  if (detail::this_thread.present->runtime.is_cancelling()) return true;
+  if (task->node() != nullptr) return task->node()->state().load().is_asked_to_stop();
+  return task->group() != nullptr && task->group()->is_cancelled();
+}
+
+void this_task::complete_after(const Task<>& child) {
+  detail::Activation* const task = detail::running_task();
+  if (task == nullptr) detail::raise("this_task::complete_after was called outside any task");
+  if (detail::node_of(child) != nullptr) task->add_child(*detail::this_thread.present, child);
+}
+
+bool this_task::should_yield() noexcept {
+  detail::Context* const context = detail::this_thread.present;
+  if (context == nullptr || context->activation == nullptr) return false;
+  context->yield_point();
+  detail::Runtime& runtime = context->runtime;
+  if (runtime.is_stopping()) return true;
+  const Priority own = context->activation->job().priority();
+  if (own == Priority::background && detail::has_queued_work(*context)) return true;
+  const auto is_waiting = [&](Priority priority) {
+    return priority < own && detail::StealRing::has_work(context->run_queues, priority);
+  };
+  if (!is_waiting(Priority::high) && !is_waiting(Priority::normal)) return false;
+  return runtime.workers().idle().searching() == 0 &&
+         !runtime.contexts().any(
+             [](const detail::Context& other) { return other.is_searching.load(detail::relaxed); });
+}
+
+BlockingScope::BlockingScope() noexcept : lender_(detail::ContextTable::home()) {
+  if (lender_ == nullptr) lender_ = detail::this_thread.present;  // which may take turns
+  if (lender_ == nullptr) return;
+  lender_->runtime.workers().lend(*lender_, detail::Blocked::outside_takt);
+  lender_->runtime.schedule().begin_blocking(lender_->participant);
+}
+
+BlockingScope::~BlockingScope() {
+  if (lender_ == nullptr) return;
+  lender_->runtime.schedule().end_blocking(lender_->participant);
+  lender_->runtime.workers().reclaim(*lender_);
+}
+
+}  // namespace takt

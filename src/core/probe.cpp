@@ -1,0 +1,143 @@
+#include "core/probe.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <mutex>
+
+#include "base/errors.hpp"
+#include "core/activation.hpp"
+#include "core/runtime.hpp"
+#include "dependency/group.hpp"
+#include "takt/observer.hpp"
+
+namespace takt::detail {
+namespace {
+
+// Without memory for a ring, the thread goes unrecorded.
+TAKT_SLOW_PATH bool load_ring(Context& context, std::size_t capacity) noexcept {
+  return !guarded([&] {
+    auto ring = std::make_shared<TraceRing<Record>>(capacity);
+    const std::lock_guard lock{context.inspection_lock};
+    context.ring.swap(ring);
+  });
+}
+
+TAKT_FAST_PATH void write(Context& context, const Record& record) noexcept {
+  const std::size_t capacity = context.runtime.trace_control().ring_capacity();
+  const bool is_loaded = context.ring != nullptr && context.ring->capacity() == capacity;
+  if (is_loaded || load_ring(context, capacity)) context.ring->append(record);
+  context.last_ended = record.tag.mark() == Mark::ended ? record.subject : nullptr;
+  context.last_time = record.time;
+}
+
+TAKT_FAST_PATH Record about(const Job& job, Mark mark, Ticks time) noexcept {
+  const Label label = job.label();
+  const std::uint32_t line =
+      std::min<std::uint32_t>(label.site().line(), std::numeric_limits<std::uint16_t>::max());
+  return {.time = time,
+          .subject = &job,
+          .text = line != 0 ? label.site().file_name() : label.name(),
+          .tag = Tag{mark, job.kind(), static_cast<std::uint16_t>(line)}};
+}
+
+TAKT_FAST_PATH void write_located(Context& context, Record record) noexcept {
+  record.tag.locate(os::current_cpu(), context.thread_index.load(relaxed));
+  write(context, record);
+}
+
+Activity activity_of(Mark mark) noexcept {
+  if (mark == Mark::submitted) return Activity::submitting;
+  return mark == Mark::wait_began ? Activity::stalled : Activity::busy;
+}
+
+SpanKind kind_of(Mark mark) noexcept {
+  if (mark == Mark::task_began) return SpanKind::task;
+  return mark == Mark::wait_began ? SpanKind::wait : SpanKind::loop;
+}
+
+Span span_of(Mark mark, const Job& subject) noexcept {
+  return {.kind = kind_of(mark), .name = subject.label().name(), .site = subject.label().site()};
+}
+
+}  // namespace
+
+TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject) noexcept {
+  trace_flags_ = context.trace_flags();
+  if (subject == nullptr) trace_flags_ = trace_flags_.in_submitting();
+  if (!trace_flags_.any()) return;
+  context_ = &context;
+  subject_ = subject;
+  mark_ = mark;
+  context.yield_point();
+  if (trace_flags_.has(TraceFlag::timing))
+    outer_ = context.counters.switch_to(activity_of(mark), ticks());
+  if (subject == nullptr) return;
+  if (trace_flags_.has(TraceFlag::observing)) {
+    context.runtime.config().observer->on_span_begin(span_of(mark, *subject));
+  }
+  if (trace_flags_.has(TraceFlag::recording)) {
+    Record record = about(*subject, mark, ticks());
+    const Group* const group = mark == Mark::task_began ? context.activation->group() : nullptr;
+    if (group != nullptr) record.other = &group->node();
+    write_located(context, record);
+  }
+}
+
+TAKT_SLOW_PATH void Probe::leave() noexcept {
+  if (trace_flags_.has(TraceFlag::recording)) {
+    const Ticks now = ticks();
+    write(*context_,
+          mark_ != Mark::wait_began ? about(*subject_, Mark::ended, now) : Record{.time = now});
+  }
+  if (trace_flags_.has(TraceFlag::observing)) {
+    context_->runtime.config().observer->on_span_end(span_of(mark_, *subject_));
+  }
+  if (trace_flags_.has(TraceFlag::timing)) context_->counters.switch_to(outer_, ticks());
+  context_->yield_point();
+}
+
+// One to a task that has just ended saves reading the clock.
+TAKT_SLOW_PATH void write_link(Context& context, Mark mark, const Job& subject,
+                               const Job& other) noexcept {
+  const bool follows_at_once = context.last_ended == &other;
+  write(context, {.time = follows_at_once ? context.last_time : ticks(),
+                  .subject = &subject,
+                  .other = &other,
+                  .tag = Tag{mark}});
+  if (follows_at_once) context.last_ended = &other;
+}
+
+TAKT_SLOW_PATH void write_submitted(Context& context, Job& job) noexcept {
+  if (job.kind() == Job::Kind::continuation) return;
+  const Ticks now = ticks();
+  write(context, about(job, Mark::submitted, now));
+  if (job.kind() == Job::Kind::raw_job) return;
+  for (const Edge& edge : static_cast<Node&>(job).edges()) {
+    const Job* const other = edge.prerequisite.load(relaxed);
+    if (other != nullptr)
+      write(context, {.time = now, .subject = &job, .other = other, .tag = Tag{Mark::after}});
+  }
+}
+
+TAKT_SLOW_PATH void write_completed(Context& context, const Node& node) noexcept {
+  if (node.kind() == Job::Kind::continuation) return;
+  if (std::exchange(context.last_ended, nullptr) == &node) return;
+  write(context, about(node, Mark::completed, ticks()));
+}
+
+void probe_frame(Context& context, const OpenFrame& frame, Mark mark) noexcept {
+  if (context.is_recording()) {
+    write_located(context,
+                  {.time = ticks(), .subject = &frame, .text = frame.name, .tag = Tag{mark}});
+    if (mark == Mark::frame_ended_late) context.runtime.trace_control().note_late_frame();
+  }
+  if (context.trace_flags().has(TraceFlag::observing)) {
+    Observer& observer = *context.runtime.config().observer;
+    const Span span{.kind = SpanKind::frame, .name = frame.name};
+    mark == Mark::frame_began ? observer.on_span_begin(span) : observer.on_span_end(span);
+  }
+  context.yield_point();
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+// The points at which a scheduler can be watched, or its threads made to take turns. While nothing
+// is watching, each costs one load and a branch.
+
+#include "base/cpu.hpp"
+#include "task/node.hpp"
+#include "thread/context.hpp"
+#include "trace/record.hpp"
+
+namespace takt::detail {
+
+struct OpenFrame;
+
+/// A span of a thread's time: one that a `Mark` begins, or with `submitted`, a submitting call.
+class [[nodiscard]] Probe {
+ public:
+  TAKT_FAST_PATH Probe(Context& context, Mark mark, const Job* subject = nullptr) noexcept {
+    if (context.trace_flags().any()) [[unlikely]] {
+      enter(context, mark, subject);
+    }
+  }
+  TAKT_FAST_PATH ~Probe() {
+    if (has_probes && context_ != nullptr) [[unlikely]] {
+      leave();
+    }
+  }
+  Probe(const Probe&) = delete;
+  Probe& operator=(const Probe&) = delete;
+
+ private:
+  void enter(Context& context, Mark mark, const Job* subject) noexcept;
+  void leave() noexcept;
+
+  Context* context_ = nullptr;
+  // The rest is set only with a context.
+  const Job* subject_;
+  TraceFlags trace_flags_;
+  Mark mark_;
+  Activity outer_;
+};
+
+void write_link(Context& context, Mark mark, const Job& subject, const Job& other) noexcept;
+void write_submitted(Context& context, Job& job) noexcept;
+void write_completed(Context& context, const Node& node) noexcept;
+
+TAKT_FAST_PATH void record_submitted(Context& context, Job& job) noexcept {
+  if (context.is_recording()) [[unlikely]] {
+    write_submitted(context, job);
+  }
+}
+
+TAKT_FAST_PATH void record_completed(Context& context, const Node& node) noexcept {
+  if (context.is_recording()) [[unlikely]] {
+    write_completed(context, node);
+  }
+}
+
+/// `mark` is `after` or `part`.
+TAKT_FAST_PATH void record_link(Context& context, Mark mark, const Job& subject,
+                                const Job& other) noexcept {
+  if (context.is_recording()) [[unlikely]] {
+    write_link(context, mark, subject, other);
+  }
+}
+
+void probe_frame(Context& context, const OpenFrame& frame, Mark mark) noexcept;
+
+}  // namespace takt::detail

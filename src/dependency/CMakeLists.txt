@@ -1,0 +1,6 @@
+target_sources(takt PRIVATE
+  complete.cpp
+  events.cpp
+  group.cpp
+  link.cpp
+  submit.cpp)

@@ -1,0 +1,308 @@
+#include "dependency/complete.hpp"
+
+#include <span>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "core/probe.hpp"
+#include "core/runtime.hpp"
+#include "dependency/group.hpp"
+#include "exec/execute.hpp"
+#include "task/payload.hpp"
+
+namespace takt::detail {
+namespace {
+
+using Signal = AtomicState::Signal;
+
+struct Outcome {
+  Status status = Status::done;
+  std::exception_ptr error;
+};
+
+// Lets go of the prerequisites that failed or were cancelled. The first failure counts.
+TAKT_SLOW_PATH Outcome take_failures(Heap& heap, std::span<Edge> edges) noexcept {
+  Outcome outcome;
+  for (Edge& edge : edges) {
+    Node* const failed = edge.prerequisite.load(relaxed);
+    if (failed == nullptr) continue;
+    if (outcome.status != Status::failed) {
+      outcome.status = failed->status();
+      if (outcome.status == Status::failed) outcome.error = failed->error();
+    }
+    failed->drop_handle(&heap);
+  }
+  return outcome;
+}
+
+std::uint32_t length(const Edge* chain) noexcept {
+  std::uint32_t count = 0;
+  for (; chain != nullptr; chain = chain->next) ++count;
+  return count;
+}
+
+// Ending `node` will miss the cache at an edge, and only then learn of the node that holds it. In a
+// small task that is the line before, so both can be on their way meanwhile.
+void prefetch_beyond(Node& node) noexcept {
+  const auto* const edge = reinterpret_cast<const std::byte*>(node.successors().peek());
+  if (edge == nullptr) return;
+  prefetch_to_write(edge);
+  prefetch_to_write(edge - cache_line);
+}
+
+// One cascade of endings. Nodes that end without being queued wait in a list, each threaded on the
+// edge that released it, so nothing recurses and nothing is allocated.
+class CompletionWorklist {
+ public:
+  CompletionWorklist(Context& context, Handoff handoff) noexcept
+      : context_(context), may_hand_off_(handoff == Handoff::allowed) {}
+
+  void end(Node& node, Status status) noexcept {
+    record_completed(context_, node);
+    if (status != Status::done) return end_badly(node, status);
+    if (node.state().load().handles() == 0) {
+      // Nobody can ask about it or add to it any more, so there is nothing to publish.
+      node.destroy_outcome(status);
+      signal_all(node.successors().settled(), status);
+      return node.release_outcome();
+    }
+    const bool is_kept = publish(node, status, 0);
+    while (!node.successors().close_if_empty()) signal_all(node.successors().take(), status);
+    if (!is_kept) node.release_outcome();
+  }
+
+  // `edges` of `node` have ended, of which `edge` is one.
+  TAKT_SLOW_PATH void arrive(Node& node, Edge& edge, std::uint32_t edges,
+                             bool upstream_failure) noexcept {
+    if (node.kind() == Job::Kind::first_of) [[unlikely]] {
+      declare_winner(node, edge);
+    }
+    if (upstream_failure && node.kind() == Job::Kind::resumption && has_exceptions) [[unlikely]] {
+      upstream_failure = false;  // its `co_await` throws instead
+      forget_failure(node, edge);
+    }
+    const Phase next = phase_when_released(node);
+    const auto [signal, state] = node.state().signal(edges, upstream_failure, next);
+    if (signal == Signal::more_to_come) return;
+    if (signal == Signal::ended_early) {
+      take_failures(context_.heap, node.edges());
+      leave_queue(context_, node);
+      node.release(&context_.heap);
+    } else if (signal == Signal::finished) {
+      edge.next = std::exchange(finished_, &edge);
+    } else if (signal == Signal::upstream_failed || !node.is_queued_when_ready()) {
+      edge.next = std::exchange(settled_, &edge);
+    } else if (next == Phase::running) {
+      hand_off(node);
+    } else {
+      enqueue(context_, node, state);
+    }
+  }
+
+  Node* finish() noexcept {
+    while (settled_ != nullptr || finished_ != nullptr) [[unlikely]] {
+      end_next_listed();
+    }
+    return handed_off_;
+  }
+
+  TAKT_SLOW_PATH Status outcome_without_running(Node& node) noexcept {
+    if (node.kind() == Job::Kind::first_of) return Status::done;
+    Outcome outcome = take_failures(context_.heap, node.edges());
+    if (node.kind() == Job::Kind::continuation) {
+      Payload<Continuation>::of(node).notify(context_);
+      outcome = {};
+    }
+    leave_queue(context_, node);
+    node.discard_body();
+    if (outcome.status == Status::failed) node.set_error(std::move(outcome.error));
+    return outcome.status;
+  }
+
+  // `state` is what the node had as it became ready or pinned.
+  TAKT_SLOW_PATH static void enqueue(Context& context, Node& node, State state) noexcept {
+    if (state.has_waiters()) node.retain();
+    OrderedQueue* const queue = state.phase() == Phase::in_queue ? node.queue() : nullptr;
+    const std::exception_ptr error = guarded([&] {
+      if (queue != nullptr) return queue->enqueue(context, node);
+      context.run_queues.tasks(node.priority()).reserve();
+      offer(context, node);
+    });
+    if (error) [[unlikely]] {
+      fail_to_enqueue(context, node, state.phase(), error);
+    }
+    if (queue != nullptr) queue->release(context.heap);
+    if (state.has_waiters()) {
+      notify_waiters(node);
+      node.release(&context.heap);
+    }
+  }
+
+ private:
+  TAKT_SLOW_PATH void end_next_listed() noexcept {
+    const bool ran = settled_ == nullptr;
+    Edge*& list = ran ? finished_ : settled_;
+    Node& node = *std::exchange(list, list->next)->successor;
+    end(node, ran ? outcome_with_children(node) : outcome_without_running(node));
+    node.release(&context_.heap);
+  }
+
+  static void fail_to_enqueue(Context& context, Node& node, Phase phase,
+                              const std::exception_ptr& error) noexcept {
+    if (node.state().claim(phase)) {
+      if (node.kind() == Job::Kind::post) context.runtime.report(error);
+      end_unstarted(context, node, error);
+    }
+    node.release(&context.heap);
+  }
+
+  // Each successor gets a handle, by which to read the outcome once its other edges are in. So they
+  // are counted first, and `link` may find the list closed a moment before the status is there.
+  TAKT_SLOW_PATH void end_badly(Node& node, Status status) noexcept {
+    Edge* const successors = node.successors().close();
+    const bool is_kept = publish(node, status, length(successors));
+    signal_all(successors, status);
+    if (!is_kept) node.release_outcome();
+  }
+
+  // Whether a handle keeps the outcome.
+  bool publish(Node& node, Status status, std::uint32_t new_handles) noexcept {
+    const State before = node.state().end(status, new_handles);
+    const bool is_kept = before.handles() + new_handles != 0;
+    if (!is_kept) node.destroy_outcome(status);
+    for (Waiter* watch = before.has_waiters() ? node.take_waiters() : nullptr; watch != nullptr;) {
+      if (watch->is_goal) watch->context->parker.unpark();
+      free_pooled(&context_.heap, *std::exchange(watch, watch->next));
+    }
+    return is_kept;
+  }
+
+  TAKT_FAST_PATH void signal_all(Edge* newest_first, Status status) noexcept {
+    for (Edge* rest = reversed(newest_first); rest != nullptr;) {
+      Edge& edge = *std::exchange(rest, rest->next);
+      if (status == Status::done) edge.prerequisite.store(nullptr, relaxed);  // as in `link`
+      prefetch_beyond(*edge.successor);
+      if (status != Status::done || !try_to_arrive(*edge.successor))
+        arrive(*edge.successor, edge, 1, status != Status::done);
+    }
+  }
+
+  // `arrive` for nearly every edge: that of a task for the pool, to which nothing has happened.
+  TAKT_FAST_PATH bool try_to_arrive(Node& node) noexcept {
+    const State state = node.state().load();
+    if (!state.is_merely_blocked() || !node.is_queued_when_ready()) return false;
+    if (state.pending() != 1) return node.state().try_to_signal(state, Phase::blocked);
+    if (node.queue() != nullptr) return false;
+    const bool keeps = may_hand_off_ && may_keep_next(context_, node.priority());
+    if (!node.state().try_to_signal(state, keeps ? Phase::running : Phase::ready)) return false;
+    keeps ? hand_off(node) : enqueue(context_, node, State{Phase::ready, 0, 0});
+    return true;
+  }
+
+  void hand_off(Node& node) noexcept {
+    handed_off_ = &node;
+    may_hand_off_ = false;
+  }
+
+  TAKT_SLOW_PATH void forget_failure(Node& node, Edge& edge) noexcept {
+    const State state = node.state().lock();
+    Node* const failed = edge.prerequisite.exchange(nullptr, relaxed);
+    node.state().unlock(state, state.has_waiters());
+    failed->drop_handle(&context_.heap);
+  }
+
+  TAKT_SLOW_PATH void declare_winner(Node& node, Edge& edge) noexcept {
+    if (!node.state().claim(Phase::blocked)) return;
+    ::new (node.storage()) std::size_t(static_cast<std::size_t>(&edge - node.edges().data()));
+    node.retain();
+    edge.next = std::exchange(settled_, &edge);
+  }
+
+  Phase phase_when_released(Node& node) const noexcept {
+    if (!node.is_queued_when_ready() || node.state().load().phase() != Phase::blocked) {
+      return Phase::running;
+    }
+    if (node.queue() != nullptr) return Phase::in_queue;
+    return may_hand_off_ && may_keep_next(context_, node.priority()) ? Phase::running
+                                                                     : Phase::ready;
+  }
+
+  TAKT_SLOW_PATH Status outcome_with_children(Node& node) noexcept {
+    ChildrenEdge& children_edge = node.children_edge();
+    Outcome children = take_failures(context_.heap, {&children_edge.edge, 1});
+    const Status own = children_edge.body_status;
+    free_pooled(&context_.heap, children_edge);
+    if (own != Status::done || children.status == Status::done) return own;
+    node.destroy_outcome(own);
+    if (children.status == Status::failed) node.set_error(std::move(children.error));
+    return children.status;
+  }
+
+  Context& context_;
+  bool may_hand_off_;
+  Node* handed_off_ = nullptr;
+  Edge* settled_ = nullptr;   // nodes that end without running
+  Edge* finished_ = nullptr;  // nodes whose children have ended
+};
+
+TAKT_SLOW_PATH void end_at_once(Context& context, Node& node) noexcept {
+  CompletionWorklist worklist{context, Handoff::forbidden};
+  worklist.end(node, worklist.outcome_without_running(node));
+  worklist.finish();
+  node.release(&context.heap);
+}
+
+}  // namespace
+
+Node* end_node(Context& context, Node& node, Status status, Handoff handoff) noexcept {
+  CompletionWorklist worklist{context, handoff};
+  worklist.end(node, status);
+  return worklist.finish();
+}
+
+TAKT_SLOW_PATH void end_unstarted(Context& context, Node& node, std::exception_ptr error) noexcept {
+  node.discard_body();
+  const Status status = error ? Status::failed : Status::cancelled;
+  if (error) node.set_error(std::move(error));
+  end_node(context, node, status);
+}
+
+void count_ended(Context& context, Node& node, Edge& edge, std::uint32_t edges,
+                 bool upstream_failure) noexcept {
+  CompletionWorklist worklist{context, Handoff::forbidden};
+  worklist.arrive(node, edge, edges, upstream_failure);
+  worklist.finish();
+}
+
+void submit_without_edges(Context& context, Node& node) noexcept {
+  if (!node.is_queued_when_ready()) return end_at_once(context, node);
+  const Phase phase = node.queue() != nullptr ? Phase::in_queue : Phase::ready;
+  const State state{phase, 0, node.state().load().handles()};
+  node.state().reset(state);
+  CompletionWorklist::enqueue(context, node, state);
+}
+
+void leave_queue(Context& context, Node& node) noexcept {
+  if (node.queue() != nullptr) node.queue()->release(context.heap);
+}
+
+void cancel_node(Context& context, Node& node) noexcept {
+  if (!node.state().claim_or_ask_to_stop()) {
+    if (node.kind() == Job::Kind::group_task) Group::of(node).cancel_members(context);
+    return;
+  }
+  end_unstarted(context, node);
+  if (node.is_queued_when_ready()) note_stale_entry(context);
+}
+
+TAKT_SLOW_PATH void notify_waiters(Node& node) noexcept {
+  for (Waiter* rest = node.take_waiters(); rest != nullptr;) {
+    Waiter& watch = *std::exchange(rest, rest->next);
+    Context& waiter = *watch.context;
+    node.retain();
+    static_cast<void>(waiter.inbox.push(&watch));  // an inbox is never closed
+    waiter.parker.unpark();
+  }
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,173 @@
+#include "dependency/events.hpp"
+
+#include <utility>
+
+#include "core/entry_scope.hpp"
+#include "core/probe.hpp"
+#include "core/runtime.hpp"
+#include "dependency/complete.hpp"
+#include "dependency/submit.hpp"
+#include "takt/after.hpp"
+#include "takt/event.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt {
+namespace detail {
+namespace {
+
+// Ends `event` as `task` has ended.
+void mirror(Node& task, Node& event) {
+  const HandleScope visit{event};
+  if (visit.context() == nullptr) return;
+  if (task.status() == Status::done) return trigger_event(*visit.context(), event);
+  if (!event.state().claim(Phase::blocked)) return;
+  end_unstarted(*visit.context(), event, task.status() == Status::failed ? task.error() : nullptr);
+}
+
+class Bridge final : public Continuation {
+ public:
+  Bridge(Node& node, Task<> task, Event event) noexcept
+      : node_(&node), task_(std::move(task)), event_(std::move(event)) {}
+
+  [[nodiscard]] Node& node() const noexcept { return *node_; }
+  void notify(Context& /*context*/) noexcept override { mirror(*node_of(task_), *node_of(event_)); }
+
+ private:
+  Node* node_;
+  Task<> task_;
+  Event event_;
+};
+
+}  // namespace
+
+void Events::Entry::dispose() noexcept {
+  const std::lock_guard lock{events_->mutex_};
+  events_->entries_.remove(*this);
+}
+
+// A dependant's callable may hold the last copy of another event, and so on for any length.
+void Events::Entry::abandon() {
+  // More uses more stack, and cancels more events before `~Event` returns.
+  constexpr int deepest = 16;
+  if (node_->status() != Status::pending) return;
+  const HandleScope visit{*node_};
+  Context* const context = visit.context();
+  if (context == nullptr) return;
+
+  node_->retain();
+  next_abandoned_ = std::exchange(context->abandoned_events, node_);
+  if (context->abandonings == deepest) return;
+  ++context->abandonings;
+  while (Node* const node = context->abandoned_events) {
+    context->abandoned_events = Payload<Entry>::of(*node).next_abandoned_;
+    cancel_node(*context, *node);
+    node->release(&context->heap);
+  }
+  --context->abandonings;
+}
+
+Node& Events::make(Context& context, Label label) {
+  auto& entry = make_with_payload<Entry>(context, Job::Kind::event, label, {}, 1, *this);
+  record_submitted(context, entry.node());
+  entry.node().release(&context.heap);  // nothing starts an event
+  {
+    const std::lock_guard lock{mutex_};
+    entries_.add(entry);
+  }
+  if (context.runtime.is_cancelling()) cancel_node(context, entry.node());
+  return entry.node();
+}
+
+void Events::for_each(FunctionRef<void(Node&)> visit) {
+  const std::lock_guard lock{mutex_};
+  for (Entry* at = entries_.newest(); at != nullptr; at = LinkedList<Entry>::older(*at)) {
+    visit(at->node());
+  }
+}
+
+bool Events::cancel_all(Context& context) noexcept {
+  for (bool any = false;; any = true) {
+    std::unique_lock lock{mutex_};
+    Entry* const entry = entries_.newest();
+    if (entry == nullptr) return any;
+    entries_.remove(*entry);
+    Node& node = entry->node();
+    node.retain();
+    lock.unlock();
+    cancel_node(context, node);
+    node.release(&context.heap);
+  }
+}
+
+void trigger_event(Context& context, Node& event) noexcept {
+  if (!event.state().claim(Phase::blocked)) return;
+  event.discard_body();
+  end_node(context, event, Status::done);
+}
+
+TAKT_SLOW_PATH Node* make_bridge(Context& context, Node& task) {
+  const Event event{context.runtime.scheduler(), {.name = bridge_name.data()}};
+  const HandleScope visit{task};
+  if (visit.context() == nullptr) {
+    mirror(task, *node_of(event));
+  } else {
+    copy_handle(task);
+    const auto handle = Access::adopt<Task<>>(&task);
+    const Bridge& bridge = make_with_payload<Bridge>(*visit.context(), Job::Kind::continuation, {},
+                                                     NodeList::of(after(handle)), 0, handle, event);
+    submit(*visit.context(), bridge.node());
+  }
+  copy_handle(*node_of(event));
+  return node_of(event);
+}
+
+}  // namespace detail
+
+namespace {
+
+Task<> new_event(detail::Runtime& runtime, detail::Label label) {
+  return detail::Access::adopt<Task<>>(&runtime.events().make(runtime.context(), label));
+}
+
+detail::Events::Entry* entry_of(const Task<>& event) noexcept {
+  detail::Node* const node = detail::node_of(event);
+  return node != nullptr ? &detail::Payload<detail::Events::Entry>::of(*node) : nullptr;
+}
+
+}  // namespace
+
+Event::Event(Scheduler& scheduler, EventOptions options, detail::Site site)
+    : Task(new_event(detail::Access::impl(scheduler), {{.name = options.name}, site})),
+      event_(*this) {}
+
+Event::Event(const Event& other) noexcept : Task(other), event_(other.event_) {
+  if (auto* const entry = entry_of(event_)) entry->add_copy();
+}
+
+Event::Event(Event&& other) noexcept = default;
+
+Event& Event::operator=(Event other) noexcept {
+  std::swap<Task<>>(*this, other);
+  std::swap(event_, other.event_);
+  return *this;
+}
+
+Event::~Event() {
+  auto* const entry = entry_of(event_);
+  // Cancelling throws only in the child of a fork, where nobody is left to release.
+  if (entry != nullptr && entry->drop_copy())
+    static_cast<void>(detail::guarded([entry] { entry->abandon(); }));
+}
+
+void Event::trigger() const {
+  if (detail::status_of(event_) != Status::pending) return;
+  // A waiter may destroy this very object as soon as the event has ended.
+  const Task<> event = event_;
+  detail::Node& node = *detail::node_of(event);
+  const detail::HandleScope visit{node};
+  if (visit.context() == nullptr) return;
+  detail::trigger_event(*visit.context(), node);
+  visit.context()->yield_point();
+}
+
+}  // namespace takt

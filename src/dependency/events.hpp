@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+
+#include "base/atomic.hpp"
+#include "base/linked_list.hpp"
+#include "takt/detail/function_ref.hpp"
+#include "thread/context.hpp"
+
+namespace takt::detail {
+
+// The names of takt's own events. Reports tell them from the user's by address.
+inline constexpr std::array delay_name = std::to_array("delay");
+inline constexpr std::array bridge_name = std::to_array("another scheduler's task");
+
+/// The events that have not ended. Whatever waits for the world outside waits for one of these, so
+/// shutdown need only cancel them.
+class Events {
+ public:
+  /// The payload of an event's node.
+  class Entry : public LinkedList<Entry>::Link {
+   public:
+    Entry(Node& node, Events& events) noexcept : node_(&node), events_(&events) {}
+
+    [[nodiscard]] Node& node() const noexcept { return *node_; }
+    void dispose() noexcept;
+
+    void add_copy() noexcept { copies_.fetch_add(1, seq_cst); }
+    /// True for the last `Event` copy.
+    [[nodiscard]] bool drop_copy() noexcept { return copies_.fetch_sub(1, seq_cst) == 1; }
+    /// Cancels the event, whose last copy has gone.
+    void abandon();
+
+   private:
+    Node* node_;
+    Node* next_abandoned_ = nullptr;
+    Events* events_;
+    Atomic<std::uint32_t> copies_{1};
+  };
+
+  /// A new event with one handle, whose holder must see that it ends.
+  Node& make(Context& context, Label label);
+
+  /// Holds a lock meanwhile.
+  void for_each(FunctionRef<void(Node&)> visit);
+
+  /// False if there were none.
+  bool cancel_all(Context& context) noexcept;
+
+ private:
+  std::mutex mutex_;
+  LinkedList<Entry> entries_;
+};
+
+/// Ends an event as done, unless it has ended.
+void trigger_event(Context& context, Node& event) noexcept;
+
+/// An event that ends as `task` of another scheduler does. It comes with one handle.
+Node* make_bridge(Context& context, Node& task);
+
+}  // namespace takt::detail

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <mutex>
+
+#include "base/atomic.hpp"
+#include "base/linked_list.hpp"
+#include "dependency/complete.hpp"
+#include "exec/execute.hpp"
+#include "sync/spin_lock.hpp"
+#include "task/payload.hpp"
+#include "thread/context.hpp"
+
+namespace takt::detail {
+
+/// Work in many parts that is waited for as one: a group, a launched loop, a run of a graph. It is
+/// the payload of a node, through which waiters find it.
+///
+/// Its parts are *pieces*, which lie in the deques with the group's address on them, and *members*,
+/// which are tasks of their own. A thread keeps the pieces that it has finished as credit while it
+/// goes on with the same group, so the count is not written for each of them.
+class alignas(cache_line) Group {
+ public:
+  /// How a task came to be a member.
+  enum class Role : std::uint8_t { launched, posted, child };
+
+  /// What a group has seen.
+  struct Outcome {
+    Status status = Status::done;  // of the members; `failed` outranks `cancelled`
+    std::exception_ptr escaped;    // the first from a piece or a posted member
+    std::exception_ptr failure;    // the first from any other member
+  };
+
+  /// Follows one member, as a continuation.
+  class Member final : public Continuation, public LinkedList<Member>::Link {
+   public:
+    Member(Node& node, Group& group, Task<> task, Role role, RawJob* cause) noexcept
+        : node_(&node), group_(&group), task_(std::move(task)), cause_(cause), role_(role) {}
+
+    [[nodiscard]] Node& node() const noexcept { return *node_; }
+    [[nodiscard]] const Task<>& task() const noexcept { return task_; }
+    [[nodiscard]] Role role() const noexcept { return role_; }
+    void notify(Context& context) noexcept override;
+
+   private:
+    Node* node_;
+    Group* group_;
+    Task<> task_;
+    RawJob* cause_;
+    Role role_;
+  };
+
+  explicit Group(Node& node) noexcept : node_(&node) {}
+  Group(const Group&) = delete;
+  Group& operator=(const Group&) = delete;
+
+  static Group& of(Node& node) noexcept { return Payload<Group>::of(node); }
+  [[nodiscard]] Node& node() const noexcept { return *node_; }
+
+  /// Runs in place of the body of a node of kind `group`.
+  void begin(Context& context) noexcept;
+
+  /// Counts one more part, before any other thread can finish it.
+  void add(Context& context) noexcept {
+    if (!cancel_out_decrement(context)) add_to_count();
+  }
+
+  /// Pushes a piece that has been counted on the thread's own deque, which has room.
+  void offer(Context& context, RawJob& raw_job) noexcept {
+    detail::offer(context, raw_job);
+    alert();
+  }
+
+  /// Both, with the count as the fence after the push. So the piece must not start until `let_run`
+  /// is called, and from then on this touches nothing of a group that may have been destroyed.
+  TAKT_FAST_PATH void add_and_offer(Context& context, RawJob& raw_job,
+                                    std::invocable auto let_run) noexcept {
+    const Priority priority = raw_job.priority();
+    context.run_queues.tasks(priority).push(&raw_job);
+    if (cancel_out_decrement(context)) {
+      full_fence();
+    } else {
+      add_to_count();
+      full_fence(AfterUpdate{});
+    }
+    Node* const watched = node_->state().load().has_waiters() ? node_ : nullptr;
+    if (watched != nullptr) watched->retain();
+    let_run();
+    context.runtime.announce_after_fence(context, priority);
+    if (watched != nullptr) [[unlikely]] {
+      notify_waiters(*watched);
+      watched->release(&context.heap);
+    }
+  }
+
+  /// Once new work is published: tells the waiters that have run out of this group's work.
+  void alert() noexcept {
+    if (node_->state().load().has_waiters()) [[unlikely]] {
+      notify_waiters(*node_);
+    }
+  }
+
+  /// Counts a piece as finished. The thread must `flush_decrements` before it does anything else.
+  void retire(Context& context) noexcept {
+    if (context.deferred.group != this) flush_decrements(context);
+    context.deferred = {this, context.deferred.raw_jobs + 1};
+  }
+
+  static void flush_decrements(Context& context) noexcept {
+    if (context.deferred.raw_jobs == 0) return;
+    const DeferredDecrements deferred = std::exchange(context.deferred, {});
+    deferred.group->subtract(context, deferred.raw_jobs);
+  }
+
+  [[nodiscard]] bool is_idle() const noexcept { return parts_.load(seq_cst) == 0; }
+
+  /// Whether a wait is taking its pieces out of turn, so that their order no longer matters.
+  [[nodiscard]] bool is_awaited() const noexcept { return awaited_.load(relaxed); }
+
+  /// The first step of adding a member, and the only one that can fail. It counts the member.
+  /// With a `cause`, the group hears of its end through `member_ended`.
+  [[nodiscard]] Member& prepare_member(Context& context, const Task<>& task, Role role,
+                                       RawJob* cause = nullptr);
+  /// The second, once its task has been submitted.
+  void add_member(Context& context, Member& member) noexcept;
+  /// Both steps, around submitting a new node that has one handle. If it throws, the node is
+  /// cancelled and the handle dropped.
+  void submit_member(Context& context, Admission admission, Node& node, Role role,
+                     RawJob* cause = nullptr);
+  /// Cancels all but the children.
+  void cancel_members(Context& context) noexcept;
+  void adopt(Context& context, const Task<>& child) {
+    add_member(context, prepare_member(context, child, Role::child));
+  }
+
+  /// Calls `visit` on the members, newest first, while it gives true. It holds a lock meanwhile.
+  void visit_members(std::predicate<Member&> auto visit) {
+    const std::lock_guard lock{lock_};
+    for (Member* at = members_.newest(); at != nullptr && visit(*at);) {
+      at = LinkedList<Member>::older(*at);
+    }
+  }
+
+  [[nodiscard]] bool is_cancelled() const noexcept {
+    return cancelled_.load(seq_cst) || node_->state().load().is_asked_to_stop();
+  }
+
+  /// Whether `complete_after` in a piece gathers a tail, as in a task, instead of adding members.
+  [[nodiscard]] virtual bool collects_children() const noexcept { return false; }
+
+  /// What `Task::get` refers to, and its end.
+  virtual std::byte* result() noexcept { return nullptr; }
+  virtual void destroy_result() noexcept {}
+
+  void note(Status status) noexcept;
+  void note(const std::exception_ptr& escaped) noexcept;
+
+ protected:
+  ~Group() = default;
+
+  /// Adds the first parts. It counts as one itself meanwhile.
+  virtual void start(Context& /*context*/) noexcept {}
+  virtual void member_ended(Context& /*context*/, RawJob& /*cause*/, Status /*status*/) noexcept {}
+  /// The last part has finished. By default, this ends the node with the outcome.
+  virtual void finished(Context& context) noexcept;
+
+  void set_cancelled(bool cancelled) noexcept { cancelled_.store(cancelled, seq_cst); }
+  void set_awaited(bool awaited) noexcept { awaited_.store(awaited, relaxed); }  // only a hint
+  /// Leaves the outcome as new.
+  [[nodiscard]] Outcome take_outcome() noexcept;
+
+ private:
+  bool cancel_out_decrement(Context& context) const noexcept {
+    if (context.deferred.group != this || context.deferred.raw_jobs == 0) return false;
+    --context.deferred.raw_jobs;
+    return true;
+  }
+  void add_to_count() noexcept {
+    // For the thread that finishes the last part, which a waiter may overtake.
+    if (parts_.fetch_add(1, seq_cst) == 0) node_->retain();
+  }
+  void subtract(Context& context, std::size_t parts) noexcept;
+
+  // Read for every piece.
+  Node* node_;
+  Atomic<bool> cancelled_{false};
+  Atomic<bool> awaited_{false};
+  Atomic<bool> eventful_{false};  // the outcome is not as new
+
+  alignas(cache_line) Atomic<std::size_t> parts_{0};
+  SpinLock lock_;  // guards the rest
+  LinkedList<Member> members_;
+  Outcome outcome_;
+};
+
+}  // namespace takt::detail

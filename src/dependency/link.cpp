@@ -1,0 +1,86 @@
+#include "dependency/link.hpp"
+
+#include "core/probe.hpp"
+#include "dependency/complete.hpp"
+#include "sync/backoff.hpp"
+
+namespace takt::detail {
+namespace {
+
+// Adds `edge` to its prerequisite's list, unless that has ended. A dependant whose order matters
+// joins the list for as long as the earlier ones are being queued.
+TAKT_FAST_PATH bool try_to_link(Edge& edge, bool ordered) noexcept {
+  Node* const prerequisite = edge.prerequisite.load(relaxed);
+  return prerequisite != nullptr && (ordered || !prerequisite->state().load().has_ended()) &&
+         prerequisite->successors().push(&edge);
+}
+
+// The same, or else says how the prerequisite has ended.
+TAKT_FAST_PATH Status link(Edge& edge, bool ordered) noexcept {
+  if (try_to_link(edge, ordered)) return Status::pending;
+  Node* const prerequisite = edge.prerequisite.load(relaxed);
+  if (prerequisite == nullptr) return Status::done;
+  Status status = prerequisite->status();
+  for (Backoff backoff; status == Status::pending; status = prerequisite->status()) backoff.pause();
+  if (status == Status::done) {
+    edge.prerequisite.store(nullptr, relaxed);  // published by the signal
+  } else {
+    prerequisite->state().add_handle();
+  }
+  return status;
+}
+
+// The first of `edges` goes through a bridge, or its prerequisite has ended.
+TAKT_WHOLE_PATH TAKT_SLOW_PATH void link_the_rest(Context& context, Node& node,
+                                                  std::span<Edge> edges) noexcept {
+  const bool ordered = node.queue() != nullptr;
+  Edge* first_ended = nullptr;
+  std::uint32_t ended = 0;
+  bool upstream_failure = false;
+  for (Edge& edge : edges) {
+    Node* const bridge = edge.successor == nullptr ? edge.prerequisite.load(relaxed) : nullptr;
+    edge.successor = &node;
+    if (const Status status = link(edge, ordered); status != Status::pending) {
+      if (ended++ == 0) first_ended = &edge;
+      upstream_failure |= status != Status::done;
+      // A waiter can reach a group's member already, and may be following this edge to the bridge.
+      if (bridge != nullptr) node.state().await_unlocked();
+    }
+    if (bridge != nullptr) bridge->drop_handle(&context.heap);
+  }
+  if (first_ended != nullptr) count_ended(context, node, *first_ended, ended, upstream_failure);
+}
+
+}  // namespace
+
+TAKT_SLOW_PATH void end_after_children(Context& context, Node& node, Status status,
+                                       ChildrenEdge& children_edge) noexcept {
+  Node& children = *children_edge.edge.prerequisite.load(relaxed);
+  record_link(context, Mark::part, node, children);
+  children_edge.edge.successor = &node;
+  children_edge.body_status = status;
+  node.set_children(children_edge);
+  node.retain();
+  if (node.state().await_children().has_waiters()) notify_waiters(node);
+  if (const Status ended = link(children_edge.edge, false); ended != Status::pending)
+    count_ended(context, node, children_edge.edge, 1, ended != Status::done);
+  children.drop_handle(&context.heap);
+}
+
+void submit(Context& context, Node& node) noexcept {
+  record_submitted(context, node);
+  submit(context, node, node.edges());
+}
+
+void submit(Context& context, Node& node, std::span<Edge> edges) noexcept {
+  if (edges.empty()) return submit_without_edges(context, node);
+
+  // Once its last edge is linked, the node may run and be freed at any moment.
+  const bool ordered = node.queue() != nullptr;
+  for (Edge& edge : edges) {
+    if (edge.successor == nullptr || !try_to_link(edge, ordered))
+      return link_the_rest(context, node, {&edge, edges.data() + edges.size()});
+  }
+}
+
+}  // namespace takt::detail

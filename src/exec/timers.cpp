@@ -1,0 +1,107 @@
+#include "exec/timers.hpp"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "core/entry_scope.hpp"
+#include "core/runtime.hpp"
+#include "takt/after.hpp"
+#include "takt/delay.hpp"
+#include "takt/scheduler.hpp"
+
+namespace takt {
+namespace detail {
+
+bool Timers::is_later(const Timer& a, const Timer& b) noexcept {
+  return std::tie(a.due, a.number) > std::tie(b.due, b.number);
+}
+
+Task<> Timers::add(Context& context, os::Deadline due) {
+  auto event = Access::adopt<Task<>>(&runtime_->events().make(context, Label{delay_name.data()}));
+  OnExit undo{[&] { cancel_node(context, *node_of(event)); }};
+  std::unique_lock lock{mutex_};
+  start_thread_if_needed(runtime_->workers().count());
+  if (heap_.size() > 2 * size_after_forgetting_) forget_cancelled();
+  heap_.push_back({due, added_++, event});
+  undo.dismiss();
+  std::ranges::push_heap(heap_, is_later);
+  if (due >= next_due()) return event;
+
+  update_next_due();
+  Context* const sleeper = has_started_ && thread_ ? &thread_->context() : nullptr;
+  lock.unlock();
+  sleeper != nullptr ? sleeper->parker.unpark() : runtime_->wake_pool_runners();
+  return event;
+}
+
+// Time-outs that were cancelled long before they are due would otherwise pile up.
+void Timers::forget_cancelled() noexcept {
+  std::erase_if(heap_,
+                [](const Timer& timer) { return status_of(timer.event) != Status::pending; });
+  std::ranges::make_heap(heap_, is_later);
+  size_after_forgetting_ = heap_.size();
+  update_next_due();
+}
+
+void Timers::update_next_due() noexcept {
+  next_due_.store(heap_.empty() ? os::never : heap_.front().due, seq_cst);
+}
+
+void Timers::fire_due(Context& context) noexcept {
+  if (!has_due()) return;
+  const EntryScope entry{context};
+  for (const os::Deadline now = os::Clock::now();;) {
+    std::unique_lock lock{mutex_};
+    if (heap_.empty() || heap_.front().due > now) return;
+    std::ranges::pop_heap(heap_, is_later);
+    const Task<> event = std::move(heap_.back().event);
+    heap_.pop_back();
+    update_next_due();
+    lock.unlock();
+    trigger_event(context, *node_of(event));
+  }
+}
+
+void Timers::change_workers(int count, FunctionRef<void()> change) {
+  if (count == 0) return change();  // without the mutex, as this calls the user's wake hooks
+  const std::lock_guard lock{mutex_};
+  if (!heap_.empty()) start_thread_if_needed(count);
+  change();
+}
+
+void Timers::start_thread_if_needed(int workers) {
+  if (has_started_ || workers == 0 || runtime_->is_closed()) return;
+  ManagedThread& thread = thread_ ? *thread_ : thread_.emplace(*runtime_);
+  thread.start(
+      {.name = "takt-timer", .role = ThreadRole::timer, .index = runtime_->workers().capacity()},
+      [this] { serve(); });
+  has_started_ = true;
+}
+
+void Timers::serve() noexcept {
+  Context& context = *this_thread.present;
+  while (!runtime_->is_closed()) {
+    fire_due(context);
+    context.sleep(next_due());
+  }
+}
+
+void Timers::join() noexcept {
+  std::unique_lock lock{mutex_};  // after this, nobody starts it
+  ManagedThread* const thread = thread_ ? &*thread_ : nullptr;
+  lock.unlock();
+  if (thread == nullptr) return;
+  thread->context().parker.unpark();
+  thread->join();
+}
+
+}  // namespace detail
+
+Task<> delay(Scheduler& scheduler, Duration time) {
+  detail::Runtime& runtime = detail::Access::impl(scheduler);
+  return runtime.timers().add(runtime.context(), detail::os::Clock::now() + time.nanoseconds());
+}
+
+}  // namespace takt

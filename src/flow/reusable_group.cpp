@@ -1,0 +1,41 @@
+#include "flow/reusable_group.hpp"
+
+#include <exception>
+
+#include "base/errors.hpp"
+#include "core/entry_scope.hpp"
+#include "core/runtime.hpp"
+#include "wait/wait.hpp"
+
+namespace takt::detail {
+
+Group::Outcome ReusableGroup::wait() {
+  bool gave_up = false;
+  if (!is_idle()) {
+    Context& context = runtime().context();
+    const EntryScope entry{context};
+    set_awaited(true);
+    const OnExit no_longer{[this] { set_awaited(false); }};
+    gave_up = Wait{context, node()}.run() == Wait::End::gave_up;
+  }
+  if (gave_up || is_cancelled()) [[unlikely]] {
+    note(Status::cancelled);
+    set_cancelled(gave_up);
+  }
+  return take_outcome();
+}
+
+void ReusableGroup::wait_and_release() noexcept {
+  if (!is_idle() && runtime().contexts().in_forked_child()) return;
+  Outcome outcome;
+  retry_without_memory([&] { outcome = wait(); });
+  if (outcome.escaped && std::uncaught_exceptions() == 0) {
+    runtime().report(outcome.escaped);
+  } else if (outcome.escaped) {
+    runtime().log(LogLevel::warning, "a group was destroyed by one exception, and drops another: " +
+                                         describe(outcome.escaped));
+  }
+  node().release(runtime().contexts().heap_if_any());
+}
+
+}  // namespace takt::detail

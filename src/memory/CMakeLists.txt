@@ -1,0 +1,3 @@
+target_sources(takt PRIVATE
+  arena.cpp
+  heap.cpp)

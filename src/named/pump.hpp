@@ -1,0 +1,32 @@
+#pragma once
+
+// The consumer's side of named threads. A thread serves the host that it is attached to, and each
+// host that falls back on that one and has no thread of its own.
+
+#include "takt/detail/function_ref.hpp"
+#include "takt/named_thread.hpp"
+#include "thread/context.hpp"
+
+namespace takt::detail {
+
+class NamedQueue;
+
+/// Whether any queue that the thread serves, and is not inside, has work.
+[[nodiscard]] bool has_queued_work(Context& context) noexcept;
+
+/// One pass over those queues. It asks `enough` after each task. False if it ran nothing.
+bool serve_queues(Context& context, FunctionRef<bool()> enough);
+
+/// Has the next post to any of them wake the thread.
+void request_wake_ups(Context& context) noexcept;
+
+/// `NamedThread::pump`, or with `only`, `LocalQueue::pump`.
+PumpResult pump(NamedState& named, const NamedQueue* only, PumpOptions options);
+
+/// `NamedThread::run`.
+void run(NamedState& named);
+
+/// A started thread's loop. It ends between two tasks, once `must_end` or the host is closed.
+void serve_until(Context& context, NamedState& named, FunctionRef<bool()> must_end);
+
+}  // namespace takt::detail

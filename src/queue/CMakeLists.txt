@@ -1,0 +1,2 @@
+target_sources(takt PRIVATE
+  steal_ring.cpp)

@@ -1,0 +1,79 @@
+#include "queue/steal_ring.hpp"
+
+namespace takt::detail {
+namespace {
+
+// Forks first: a thread is standing by for each of those.
+StealRing::Stolen take_from(RunQueues& victim, Priority priority, StealRing::Take take) noexcept {
+  if (take == StealRing::Take::tasks_and_forks) {
+    if (Job* const job = victim.forks(priority).steal()) return {job, nullptr};
+  }
+  JobDeque& tasks = victim.tasks(priority);
+  Job* const job = tasks.steal();
+  return {job, job != nullptr ? &tasks : nullptr};
+}
+
+StealRing::Stolen steal_from(RunQueues& own, RunQueues& victim, Priority priority,
+                             StealRing::Take take) noexcept {
+  const StealRing::Stolen stolen = take_from(victim, priority, take);
+  if (stolen.job != nullptr && &victim != &own) own.steals().add();
+  return stolen;
+}
+
+}  // namespace
+
+void StealRing::add(RunQueues& run_queues) noexcept {
+  for (JobDeque& forks : run_queues.forks_) {
+    if (forced_publish_cost_) forks.allow_private_pushes(*forced_publish_cost_);
+  }
+  if (newest_ == nullptr) {
+    run_queues.next_.store(&run_queues, relaxed);
+  } else {
+    run_queues.number_ = newest_->number_ + 1;
+    run_queues.next_.store(newest_->next_.load(relaxed), relaxed);
+    newest_->next_.store(&run_queues, release);  // pairs with `any_from`
+  }
+  newest_ = &run_queues;
+}
+
+bool StealRing::has_work(RunQueues& own, Priority priority, Take take) noexcept {
+  return any_from(own, [=](RunQueues& run_queues) {
+    return !run_queues.tasks(priority).empty() ||
+           (take == Take::tasks_and_forks && !run_queues.forks(priority).empty());
+  });
+}
+
+StealRing::Stolen StealRing::steal(RunQueues& own, Priority priority) noexcept {
+  Stolen stolen;
+  const auto rob = [&](RunQueues& victim) {
+    stolen = steal_from(own, victim, priority, Take::tasks_and_forks);
+    if (stolen.job != nullptr) own.victim_ = &victim;
+    return stolen.job != nullptr;
+  };
+  const int group = own.cache_group();
+  const auto rob_neighbour = [&](RunQueues& victim) {
+    return victim.cache_group() == group && rob(victim);
+  };
+  if (group == RunQueues::no_group || !any_from(*own.victim_, rob_neighbour)) {
+    any_from(*own.victim_, rob);
+  }
+  return stolen;
+}
+
+Job* StealRing::steal_in_turn(RunQueues& own, Priority priority, Take take) noexcept {
+  Job* job = nullptr;
+  any_from(*own.turn_, [&](RunQueues& victim) {
+    job = steal_from(own, victim, priority, take).job;
+    if (job != nullptr) own.turn_ = victim.next_.load(acquire);  // pairs with `add`
+    return job != nullptr;
+  });
+  return job;
+}
+
+Job* StealRing::search_urgent(RunQueues& own) noexcept {
+  if (Job* const job = steal_in_turn(own, Priority::high)) return job;
+  urgent_.lower_if(own.number_, [&own] { return !has_work(own, Priority::high); });
+  return nullptr;
+}
+
+}  // namespace takt::detail

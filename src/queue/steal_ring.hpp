@@ -1,0 +1,79 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include "base/atomic.hpp"
+#include "queue/run_queues.hpp"
+#include "sync/hint.hpp"
+
+namespace takt::detail {
+
+/// Every thread's run queues, in a ring, and the ways to find work in them. It hands jobs out, and
+/// never runs one or wakes anybody.
+class StealRing {
+ public:
+  /// Which of a thread's deques a search takes from.
+  enum class Take : std::uint8_t { tasks, tasks_and_forks };
+
+  struct Stolen {
+    Job* job = nullptr;
+    JobDeque* tasks = nullptr;  // where it came from, unless it is a fork
+  };
+
+  /// With a `forced_publish_cost`, forks may be hidden: see `Deque::allow_private_pushes`.
+  explicit StealRing(std::optional<JobDeque::Index> forced_publish_cost) noexcept
+      : forced_publish_cost_(forced_publish_cost) {}
+
+  /// One thread at a time. Lanes are never removed.
+  void add(RunQueues& run_queues) noexcept;
+
+  /// Calls `visit` on all run queues that may hold work, from `first` on, until it gives true.
+  static bool any_from(RunQueues& first, std::predicate<RunQueues&> auto visit) {
+    RunQueues* at = &first;
+    do {
+      if (!at->resting_.load(relaxed) && visit(*at)) return true;
+      at = at->next_.load(acquire);  // pairs with `add`
+    } while (at != &first);
+    return false;
+  }
+
+  /// Calls `visit` on every deque of tasks.
+  static void for_each_deque(RunQueues& first, std::invocable<JobDeque&> auto visit) {
+    any_from(first, [&](RunQueues& run_queues) {
+      for (const Priority priority : all_priorities) visit(run_queues.tasks(priority));
+      return false;
+    });
+  }
+
+  /// After pushing high-priority work, and a `full_fence`.
+  void note_urgent() noexcept { urgent_.raise(); }
+  [[nodiscard]] bool may_have_urgent() const noexcept { return urgent_.is_up(); }
+
+  /// Exact after a `full_fence`.
+  [[nodiscard]] static bool has_work(RunQueues& own, Priority priority,
+                                     Take take = Take::tasks_and_forks) noexcept;
+
+  /// High-priority work from anywhere. One load when there is none.
+  Job* take_urgent(RunQueues& own) noexcept {
+    return urgent_.is_up() ? search_urgent(own) : nullptr;
+  }
+
+  /// The oldest job of some thread, perhaps the caller's own. It goes back to the thread that last
+  /// had one, and tries those under the same cache before the others.
+  static Stolen steal(RunQueues& own, Priority priority) noexcept;
+
+  /// Like `steal`, but it moves on to the next thread each time, so that none is passed over.
+  static Job* steal_in_turn(RunQueues& own, Priority priority,
+                            Take take = Take::tasks_and_forks) noexcept;
+
+ private:
+  Job* search_urgent(RunQueues& own) noexcept;
+
+  Hint urgent_;
+  std::optional<JobDeque::Index> forced_publish_cost_;
+  RunQueues* newest_ = nullptr;
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+
+#include "base/atomic.hpp"
+#include "base/cpu.hpp"
+
+namespace takt::detail {
+
+/// The slots of a `Deque`. A ring owns those that it has replaced, as a slow thief may still read
+/// them.
+template <class T>
+class alignas(cache_line) DequeBuffer {
+ public:
+  /// Positions count modulo 2^32.
+  using Index = std::uint32_t;
+
+  /// `capacity` is a power of two. Throws what `memory` throws.
+  static DequeBuffer* make(std::pmr::memory_resource& memory, Index capacity, DequeBuffer* older) {
+    auto* const ring =
+        ::new (memory.allocate(bytes(capacity), cache_line)) DequeBuffer{memory, capacity, older};
+    for (Index at = 0; at < capacity; ++at) std::construct_at(ring->slots() + at, nullptr);
+    return ring;
+  }
+
+  static void destroy(DequeBuffer* ring) noexcept {
+    while (ring != nullptr) {
+      DequeBuffer* const older = ring->older_;
+      std::destroy_n(ring->slots(), ring->capacity_);
+      ring->memory_->deallocate(ring, bytes(ring->capacity_), cache_line);
+      ring = older;
+    }
+  }
+
+  [[nodiscard]] Index capacity() const noexcept { return capacity_; }
+  [[nodiscard]] Atomic<T*>* slots() noexcept { return reinterpret_cast<Atomic<T*>*>(this + 1); }
+  [[nodiscard]] Atomic<T*>& slot(Index index) noexcept { return slots()[index & (capacity_ - 1)]; }
+
+ private:
+  DequeBuffer(std::pmr::memory_resource& memory, Index capacity, DequeBuffer* older) noexcept
+      : memory_(&memory), older_(older), capacity_(capacity) {}
+
+  static std::size_t bytes(Index capacity) noexcept {
+    return sizeof(DequeBuffer) + capacity * sizeof(Atomic<T*>);
+  }
+
+  std::pmr::memory_resource* memory_;
+  DequeBuffer* older_;
+  Index capacity_;
+};
+
+}  // namespace takt::detail

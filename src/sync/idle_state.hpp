@@ -1,0 +1,137 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "base/atomic.hpp"
+#include "base/cpu.hpp"
+#include "sync/backoff.hpp"
+
+namespace takt::detail {
+
+/// Decides when a worker sleeps and when one is woken, so that no work waits while a worker that
+/// may run is asleep. See README.md.
+///
+/// A worker is *awake* (and then perhaps *searching*), *asleep*, or blocked, with its place lent.
+/// The *target* is how many should be awake while there is work.
+class IdleState {
+ public:
+  /// The counts at one moment.
+  class State {
+   public:
+    explicit State(std::uint64_t word) noexcept : word_(word) {}
+
+    [[nodiscard]] int searching() const noexcept { return field(one_searching); }
+    [[nodiscard]] int awake() const noexcept { return field(one_awake); }
+    [[nodiscard]] int asleep() const noexcept { return field(one_asleep); }
+    [[nodiscard]] int target() const noexcept { return field(one_target); }
+
+    /// Whether a sleeper should be woken for work that `searchers` threads could take.
+    [[nodiscard]] bool wants_worker(int searchers = 1) const noexcept {
+      return awake() < target() && searching() < searchers && asleep() > 0;
+    }
+    [[nodiscard]] bool has_surplus() const noexcept { return awake() > target(); }
+
+   private:
+    [[nodiscard]] int field(std::uint64_t unit) const noexcept {
+      return static_cast<std::uint16_t>(word_ / unit);
+    }
+
+    std::uint64_t word_;
+  };
+
+  explicit IdleState(int workers) : sleepers_(static_cast<std::size_t>(workers) / bits + 1) {}
+
+  /// Exact after a `full_fence`, and a hint otherwise.
+  [[nodiscard]] State state() const noexcept { return State{word_.load(relaxed)}; }
+
+  // Anybody who has published work, and then fenced.
+
+  /// Picks a sleeper if one is wanted, and counts it as awake and searching. The caller unparks it.
+  std::optional<int> claim_sleeper(int searchers = 1) noexcept {
+    std::uint64_t word = word_.load(relaxed);
+    do {
+      if (!State{word}.wants_worker(searchers)) return std::nullopt;
+    } while (
+        !word_.compare_exchange_weak(word, word + one_searching + one_awake - one_asleep, seq_cst));
+    return take_lowest_sleeper();
+  }
+
+  // A worker, about itself. Where a step can leave work with nobody to look for it, the worker must
+  // then fence, look for work, and call `claim_sleeper` if there is some. Those steps say so.
+
+  /// A new worker, or one that is no longer blocked, counts itself as awake.
+  void take_place() noexcept { word_.fetch_add(one_awake, seq_cst); }
+
+  /// Must look again.
+  void lend_place() noexcept { word_.fetch_sub(one_awake, seq_cst); }
+
+  /// False if `limit` workers are searching already; two that ask at once may both pass it.
+  [[nodiscard]] bool begin_search(int limit) noexcept {
+    if (state().searching() >= limit) return false;
+    word_.fetch_add(one_searching, seq_cst);
+    return true;
+  }
+
+  /// Must look again if the result wants a worker.
+  [[nodiscard]] State end_search() noexcept {
+    return State{word_.fetch_sub(one_searching, seq_cst) - one_searching};
+  }
+
+  /// Must look again, and then park while `is_asleep`. It wakes as a searcher.
+  void fall_asleep(int worker, bool searching) noexcept {
+    // The bit comes first, so that whoever is counted a sleeper will find one.
+    sleepers_[word_of(worker)].bits.fetch_or(bit_of(worker), seq_cst);
+    word_.fetch_add(one_asleep - one_awake - (searching ? one_searching : 0), seq_cst);
+  }
+
+  [[nodiscard]] bool is_asleep(int worker) const noexcept {
+    return (sleepers_[word_of(worker)].bits.load(seq_cst) & bit_of(worker)) != 0;
+  }
+
+  /// One thread at a time. Must look again.
+  void set_target(int target) noexcept {
+    const auto change = static_cast<std::uint64_t>(std::int64_t{target} - state().target());
+    word_.fetch_add(change * one_target, seq_cst);
+  }
+
+ private:
+  static constexpr std::uint64_t one_searching = 1;
+  static constexpr std::uint64_t one_awake = one_searching << 16;
+  static constexpr std::uint64_t one_asleep = one_awake << 16;
+  static constexpr std::uint64_t one_target = one_asleep << 16;
+  static constexpr std::size_t bits = 64;
+
+  struct Sleepers {
+    Atomic<std::uint64_t> bits{0};
+  };
+
+  static std::size_t word_of(int worker) noexcept {
+    return static_cast<std::size_t>(worker) / bits;
+  }
+  static std::uint64_t bit_of(int worker) noexcept {
+    return std::uint64_t{1} << (static_cast<std::size_t>(worker) % bits);
+  }
+
+  // The lowest, so that the same few threads stay warm, and standby threads stay asleep.
+  int take_lowest_sleeper() noexcept {
+    for (Backoff backoff;; backoff.pause()) {
+      for (std::size_t at = 0; at < sleepers_.size(); ++at) {
+        Atomic<std::uint64_t>& word = sleepers_[at].bits;
+        for (std::uint64_t set = word.load(relaxed); set != 0;) {
+          if (word.compare_exchange_weak(set, set & (set - 1), seq_cst)) {
+            return static_cast<int>(at * bits) + std::countr_zero(set);
+          }
+        }
+      }
+    }
+  }
+
+  alignas(cache_line) Atomic<std::uint64_t> word_{0};
+  alignas(cache_line) std::vector<Sleepers> sleepers_;
+};
+
+}  // namespace takt::detail

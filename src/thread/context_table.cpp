@@ -1,0 +1,164 @@
+#include "thread/context_table.hpp"
+
+#include <utility>
+
+#include "base/errors.hpp"
+#include "core/runtime.hpp"
+#include "named/named_state.hpp"
+
+namespace takt::detail {
+
+/// A context that a thread must give back as it ends.
+struct HeldContext {
+  std::shared_ptr<ContextTable::Lease> lease;
+  Context* context;
+  HeldContext* next;
+};
+
+namespace {
+
+constexpr std::uint64_t unowned = 0;
+constexpr std::uint64_t reserved = ~std::uint64_t{0};
+
+// An address would not do: a new scheduler may have that of one that a thread still remembers.
+// The counter's own address keeps apart two copies of takt in one process.
+std::uint64_t new_scheduler_id() noexcept {
+  static Atomic<std::uint64_t> made{0};
+  return (std::uint64_t{reinterpret_cast<std::uintptr_t>(&made)} << 16) +
+         made.fetch_add(1, seq_cst);
+}
+
+std::uint64_t own_thread_id() noexcept {
+  if (this_thread.os_id == 0) this_thread.os_id = os::thread_id();
+  return this_thread.os_id;
+}
+
+void give_back(Context& context) noexcept {
+  if (NamedState* const named = context.named.load(seq_cst)) named->dismiss(context);
+  context.heap.flush();
+  Participant* const participant = std::exchange(context.participant, nullptr);
+  context.thread_id.store(unowned, seq_cst);
+  context.runtime.schedule().leave(participant);
+}
+
+void on_thread_exit() noexcept {
+  while (this_thread.held_contexts != nullptr) {
+    const std::unique_ptr<HeldContext> held{
+        std::exchange(this_thread.held_contexts, this_thread.held_contexts->next)};
+    const std::lock_guard lock{held->lease->mutex};
+    if (held->lease->valid.load(seq_cst)) give_back(*held->context);
+  }
+  this_thread = {};
+}
+
+// The child has none of the parent's other threads, so it must not use any scheduler of theirs.
+void on_fork() noexcept { this_thread = {}; }
+
+void forget_dead_schedulers() noexcept {
+  for (HeldContext** link = &this_thread.held_contexts; *link != nullptr;) {
+    if ((*link)->lease->valid.load(seq_cst)) {
+      link = &(*link)->next;
+      continue;
+    }
+    if (this_thread.home == (*link)->context) this_thread.home = nullptr;
+    delete std::exchange(*link, (*link)->next);
+  }
+}
+
+}  // namespace
+
+ContextTable::ContextTable(Runtime& runtime, Arena& arena)
+    : id_(new_scheduler_id()),
+      process_(os::process_id()),
+      runtime_(&runtime),
+      arena_(&arena),
+      lease_(std::make_shared<Lease>()) {
+  os::in_forked_child(&on_fork);
+}
+
+ContextTable::~ContextTable() {
+  end_leases();
+  forget_dead_schedulers();
+  for (Context* at = newest_.load(seq_cst); at != nullptr;) delete std::exchange(at, at->older);
+}
+
+void ContextTable::end_leases() noexcept {
+  const std::lock_guard lock{lease_->mutex};
+  lease_->valid.store(false, seq_cst);
+}
+
+// By the OS's id and not by thread-local, so that modules with their own copy of takt agree.
+Context* ContextTable::find() const noexcept {
+  if (this_thread.scheduler_id == id_) return this_thread.context;
+  const std::uint64_t me = own_thread_id();
+  Context* found = nullptr;
+  any([&](Context& context) {
+    if (context.thread_id.load(seq_cst) == me) found = &context;
+    return found != nullptr;
+  });
+  return found;
+}
+
+Context* ContextTable::home() noexcept {
+  if (this_thread.home != nullptr) forget_dead_schedulers();
+  Context* const home = this_thread.home;
+  return home != nullptr && home->thread_index.load(seq_cst) != Context::none ? home : nullptr;
+}
+
+TAKT_SLOW_PATH Context& ContextTable::find_or_lease(const ThreadInfo* identity) {
+  if (Context* const context = find()) {
+    this_thread.scheduler_id = id_;
+    this_thread.context = context;
+    return *context;
+  }
+  if (in_forked_child()) {
+    raise("this scheduler's threads did not survive fork(); make a new one in the child");
+  }
+  forget_dead_schedulers();
+  auto held =
+      std::make_unique<HeldContext>(HeldContext{lease_, nullptr, this_thread.held_contexts});
+  const std::lock_guard lock{mutex_};
+  any([&](Context& context) {
+    if (context.thread_id.load(seq_cst) != unowned) return false;
+    held->context = &context;
+    return context.identity.load(seq_cst) == identity;
+  });
+  if (held->context == nullptr) held->context = &add();
+  bind(*held->context);
+  os::at_thread_exit(&on_thread_exit);
+  this_thread.held_contexts = held.release();
+  return *this_thread.context;
+}
+
+Context& ContextTable::reserve() {
+  const std::lock_guard lock{mutex_};
+  return add();
+}
+
+void ContextTable::bind(Context& context) const noexcept {
+  context.thread_id.store(own_thread_id(), seq_cst);
+  context.stack_limit = os::stack_limit();
+  context.late_submissions = 0;
+  context.identity.store(nullptr, seq_cst);
+  this_thread.scheduler_id = id_;
+  this_thread.context = &context;
+}
+
+void ContextTable::retire(Context& context) noexcept {
+  context.thread_id.store(reserved, seq_cst);
+  this_thread.scheduler_id = 0;
+  this_thread.home = nullptr;
+  context.runtime.schedule().leave(std::exchange(context.participant, nullptr));
+}
+
+Context& ContextTable::add() {
+  auto* const context = new Context(*runtime_, *arena_);
+  context->thread_id.store(reserved, seq_cst);
+  context->older = newest_.load(seq_cst);
+  runtime_->steal_ring().add(context->run_queues);
+  newest_.store(context, seq_cst);
+  runtime_->trace_control().brief(*context);
+  return *context;
+}
+
+}  // namespace takt::detail

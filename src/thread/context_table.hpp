@@ -1,0 +1,115 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+#include "base/atomic.hpp"
+#include "thread/context.hpp"
+
+namespace takt::detail {
+
+class ContextTable;
+struct HeldContext;
+
+/// takt's only thread-local. It is trivial, so it can be read at any point in a thread's life.
+struct ThisThread {
+  std::uint64_t scheduler_id;  // the scheduler that it used last,
+  Context* context;            // and its context there
+  Context* present;            // that of its innermost `EntryScope`
+  Context* home;               // where it is a worker or a named thread; see `ContextTable::home`
+  HeldContext* held_contexts;  // the contexts to give back as it ends
+  std::uint64_t os_id;
+  bool takes_turns;  // in some scheduler, or did
+};
+
+// NOLINTNEXTLINE(*-avoid-non-const-global-variables)
+inline constinit thread_local ThisThread this_thread{};
+
+/// A scheduler's contexts, and which thread has which.
+class ContextTable {
+ public:
+  ContextTable(Runtime& runtime, Arena& arena);
+  ~ContextTable();
+  ContextTable(const ContextTable&) = delete;
+  ContextTable& operator=(const ContextTable&) = delete;
+
+  /// The calling thread's, which it gets on its first call.
+  /// @throws Error in the child of a fork.
+  Context& mine() {
+    if (this_thread.scheduler_id == id_) [[likely]] {
+      return *this_thread.context;
+    }
+    return find_or_lease();
+  }
+  /// The same, or null if that takes a search, or if calls that submit must stop at their probe.
+  /// One comparison answers both.
+  [[nodiscard]] Context* mine_if_unprobed() const noexcept {
+    return this_thread.scheduler_id == unprobed_id_.load(relaxed) ? this_thread.context : nullptr;
+  }
+  /// Relaxed: a thread may learn of it a little late.
+  void set_probed(bool probed) noexcept { unprobed_id_.store(probed ? no_id : id_, relaxed); }
+
+  /// Like `mine`. If it must lease one, it prefers that which `identity` had last, with its
+  /// statistics.
+  Context& find_or_lease(const ThreadInfo* identity = nullptr);
+
+  /// The calling thread's, if it has one.
+  [[nodiscard]] Context* find() const noexcept;
+
+  [[nodiscard]] Heap* heap_if_any() const noexcept {
+    Context* const context = find();
+    return context != nullptr ? &context->heap : nullptr;
+  }
+
+  /// The context in which the calling thread is a worker or a named thread, of whichever scheduler.
+  [[nodiscard]] static Context* home() noexcept;
+
+  /// A new context for a worker, whose thread then calls `bind`, and `retire` as it ends.
+  Context& reserve();
+  void bind(Context& context) const noexcept;
+  static void retire(Context& context) noexcept;
+
+  /// Calls `visit` on each context until it gives true.
+  bool any(std::predicate<Context&> auto visit) const {
+    for (Context* at = newest_.load(seq_cst); at != nullptr; at = at->older) {
+      if (visit(*at)) return true;
+    }
+    return false;
+  }
+
+  void for_each(std::invocable<Context&> auto visit) const {
+    any([&](Context& context) {
+      visit(context);
+      return false;
+    });
+  }
+
+  [[nodiscard]] bool in_forked_child() const noexcept { return os::process_id() != process_; }
+
+  /// From now on, a thread that ends leaves the scheduler alone.
+  void end_leases() noexcept;
+
+  /// Shared with the threads that hold a context, since either side may end first.
+  struct Lease {
+    std::mutex mutex;
+    Atomic<bool> valid{true};
+  };
+
+ private:
+  Context& add();
+
+  static constexpr std::uint64_t no_id = ~std::uint64_t{0};
+
+  std::uint64_t id_;
+  Atomic<std::uint64_t> unprobed_id_{no_id};
+  std::uint64_t process_;
+  Runtime* runtime_;
+  Arena* arena_;
+  std::shared_ptr<Lease> lease_;
+  std::mutex mutex_;  // held to add a context or take a free one
+  Atomic<Context*> newest_{nullptr};
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,87 @@
+#include "thread/thread_registry.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/runtime.hpp"
+#include "os/os.hpp"
+#include "takt/observer.hpp"
+
+namespace takt::detail {
+
+void ThreadRegistry::expect() noexcept {
+  const std::lock_guard lock{mutex_};
+  ++expected_;
+}
+
+void ThreadRegistry::stop_expecting() noexcept {
+  const std::lock_guard lock{mutex_};
+  if (--expected_ == 0) complete_.notify_all();
+}
+
+void ThreadRegistry::await_expected() { lock_when_complete(); }
+
+bool ThreadRegistry::expects_any() {
+  const std::lock_guard lock{mutex_};
+  return expected_ != 0;
+}
+
+void ThreadRegistry::join(Entry& entry, Context& context) noexcept {
+  context.identity.store(&entry.info, seq_cst);
+  std::unique_lock lock{mutex_};
+  if (!std::exchange(entry.has_joined, true))
+    entry.joined_before = std::exchange(last_to_join_, &entry);
+  entry.info.os_id = os::thread_id();
+  entries_.add(entry);
+  for (ThreadListener* listener : listeners_) listener->thread_joined(entry.info);
+  lock.unlock();
+  if (Observer* const observer = runtime_->config().observer) observer->on_thread_join(entry.info);
+}
+
+void ThreadRegistry::leave(Entry& entry) noexcept {
+  if (Observer* const observer = runtime_->config().observer) observer->on_thread_leave(entry.info);
+  const std::lock_guard lock{mutex_};
+  for (ThreadListener* listener : listeners_) listener->thread_leaving(entry.info);
+  entries_.remove(entry);
+}
+
+std::vector<ThreadInfo> ThreadRegistry::threads() {
+  const auto lock = lock_when_complete();
+  std::vector<ThreadInfo> result;
+  for (Entry* at = entries_.newest(); at != nullptr; at = LinkedList<Entry>::older(*at)) {
+    result.push_back(at->info);
+  }
+  std::ranges::sort(result, {}, &ThreadInfo::index);
+  return result;
+}
+
+std::vector<ThreadInfo> ThreadRegistry::everyone() {
+  const std::lock_guard lock{mutex_};
+  std::vector<ThreadInfo> result;
+  for (Entry* at = last_to_join_; at != nullptr; at = at->joined_before) result.push_back(at->info);
+  return result;
+}
+
+void ThreadRegistry::add(ThreadListener& listener) {
+  const auto lock = lock_when_complete();
+  listeners_.push_back(&listener);
+  for (Entry* at = entries_.newest(); at != nullptr; at = LinkedList<Entry>::older(*at)) {
+    listener.thread_joined(at->info);
+  }
+}
+
+void ThreadRegistry::remove(ThreadListener& listener) noexcept {
+  const std::lock_guard lock{mutex_};
+  std::erase(listeners_, &listener);
+}
+
+std::unique_lock<std::mutex> ThreadRegistry::lock_when_complete() {
+  if (Context* const caller = runtime_->contexts().find()) {
+    caller->yield_until([this] { return !expects_any(); });
+  }
+  std::unique_lock lock{mutex_};
+  complete_.wait(lock, [this] { return expected_ == 0; });
+  return lock;
+}
+
+}  // namespace takt::detail

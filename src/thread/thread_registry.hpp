@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <vector>
+
+#include "base/linked_list.hpp"
+#include "takt/detail/thread_control.hpp"
+#include "takt/thread_info.hpp"
+
+namespace takt::detail {
+
+class Context;
+class Runtime;
+
+/// The list of a scheduler's threads, and those who follow it.
+class ThreadRegistry {
+ public:
+  struct Entry : LinkedList<Entry>::Link {
+    ThreadInfo info;
+    Entry* joined_before = nullptr;
+    bool has_joined = false;  // ever
+  };
+
+  explicit ThreadRegistry(Runtime& runtime) noexcept : runtime_(&runtime) {}
+
+  /// Counts a thread that is about to start, so that `threads` can wait for it to join.
+  void expect() noexcept;
+  /// Undoes `expect`, because that thread has joined or will not start.
+  void stop_expecting() noexcept;
+  void await_expected();
+  [[nodiscard]] bool expects_any();
+
+  /// On the thread itself.
+  void join(Entry& entry, Context& context) noexcept;
+  void leave(Entry& entry) noexcept;
+
+  [[nodiscard]] std::vector<ThreadInfo> threads();
+  /// Also those that have left, in no order. It waits for no thread.
+  [[nodiscard]] std::vector<ThreadInfo> everyone();
+  void add(ThreadListener& listener);
+  void remove(ThreadListener& listener) noexcept;
+
+ private:
+  std::unique_lock<std::mutex> lock_when_complete();
+
+  Runtime* runtime_;
+  std::mutex mutex_;  // guards the rest
+  std::condition_variable complete_;
+  int expected_ = 0;
+  LinkedList<Entry> entries_;
+  Entry* last_to_join_ = nullptr;  // entries last as long as the scheduler
+  std::vector<ThreadListener*> listeners_;
+};
+
+}  // namespace takt::detail
