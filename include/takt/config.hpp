@@ -36,7 +36,8 @@ struct Config {
   /// The limit to which worker counts are clamped, itself at most 4096. By default the largest of
   /// 64, the usable CPUs and `workers`.
   std::optional<int> max_workers{};
-  /// Bytes of stack for each thread that takt creates. 0 leaves the choice to the OS.
+  /// Bytes of stack for each thread that takt creates. 0 is the OS's default, but at least
+  /// 8 MiB. That is address space: a stack takes memory only as far as it is used.
   std::size_t stack_size = 0;
   /// How long an idle thread looks for work before it sleeps. Longer saves wake-ups and costs CPU.
   Duration spin = std::chrono::microseconds{50};

@@ -14,7 +14,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
-#include <vector>
+#include <type_traits>
 
 #include "os/cgroup.hpp"
 #include "os/os.hpp"
@@ -32,8 +32,9 @@ constexpr int nice_step = 5;
 /// The kernel's limit on a thread's name, without the terminator.
 constexpr std::size_t max_name_bytes = 15;
 
-/// Ends the search for the kernel's mask size, far above any kernel's limit on CPUs.
-constexpr std::size_t max_cpu_sets = 1024;
+/// The kernel refuses a buffer that is smaller than its own mask. It can be built for at most this
+/// many CPUs.
+constexpr std::size_t most_cpus = 8192;
 
 std::error_code last_error() noexcept { return {errno, std::generic_category()}; }
 
@@ -55,17 +56,20 @@ std::error_code become_realtime() noexcept {
 }
 
 /// Counts the main thread's mask, which is the one that `taskset` sets and shows.
-int cpus_in_process_mask() {
-  // The kernel refuses a buffer that is smaller than its own mask, and does not say how large that
-  // is.
-  for (std::size_t sets = 1; sets <= max_cpu_sets; sets *= 2) {
-    std::vector<cpu_set_t> mask(sets);
-    const std::size_t bytes = sets * sizeof(cpu_set_t);
-    if (sched_getaffinity(getpid(), bytes, mask.data()) == 0)
-      return CPU_COUNT_S(bytes, mask.data());
-    if (errno != EINVAL) break;
-  }
+int cpus_in_process_mask() noexcept {
+  std::array<cpu_set_t, most_cpus / CPU_SETSIZE> mask{};
+  if (sched_getaffinity(getpid(), sizeof mask, mask.data()) == 0)
+    return CPU_COUNT_S(sizeof mask, mask.data());
   return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+const CgroupQuota& own_quota() noexcept {
+  static_assert(std::is_trivially_destructible_v<CgroupQuota>, "it is read during exit");
+  static constinit std::optional<CgroupQuota> quota;
+  // Unlike the guard of a static, this recovers in a child that was forked during the first call.
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] { quota.emplace(""); });
+  return *quota;  // NOLINT(bugprone-unchecked-optional-access): set just above
 }
 
 }  // namespace
@@ -136,19 +140,9 @@ Clock::duration tick_period() noexcept {
   return period;
 }
 
-std::uintptr_t stack_limit() noexcept {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
-  void* lowest = nullptr;
-  std::size_t size = 0;
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  return reinterpret_cast<std::uintptr_t>(lowest);
-}
-
-int usable_cpus() {
+int usable_cpus() noexcept {
   const int in_mask = std::max(cpus_in_process_mask(), 1);
-  return std::min(in_mask, cgroup_cpu_limit("").value_or(in_mask));
+  return std::min(in_mask, own_quota().cpus().value_or(in_mask));
 }
 
 }  // namespace takt::detail::os

@@ -32,6 +32,10 @@ void wake_one(const std::atomic<std::uint32_t>& word) noexcept;
 /// Returns once every thread of the process has passed a full fence.
 void fence_every_thread() noexcept;
 
+/// The least stack of a thread for which no size was chosen. It is what Linux usually gives, so a
+/// program that runs there also runs elsewhere. It costs address space, and no memory until used.
+inline constexpr std::size_t least_default_stack_size = std::size_t{8} << 20U;
+
 /// A thread with a chosen stack size, which `std::thread` cannot give.
 class Thread {
  public:
@@ -41,8 +45,8 @@ class Thread {
   Thread(const Thread&) = delete;
   Thread& operator=(const Thread&) = delete;
 
-  /// Runs `main` on a new thread. A `stack_size` of 0 is the OS's default, and one that is too
-  /// small is raised to its minimum.
+  /// Runs `main` on a new thread. A `stack_size` of 0 is the OS's default, raised to
+  /// `least_default_stack_size`. Any other that is too small is raised to the OS's minimum.
   [[nodiscard]] std::error_code start(std::size_t stack_size, std::function<void()> main);
   /// Does nothing unless a thread was started and not yet joined.
   void join() noexcept;
@@ -52,6 +56,12 @@ class Thread {
   std::unique_ptr<Native> native_;
 };
 
+/// The part of a thread's stack that calls may use, which leaves out the guard pages.
+struct StackBounds {
+  std::uintptr_t lowest = 0;
+  std::size_t size = 0;
+};
+
 // These are about the calling thread.
 [[nodiscard]] std::uint64_t thread_id() noexcept;
 /// Cuts `name` to the length that the OS keeps.
@@ -59,8 +69,8 @@ void set_thread_name(std::string_view name) noexcept;
 [[nodiscard]] std::error_code set_thread_priority(ThreadPriority priority) noexcept;
 /// The CPU that it is on at this moment, or -1 if the OS does not say.
 [[nodiscard]] int current_cpu() noexcept;
-/// The lowest address of its stack, or 0 if the OS does not say.
-[[nodiscard]] std::uintptr_t stack_limit() noexcept;
+/// Both fields are 0 if the OS does not say.
+[[nodiscard]] StackBounds stack_bounds() noexcept;
 void yield() noexcept;
 /// Calls `hook` on it as it ends, while its trivial thread-locals can still be read. Every call in
 /// a process passes the same hook.
@@ -75,6 +85,7 @@ void at_thread_exit(void (*hook)() noexcept) noexcept;
 void in_forked_child(void (*hook)() noexcept) noexcept;
 
 /// How many CPUs the process can keep busy, given its affinity mask and any quota. At least 1.
-[[nodiscard]] int usable_cpus();
+/// Every call asks the OS again. Any thread may call it, and only the first call allocates.
+[[nodiscard]] int usable_cpus() noexcept;
 
 }  // namespace takt::detail::os

@@ -1,5 +1,5 @@
 // The portable back end, for macOS and the BSDs. With pthreads.cpp, it uses only what POSIX and C++
-// specify, so it knows nothing of thread names, affinity masks, quotas or the stack's bounds.
+// specify, so it knows nothing of thread names, affinity masks or quotas.
 
 #include <pthread.h>
 #include <sched.h>
@@ -85,8 +85,8 @@ int current_cpu() noexcept { return -1; }
 
 Clock::duration tick_period() noexcept { return {}; }
 
-std::uintptr_t stack_limit() noexcept { return 0; }
-
-int usable_cpus() { return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1); }
+int usable_cpus() noexcept {
+  return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+}
 
 }  // namespace takt::detail::os

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <numeric>
-#include <vector>
+#include <span>
 
 namespace takt::detail::os {
 
@@ -17,11 +17,11 @@ struct GroupAffinity {
   std::uint64_t process_mask = 0;
   std::uint64_t system_mask = 0;
   /// How many CPUs each of the process's groups has. Before Windows 11 it starts with one group.
-  std::vector<int> group_sizes{};
+  std::span<const int> group_sizes{};
 };
 
 /// At least 1.
-[[nodiscard]] inline int count_cpus(const GroupAffinity& affinity) {
+[[nodiscard]] inline int count_cpus(const GroupAffinity& affinity) noexcept {
   // Narrowing the mask also confines a process to its primary group.
   if (affinity.process_mask == affinity.system_mask && !affinity.group_sizes.empty()) {
     return std::max(std::reduce(affinity.group_sizes.begin(), affinity.group_sizes.end()), 1);

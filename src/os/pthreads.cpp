@@ -24,6 +24,10 @@ void* run_main(void* main) {
 
 /// Returns an `errno` value.
 int set_stack_size(pthread_attr_t& attributes, std::size_t size) noexcept {
+  if (size == 0) {
+    if (const int error = pthread_attr_getstacksize(&attributes, &size)) return error;
+    size = std::max(size, least_default_stack_size);
+  }
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   if (size > std::numeric_limits<std::size_t>::max() - page) return EINVAL;
   size = std::max(size, static_cast<std::size_t>(PTHREAD_STACK_MIN));
@@ -51,7 +55,7 @@ std::error_code Thread::start(std::size_t stack_size, std::function<void()> main
   pthread_attr_t attributes;
   int error = pthread_attr_init(&attributes);
   if (error == 0) {
-    if (stack_size != 0) error = set_stack_size(attributes, stack_size);
+    error = set_stack_size(attributes, stack_size);
     if (error == 0) error = pthread_create(&native_->handle, &attributes, run_main, &native_->main);
     pthread_attr_destroy(&attributes);
   }

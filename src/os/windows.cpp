@@ -9,8 +9,8 @@
 #include <cerrno>
 #include <exception>
 #include <limits>
+#include <span>
 #include <utility>
-#include <vector>
 
 #include "os/os.hpp"
 #include "os/processor_groups.hpp"
@@ -53,14 +53,12 @@ std::error_code set_priority(int priority) noexcept {
   return {static_cast<int>(GetLastError()), std::system_category()};
 }
 
-std::vector<int> sizes_of_own_groups() {
-  USHORT count = GetActiveProcessorGroupCount();
-  std::vector<USHORT> groups(count);
-  if (GetProcessGroupAffinity(GetCurrentProcess(), &count, groups.data()) == FALSE) return {};
-  std::vector<int> sizes(count);
-  for (USHORT i = 0; i < count; ++i)
-    sizes[i] = static_cast<int>(GetActiveProcessorCount(groups[i]));
-  return sizes;
+/// The size that the program was linked with, which Windows gives to a thread that asks for none.
+std::size_t linked_stack_size() noexcept {
+  const auto* const image = reinterpret_cast<const std::byte*>(GetModuleHandleW(nullptr));
+  const LONG offset = reinterpret_cast<const IMAGE_DOS_HEADER*>(image)->e_lfanew;
+  return reinterpret_cast<const IMAGE_NT_HEADERS*>(image + offset)
+      ->OptionalHeader.SizeOfStackReserve;
 }
 
 }  // namespace
@@ -85,6 +83,7 @@ Thread::~Thread() { join(); }
 
 std::error_code Thread::start(std::size_t stack_size, std::function<void()> main) {
   if (native_) return std::make_error_code(std::errc::device_or_resource_busy);
+  if (stack_size == 0) stack_size = std::max(linked_stack_size(), least_default_stack_size);
   if (stack_size > std::numeric_limits<unsigned>::max()) {
     return std::make_error_code(std::errc::invalid_argument);
   }
@@ -147,11 +146,17 @@ int current_cpu() noexcept {
 
 Clock::duration tick_period() noexcept { return {}; }
 
-std::uintptr_t stack_limit() noexcept {
+StackBounds stack_bounds() noexcept {
+  // The stack overflows on reaching its guard pages, or the room kept for the overflow's handler.
+  constexpr ULONG_PTR guard_bytes = ULONG_PTR{4} * 4096;
+  ULONG kept_for_handler = 0;
+  SetThreadStackGuarantee(&kept_for_handler);  // given 0, it only reads
   ULONG_PTR lowest = 0;
   ULONG_PTR highest = 0;
   GetCurrentThreadStackLimits(&lowest, &highest);
-  return lowest;
+  lowest += guard_bytes + kept_for_handler;
+  if (lowest >= highest) return {};
+  return {.lowest = lowest, .size = highest - lowest};
 }
 
 void yield() noexcept { SwitchToThread(); }
@@ -161,13 +166,21 @@ std::uint64_t process_id() noexcept { return GetCurrentProcessId(); }
 // Windows has no fork.
 void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
 
-int usable_cpus() {
+int usable_cpus() noexcept {
+  constexpr USHORT most_groups = 64;  // twice what Windows supports
+  std::array<USHORT, most_groups> groups{};
+  USHORT count = most_groups;
+  if (GetProcessGroupAffinity(GetCurrentProcess(), &count, groups.data()) == FALSE) count = 0;
+  std::array<int, most_groups> sizes{};
+  for (USHORT i = 0; i < count; ++i)
+    sizes[i] = static_cast<int>(GetActiveProcessorCount(groups[i]));
+
   DWORD_PTR process_mask = 0;
   DWORD_PTR system_mask = 0;
   GetProcessAffinityMask(GetCurrentProcess(), &process_mask, &system_mask);
   return count_cpus({.process_mask = process_mask,
                      .system_mask = system_mask,
-                     .group_sizes = sizes_of_own_groups()});
+                     .group_sizes = std::span{sizes}.first(count)});
 }
 
 }  // namespace takt::detail::os

@@ -137,7 +137,7 @@ Context& ContextTable::reserve() {
 
 void ContextTable::bind(Context& context) const noexcept {
   context.thread_id.store(own_thread_id(), seq_cst);
-  context.stack_limit = os::stack_limit();
+  context.stack_limit = os::stack_bounds().lowest;
   context.late_submissions = 0;
   context.identity.store(nullptr, seq_cst);
   this_thread.scheduler_id = id_;

@@ -113,7 +113,7 @@ std::uint64_t thread_id() noexcept {
 void set_thread_name(std::string_view /*name*/) noexcept {}
 std::error_code set_thread_priority(ThreadPriority /*priority*/) noexcept { return {}; }
 int current_cpu() noexcept { return model::thread_number(); }
-std::uintptr_t stack_limit() noexcept { return 0; }
+StackBounds stack_bounds() noexcept { return {}; }
 void yield() noexcept { model::yield(); }
 void at_thread_exit(void (*hook)() noexcept) noexcept { model::at_thread_exit(hook); }
 
@@ -122,6 +122,6 @@ Clock::duration tick_period() noexcept { return std::chrono::microseconds{36}; }
 
 std::uint64_t process_id() noexcept { return 1; }
 void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
-int usable_cpus() { return 3; }
+int usable_cpus() noexcept { return 3; }
 
 }  // namespace takt::detail::os

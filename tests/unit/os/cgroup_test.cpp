@@ -40,7 +40,9 @@ class Cgroup : public testing::Test {
     write(folder + "/cpu.cfs_period_us", "100000");
   }
 
-  [[nodiscard]] std::optional<int> limit() const { return cgroup_cpu_limit(root_); }
+  [[nodiscard]] CgroupQuota quota() const { return CgroupQuota{root_}; }
+  [[nodiscard]] std::optional<int> limit() const { return quota().cpus(); }
+  void remove(const std::string& path) { std::filesystem::remove(root_ + path); }
 
  private:
   std::string root_ = testing::TempDir() + "takt-cgroup-" + std::to_string(getpid());
@@ -122,6 +124,26 @@ TEST_F(Cgroup, AMalformedFileIsPassedOver) {
   }
   write("/proc/self/mountinfo", "cgroup2\n\n- cgroup2 cgroup2 rw");
   EXPECT_EQ(limit(), std::nullopt);
+}
+
+TEST_F(Cgroup, AChangedQuotaAndAMoveToAnotherCgroupAreFollowed) {
+  join_v2("/game");
+  const CgroupQuota followed = quota();
+  EXPECT_EQ(followed.cpus(), std::nullopt);
+  write("/cg/game/cpu.max", "300000 100000");
+  EXPECT_EQ(followed.cpus(), 3);
+  write("/cg/batch/cpu.max", "100000 100000");
+  join_v2("/batch");
+  EXPECT_EQ(followed.cpus(), 1);
+}
+
+TEST_F(Cgroup, TheLastAnswerStandsWhileNoFileCanBeOpened) {
+  join_v2("/game");
+  write("/cg/game/cpu.max", "300000 100000");
+  const CgroupQuota followed = quota();
+  EXPECT_EQ(followed.cpus(), 3);
+  remove("/proc/self/cgroup");
+  EXPECT_EQ(followed.cpus(), 3);
 }
 
 TEST_F(Cgroup, AnEnormousQuotaDoesNotOverflow) {

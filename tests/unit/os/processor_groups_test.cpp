@@ -2,21 +2,25 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+
 namespace takt::detail::os {
 namespace {
 
 constexpr std::uint64_t forty = (std::uint64_t{1} << 40) - 1;
 
 TEST(ProcessorGroups, AProcessThatSpansGroupsMayUseThemAll) {
-  EXPECT_EQ(count_cpus({forty, forty, {40, 40}}), 80);
-  EXPECT_EQ(count_cpus({0, 0, {64, 8}}), 72);
+  EXPECT_EQ(count_cpus({forty, forty, std::array{40, 40}}), 80);
+  EXPECT_EQ(count_cpus({0, 0, std::array{64, 8}}), 72);
 }
 
 TEST(ProcessorGroups, AProcessInOneGroupMayUseOnlyThat) {
-  EXPECT_EQ(count_cpus({forty, forty, {40}}), 40);
+  EXPECT_EQ(count_cpus({forty, forty, std::array{40}}), 40);
 }
 
-TEST(ProcessorGroups, ANarrowedMaskWins) { EXPECT_EQ(count_cpus({0b100100, forty, {40, 40}}), 2); }
+TEST(ProcessorGroups, ANarrowedMaskWins) {
+  EXPECT_EQ(count_cpus({0b100100, forty, std::array{40, 40}}), 2);
+}
 
 TEST(ProcessorGroups, WithNoWordOnGroupsTheMaskCounts) {
   EXPECT_EQ(count_cpus({forty, forty, {}}), 40);

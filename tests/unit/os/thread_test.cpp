@@ -46,17 +46,35 @@ TEST(OsThread, RefusesAStackThatCannotExist) {
 }
 
 TEST(OsThread, GetsTheStackThatWasAskedFor) {
-  if (stack_limit() == 0) GTEST_SKIP() << "this back end does not know the stack's bounds";
   constexpr std::size_t asked = 20 * mebibyte + 1;
   std::size_t room = 0;
   Thread thread;
   ASSERT_FALSE(thread.start(asked, [&] {
     // Not a local's address, which AddressSanitizer may put on the heap.
-    room = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - stack_limit();
+    room = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - stack_bounds().lowest;
   }));
   thread.join();
   EXPECT_GT(room, asked - 2 * mebibyte);
   EXPECT_LT(room, asked + 2 * mebibyte);
+}
+
+TEST(OsThread, HasEightMebibytesOfStackByDefault) {
+  StackBounds bounds;
+  Thread thread;
+  ASSERT_FALSE(thread.start(0, [&] { bounds = stack_bounds(); }));
+  thread.join();
+  EXPECT_GT(bounds.size, 7 * mebibyte);  // guard pages and thread-locals may take a little
+}
+
+TEST(StackBounds, HoldTheCallersFrameOnAnyThread) {
+  const auto check = [] {
+    const StackBounds bounds = stack_bounds();
+    const auto frame = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+    EXPECT_GT(frame, bounds.lowest);
+    EXPECT_LT(frame, bounds.lowest + bounds.size);
+  };
+  check();
+  std::thread{check}.join();
 }
 
 thread_local int marker = 0;
