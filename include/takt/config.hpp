@@ -44,8 +44,9 @@ struct Config {
   /// How many workers may run background tasks at once, at least 1. Whatever this says, one
   /// worker stays free of them, unless it is the only one.
   std::optional<int> max_background{};
-  /// How many threads may be added to take the places of blocked workers, at most 4096.
-  int max_standby = 64;
+  /// How many threads may be added, at most 4096, to take the places of blocked workers and the
+  /// cores of waiting threads. Each ends once it is idle.
+  int max_standby = 4096;
   /// The source of all task memory; null means `new` and `delete`. It must outlive the scheduler
   /// and every `Task` and `Event`. One scheduler never calls it from two threads at once.
   std::pmr::memory_resource* memory = nullptr;

@@ -57,7 +57,7 @@ struct PumpResult {
   bool more = false;
 };
 
-/// A named thread's second queue, which its waits can serve from inside a main-queue task.
+/// A named thread's second queue, whose tasks a main-queue task can wait for or pump.
 class TAKT_API LocalQueue : public Executor {
  public:
   /// Like `NamedThread::pump`, for this queue alone. A main-queue task may call it.
@@ -101,6 +101,11 @@ class TAKT_API NamedThread : public Executor {
   PumpResult pump(PumpOptions options = {});
   /// Pumps, and sleeps between pumps, until asked to return and idle, or until shutdown.
   void run();
+  /// Waits for `task`, and meanwhile serves all of this thread's queues that the caller is not
+  /// inside, and those that fall back on it. `Task::wait` serves them only as far as the task
+  /// needs.
+  /// @throws Error if the caller does not serve these queues, or as `Task::wait` does.
+  Status run_until(const Task<>& task);
   /// Asks `run` to return. If it has not begun, the request is kept.
   void request_return();
 

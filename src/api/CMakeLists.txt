@@ -1,6 +1,8 @@
 target_sources(takt PRIVATE
+  frame.cpp
   named_thread.cpp
   scheduler.cpp
+  scheduler_impl.cpp
   shutdown.cpp
   started_thread.cpp
   task.cpp

@@ -2,59 +2,94 @@
 
 #include <utility>
 
+#include <memory>
+#include "api/named_thread_impl.hpp"
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
 #include "named/named_state.hpp"
+#include "named/named_threads.hpp"
 #include "named/pump.hpp"
+#include "named/refusal.hpp"
 #include "takt/detail/thread_control.hpp"
 #include "takt/scheduler.hpp"
+#include "wait/wait.hpp"
 
 namespace takt {
+namespace {
+
+detail::NamedState& make_named(detail::Runtime& runtime, std::string_view name,
+                               NamedThreadOptions options) {
+  detail::Context& context = runtime.context();
+  detail::NamedState* const fallback =
+      options.fallback != nullptr ? &detail::Access::impl(*options.fallback) : nullptr;
+  if (fallback != nullptr && &fallback->runtime() != &runtime) {
+    detail::raise("the fallback of named thread \"" + std::string{name} +
+                  "\" belongs to another scheduler");
+  }
+  auto owned =
+      std::make_unique<detail::NamedThreadImpl>(context, name, fallback, std::move(options));
+  detail::NamedState& named = *owned;
+  runtime.services().named_threads->add(context, std::move(owned));
+  return named;
+}
+
+detail::StartedThread& thread_of(detail::NamedState& named) noexcept {
+  return detail::NamedThreadImpl::of(named).thread;
+}
+
+}  // namespace
 
 PumpResult LocalQueue::pump(PumpOptions options) {
-  const auto& named_queue =
-      static_cast<detail::NamedQueue&>(detail::Access::route<Executor>(*this));
-  return detail::pump(named_queue.named(), &named_queue, options);
+  const auto& route = static_cast<detail::NamedRoute&>(detail::Access::route<Executor>(*this));
+  return detail::pump(route.named(), &route, options);
 }
 
 NamedThread::NamedThread(Scheduler& scheduler, std::string_view name, NamedThreadOptions options)
-    : NamedThread(detail::Access::impl(scheduler).named_threads().add(name, std::move(options))) {}
+    : NamedThread(make_named(detail::Access::impl(scheduler), name, std::move(options))) {}
 
 NamedThread::NamedThread(detail::NamedState& named) noexcept
-    : Executor(named.main()), impl_(&named), local_(named.local()) {}
+    : Executor(detail::NamedThreadImpl::of(named).main_route),
+      impl_(&named),
+      local_(detail::NamedThreadImpl::of(named).local_route) {}
 
 NamedThread::~NamedThread() {
   detail::Runtime& runtime = impl_->runtime();
   if (runtime.contexts().in_forked_child()) return;
   detail::Context& context = runtime.context();
   if (const std::exception_ptr error = detail::guarded([this] { stop(); })) {
-    if (impl_->thread().is_current(context)) detail::rethrow_if(error);
-    impl_->thread().join();  // without memory for the wait, what is queued is cancelled
+    if (impl_->started() == &context) detail::rethrow_if(error);
+    thread_of(*impl_).join();  // without memory for the wait, what is queued is cancelled
   }
-  impl_->retire(context);
+  runtime.services().named_threads->retire(context, *impl_);
 }
 
 void NamedThread::attach() { impl_->attach(impl_->runtime().context()); }
 
 void NamedThread::detach() {
   detail::Context& context = impl_->runtime().context();
-  if (impl_->consumer().attached() != &context || impl_->thread().is_current(context)) {
+  if (impl_->consumer().attached() != &context || impl_->started() == &context) {
     detail::raise("cannot detach from " + impl_->describe() +
                   ": the calling thread is not attached by attach()");
   }
-  if (context.serving != nullptr) {
+  if (context.scheduling.serving != nullptr) {
     detail::raise("cannot detach from " + impl_->describe() + " from inside one of its tasks");
   }
   impl_->dismiss(context);
 }
 
-void NamedThread::start() { impl_->thread().start(); }
+void NamedThread::start() { thread_of(*impl_).start(); }
 
-void NamedThread::stop() { impl_->thread().stop(); }
+void NamedThread::stop() { thread_of(*impl_).stop(); }
 
 PumpResult NamedThread::pump(PumpOptions options) { return detail::pump(*impl_, nullptr, options); }
 
 void NamedThread::run() { detail::run(*impl_); }
+
+Status NamedThread::run_until(const Task<>& task) {
+  detail::Context& server = detail::checked_server(*impl_, "run");
+  detail::Node* const node = detail::node_of(task);
+  return node != nullptr ? detail::wait_for_task(*node, {.serves_all_of = &server}) : Status::done;
+}
 
 void NamedThread::request_return() { impl_->request_return(); }
 
@@ -65,7 +100,7 @@ Task<> NamedThread::fence() {
 bool NamedThread::is_current() const {
   const detail::Context* const context = impl_->runtime().contexts().find();
   return context != nullptr &&
-         (context->serving == impl_ || impl_->consumer().attached() == context);
+         (context->scheduling.serving == impl_ || impl_->consumer().attached() == context);
 }
 
 const std::string& NamedThread::name() const noexcept { return impl_->info().name; }
@@ -77,7 +112,7 @@ std::string NamedThread::error() const { return impl_->error(); }
 void NamedThread::fail(std::string_view reason) {
   std::string text{reason.empty() ? "marked as failed" : reason};
   const std::exception_ptr error = detail::make_error(text);
-  impl_->crash(impl_->runtime().context(), error, std::move(text));
+  detail::crash(impl_->runtime().context(), *impl_, error, std::move(text));
 }
 
 int detail::index_of(const NamedThread& thread) noexcept {
@@ -85,7 +120,7 @@ int detail::index_of(const NamedThread& thread) noexcept {
 }
 
 Scheduler& detail::scheduler_of(const NamedThread& thread) noexcept {
-  return Access::impl(thread).runtime().scheduler();
+  return *Access::impl(thread).runtime().services().scheduler;
 }
 
 }  // namespace takt

@@ -3,6 +3,7 @@
 #include <memory>
 #include <utility>
 
+#include "api/scheduler_impl.hpp"
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
 #include "takt/detail/thread_control.hpp"
@@ -12,27 +13,28 @@ namespace takt {
 Scheduler::Scheduler() : Scheduler(Config{}) {}
 
 // Once the delegate has returned, a throw runs the destructor, which ends the threads that started.
-Scheduler::Scheduler(Config config) : Scheduler(new detail::Runtime(std::move(config))) {
+Scheduler::Scheduler(Config config)
+    : Scheduler(new detail::SchedulerImpl(*this, std::move(config))) {
   detail::Context& creator = impl_->context();
-  impl_->schedule().seat(impl_->schedule().enrol(), creator);
-  impl_->workers().set_count(impl_->config().workers);
+  detail::ContextTable::seat(creator, impl_->schedule().enrol());
+  impl_->services().worker_pool->set_count(impl_->config().workers);
   impl_->thread_registry().await_expected();
 }
 
-Scheduler::Scheduler(detail::Runtime* runtime) noexcept : Executor(*runtime), impl_(runtime) {
-  impl_->set_scheduler(*this);
-}
+Scheduler::Scheduler(detail::Runtime* runtime) noexcept
+    : Executor(detail::SchedulerImpl::of(*runtime)), impl_(runtime) {}
 
 Scheduler::~Scheduler() {
   // The threads are not there to join, and one of them may have held any lock.
   if (impl_->contexts().in_forked_child()) return;
   shutdown();
-  delete impl_;
+  delete &detail::SchedulerImpl::of(*impl_);
 }
 
 void Scheduler::set_workers(int count) {
   if (count < 0) detail::raise("set_workers was given a negative count, " + std::to_string(count));
-  impl_->timers().change_workers(count, [&] { impl_->workers().set_count(count); });
+  impl_->services().timers->change_workers(
+      count, [&] { impl_->services().worker_pool->set_count(count); });
 }
 
 int Scheduler::workers() const noexcept { return impl_->workers().count(); }
@@ -48,15 +50,17 @@ std::size_t Scheduler::max_slots() const noexcept {
 std::optional<int> Scheduler::thread_index() const {
   const detail::Context* const context = impl_->contexts().find();
   const int index =
-      context != nullptr ? context->thread_index.load(detail::seq_cst) : detail::Context::none;
-  return index != detail::Context::none ? std::optional{index} : std::nullopt;
+      context != nullptr ? context->identity.index.load(detail::seq_cst) : detail::no_index;
+  return index != detail::no_index ? std::optional{index} : std::nullopt;
 }
 
-int Scheduler::thread_index_limit() const { return impl_->named_threads().index_limit(); }
+int Scheduler::thread_index_limit() const { return impl_->services().named_threads->index_limit(); }
 
 std::vector<ThreadInfo> Scheduler::threads() const { return impl_->thread_registry().threads(); }
 
-void Scheduler::shutdown(ShutdownOptions options) { impl_->shutdown().run(options); }
+void Scheduler::shutdown(ShutdownOptions options) {
+  detail::SchedulerImpl::of(*impl_).shut_down(options);
+}
 
 namespace detail {
 
@@ -78,7 +82,7 @@ void set_workers_apart(Scheduler& scheduler, bool apart) noexcept {
 
 void set_cache_group(Scheduler& scheduler, int thread_index, std::optional<int> group) {
   Access::impl(scheduler).contexts().for_each([&](Context& context) {
-    if (context.thread_index.load(seq_cst) != thread_index) return;
+    if (context.identity.index.load(seq_cst) != thread_index) return;
     context.run_queues.set_cache_group(group.value_or(RunQueues::no_group));
   });
 }

@@ -1,64 +1,47 @@
 #include "api/shutdown.hpp"
 
+#include "api/named_thread_impl.hpp"
 #include "base/errors.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
+#include "core/sleep.hpp"
+#include "dependency/events.hpp"
 #include "exec/execute.hpp"
+#include "exec/timers.hpp"
 #include "named/named_state.hpp"
+#include "named/named_threads.hpp"
 #include "named/pump.hpp"
-#include "pool/lending.hpp"
+#include "pool/worker_pool.hpp"
 
 namespace takt::detail {
-namespace {
-
-// A thread that keeps submitting, or a command that keeps posting itself, would hold shutdown open
-// for ever. A larger allowance cancels less of what was about to end by itself.
-constexpr std::size_t late_submissions_allowed = 10'000;
-
-}  // namespace
-
-TAKT_SLOW_PATH Admission Shutdown::admits_late(Context& context, Priority priority,
-                                               const NamedState* to) const noexcept {
-  if (stage() >= Stage::cancelling || priority == Priority::background) return Admission::refused;
-  const bool is_rationed =
-      context.activation == nullptr || (to != nullptr && context.serving == to);
-  if (is_rationed && ++context.late_submissions > late_submissions_allowed)
-    return Admission::refused;
-  return Admission::accepted;
-}
 
 void Shutdown::run(ShutdownOptions options) {
   Context& self = runtime_->context();
-  if (self.entry != 0 || self.activation != nullptr || self.is_worker()) {
+  if (self.shutdown.entry_depth != 0 || self.activation != nullptr || self.is_worker()) {
     raise(
         "shutdown was called from one of the scheduler's own tasks or threads, which it would wait "
         "for");
   }
-  advance_to(options.cancel ? Stage::cancelling : Stage::draining);
-  note_idle(self);  // another thread may be the driver, and must learn of the new stage
+  state_->advance_to(options.cancel ? Stage::cancelling : Stage::draining);
+  state_->note_idle(self);  // another thread may be the driver, and must learn of the new stage
 
-  const Lending lending{Blocked::outside_takt};  // the caller may be a worker of another scheduler
+  const BlockedWorker blocked{
+      Blocked::outside_takt};  // the caller may be a worker of another scheduler
   const std::lock_guard lock{mutex_};
-  if (stage() == Stage::closed) return;
+  if (state_->stage() == Stage::closed) return;
   const EntryScope entry{self};
-  driver_.store(&self, seq_cst);
+  state_->set_driver(&self);
   drain(self);
   close(self);
-  driver_.store(nullptr, seq_cst);
-}
-
-void Shutdown::advance_to(Stage stage) noexcept {
-  for (Stage now = this->stage();
-       now < stage && !stage_.compare_exchange_weak(now, stage, seq_cst);) {
-  }
+  state_->set_driver(nullptr);
 }
 
 void Shutdown::drain(Context& driver) noexcept {
   for (;;) {
-    const bool cancelling = stage() == Stage::cancelling;
+    const bool cancelling = state_->stage() == Stage::cancelling;
     if (cancelling) {
-      runtime_->named_threads().close(driver, [](const NamedState&) { return true; });
-      runtime_->events().cancel_all(driver);
+      runtime_->services().named_threads->close(driver, [](const NamedState&) { return true; });
+      runtime_->services().events->cancel_all(driver);
     }
     const bool stands_in = cancelling || runtime_->workers().count() == 0;
     const bool served = serve_queues(driver, [] { return false; });
@@ -70,7 +53,7 @@ void Shutdown::drain(Context& driver) noexcept {
     const bool quiescent = is_quiescent(driver);
     if (has_queued_work(driver) || (stands_in && has_any_task(driver))) continue;
     if (!quiescent) {
-      driver.park();
+      park(driver);
     } else if (!run_any_task(driver) && !unblock_something(driver)) {
       return;
     }
@@ -78,7 +61,7 @@ void Shutdown::drain(Context& driver) noexcept {
 }
 
 bool Shutdown::resolve_quiescence(Context& context) noexcept {
-  if (driver_.load(seq_cst) != &context || !is_quiescent(context)) return false;
+  if (state_->driver() != &context || !is_quiescent(context)) return false;
   // A queued task may be what it needs, but would run on top of one that waits, so that comes last.
   return unblock_something(context);
 }
@@ -89,15 +72,15 @@ bool Shutdown::unblock_something(Context& driver) noexcept {
     return named.has_work() && !named.is_served();
   };
   const auto is_stuck = [](const NamedState& named) { return named.has_work(); };
-  if (runtime_->named_threads().close(driver, is_unserved) ||
-      runtime_->events().cancel_all(driver) || runtime_->named_threads().close(driver, is_stuck) ||
-      run_any_task(driver)) {
+  if (runtime_->services().named_threads->close(driver, is_unserved) ||
+      runtime_->services().events->cancel_all(driver) ||
+      runtime_->services().named_threads->close(driver, is_stuck) || run_any_task(driver)) {
     return true;
   }
   // Only a cycle of waits is left.
   return runtime_->contexts().any([](Context& context) {
-    if (!context.asleep_in_wait.load(seq_cst)) return false;
-    context.must_give_up.store(true, seq_cst);
+    if (!context.shutdown.asleep_in_wait.load(seq_cst)) return false;
+    context.shutdown.must_give_up.store(true, seq_cst);
     context.parker.unpark();
     return true;
   });
@@ -114,7 +97,7 @@ std::optional<std::uint64_t> Shutdown::sum_of_park_counts(const Context& driver)
   std::uint64_t sum = 0;
   const bool anyone_awake = runtime_->contexts().any([&](Context& context) {
     if (&context == &driver) return false;
-    const std::uint32_t entry_count = context.entry_count.load(seq_cst);
+    const std::uint32_t entry_count = context.shutdown.entry_count.load(seq_cst);
     const std::optional<std::uint32_t> park_count =
         entry_count % 2 != 0 ? context.parker.park_count() : 0;
     sum += (std::uint64_t{entry_count} << 32) + park_count.value_or(0);
@@ -124,10 +107,10 @@ std::optional<std::uint64_t> Shutdown::sum_of_park_counts(const Context& driver)
 }
 
 void Shutdown::close(Context& driver) noexcept {
-  advance_to(Stage::closed);
+  state_->advance_to(Stage::closed);
   full_fence();
-  runtime_->named_threads().close(driver, [](const NamedState&) { return true; });
-  runtime_->events().cancel_all(driver);
+  runtime_->services().named_threads->close(driver, [](const NamedState&) { return true; });
+  runtime_->services().events->cancel_all(driver);
   while (run_any_task(driver)) {
   }
   runtime_->contexts().for_each([](Context& context) { context.parker.unpark(); });
@@ -135,11 +118,12 @@ void Shutdown::close(Context& driver) noexcept {
     return &context != &driver && context.is_present();
   };
   while (runtime_->contexts().any(is_other_present)) {
-    if (!resolve_quiescence(driver)) driver.park();
+    if (!resolve_quiescence(driver)) park(driver);
   }
-  runtime_->named_threads().join();
-  runtime_->timers().join();
-  runtime_->workers().join();
+  runtime_->services().named_threads->for_each(
+      [](NamedState& named) { NamedThreadImpl::of(named).thread.join(); });
+  runtime_->services().timers->join();
+  runtime_->services().worker_pool->join();
 }
 
 }  // namespace takt::detail

@@ -5,13 +5,18 @@
 #include <utility>
 #include <vector>
 
+#include <optional>
 #include "base/errors.hpp"
+#include "core/activation.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
+#include "core/sleep.hpp"
+#include "dependency/events.hpp"
 #include "dependency/submit.hpp"
 #include "named/named_state.hpp"
 #include "named/pump.hpp"
-#include "pool/lending.hpp"
+#include "named/refusal.hpp"
+#include "pool/worker_pool.hpp"
 #include "takt/event.hpp"
 
 namespace takt::detail {
@@ -61,7 +66,7 @@ void StartedThread::start() {
       last && (named_->has_crashed() || last->must_end.load(seq_cst)))
     stop();
 
-  const auto run = std::make_shared<Run>(runtime.scheduler());
+  const auto run = std::make_shared<Run>(*runtime.services().scheduler);
   {
     const std::lock_guard lock{mutex_};
     if (runtime.is_stopping()) raise("cannot start " + named_->describe() + " after shutdown");
@@ -88,7 +93,7 @@ void StartedThread::start() {
   }
 
   // Not a takt wait, in which the fallback would run what is queued for the new thread.
-  const Lending lending{Blocked::outside_takt};
+  const BlockedWorker blocked{Blocked::outside_takt};
   caller.yield_until([&run] {
     const std::lock_guard lock{run->mutex};
     return run->has_begun;
@@ -112,11 +117,13 @@ void StartedThread::main(Run& run) {
   std::exception_ptr error = guarded([&] {
     const OnExit joined{[&runtime] { runtime.thread_registry().stop_expecting(); }};
     Context& own = runtime.contexts().find_or_lease(&named_->info());
-    runtime.schedule().seat(std::exchange(run.participant, nullptr),
-                            own);  // it leaves as the thread ends
+    ContextTable::seat(own,
+                       std::exchange(run.participant, nullptr));  // it leaves as the thread ends
     entry.emplace(own);
-    named_->revive(own);
+    revive(own, *named_);
     named_->attach(own);
+    Payload<Events::Entry>::of(*node_of(run.ended))
+        .set_ended_by(Activation::publish_top_level(own));
     context = &own;
   });
   if (context != nullptr) error = guarded([&] { set_up(*context); });
@@ -131,7 +138,7 @@ void StartedThread::main(Run& run) {
 
   if (!failed) serve_until(*context, *named_, [&run] { return run.must_end.load(seq_cst); });
   if (runtime.config().on_thread_end) runtime.config().on_thread_end(named_->info());
-  context_.store(nullptr, seq_cst);
+  named_->set_started(nullptr);
   named_->dismiss(*context);
   run.ended.trigger();
 }
@@ -139,7 +146,7 @@ void StartedThread::main(Run& run) {
 void StartedThread::set_up(Context& context) {
   const Runtime& runtime = named_->runtime();
   const NamedThreadOptions& options = named_->options();
-  context_.store(&context, seq_cst);
+  named_->set_started(&context);
   if (options.os_priority != ThreadPriority::normal) {
     if (const std::error_code error = os::set_thread_priority(options.os_priority)) {
       runtime.log(LogLevel::warning, "the OS refused the priority asked for " + named_->describe() +
@@ -154,7 +161,7 @@ void StartedThread::stop() {
   const std::shared_ptr<Run> run = present_run();
   if (run == nullptr) return;
   Context& caller = named_->runtime().context();
-  if (is_current(caller))
+  if (named_->started() == &caller)
     raise("cannot stop " + named_->describe() + " from itself: it would wait for its own end");
   if (!run->must_end.load(seq_cst)) {
     const Task<> main = launch_fence(caller, named_->main());
@@ -192,7 +199,7 @@ void StartedThread::join(const std::shared_ptr<Run>& run) noexcept {
 
 void StartedThread::ask_to_end(Run& run) noexcept {
   run.must_end.store(true, seq_cst);
-  if (Context* const context = context_.load(seq_cst)) context->wake();
+  if (Context* const context = named_->started()) wake_server(*context);
 }
 
 std::shared_ptr<StartedThread::Run> StartedThread::present_run() {

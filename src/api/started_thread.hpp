@@ -19,10 +19,6 @@ class StartedThread {
   /// Ends the thread after its present task, without waiting for what is queued.
   void join() noexcept;
 
-  [[nodiscard]] bool is_current(const Context& context) const noexcept {
-    return context_.load(seq_cst) == &context;
-  }
-
  private:
   struct Run;
 
@@ -33,7 +29,7 @@ class StartedThread {
   void join(const std::shared_ptr<Run>& run) noexcept;
 
   NamedState* named_;
-  Atomic<Context*> context_{nullptr};
+
   std::mutex mutex_;  // guards `run_`; never held across a wait, in which the caller may come back
   std::shared_ptr<Run> run_;
 };

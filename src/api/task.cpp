@@ -12,15 +12,6 @@ namespace takt {
 namespace detail {
 namespace {
 
-Status wait_until(Node& node, os::Deadline deadline) {
-  if (const Status status = node.status(); status != Status::pending) return status;
-  const HandleScope visit{node};
-  const bool gave_up = visit.context() == nullptr ||
-                       Wait{*visit.context(), node, deadline}.run() == Wait::End::gave_up;
-  const Status status = node.status();
-  return status == Status::pending && gave_up ? Status::cancelled : status;
-}
-
 // A handle may outlive the scheduler, but a name need not.
 std::string name_of(Node& node) {
   const HandleScope visit{node};
@@ -30,16 +21,9 @@ std::string name_of(Node& node) {
 
 }  // namespace
 
-void copy_handle(Node& node) noexcept { node.state().add_handle(); }
-
-TAKT_WHOLE_PATH void drop_handle(Node& node) noexcept {
-  Context* const context = this_thread.present;
-  node.drop_handle(context != nullptr ? &context->heap : nullptr);
-}
-
 std::byte* await_result(Node* node) {
   if (node == nullptr) raise("get() was called on an empty Task, which has no result");
-  const Status status = wait_until(*node, os::never);
+  const Status status = wait_for_task(*node);
   if (status == Status::failed) rethrow_if(node->error());
   if (status != Status::done) raise_cancelled(name_of(*node));
   return node->kind() == Job::Kind::group_task ? Group::of(*node).result() : node->storage();
@@ -59,12 +43,13 @@ Status Task<>::status() const noexcept {
 }
 
 Status Task<>::wait() const {
-  return node_ != nullptr ? detail::wait_until(*node_, detail::os::never) : Status::done;
+  return node_ != nullptr ? detail::wait_for_task(*node_) : Status::done;
 }
 
 Status Task<>::wait_for(Duration timeout) const {
   if (node_ == nullptr) return Status::done;
-  return detail::wait_until(*node_, detail::os::Clock::now() + timeout.nanoseconds());
+  return detail::wait_for_task(*node_,
+                               {.deadline = detail::os::Clock::now() + timeout.nanoseconds()});
 }
 
 void Task<>::cancel() const {

@@ -4,9 +4,11 @@
 
 #include "base/errors.hpp"
 #include "core/activation.hpp"
+#include "core/blocking.hpp"
 #include "core/runtime.hpp"
 #include "dependency/group.hpp"
 #include "named/pump.hpp"
+#include "pool/worker_pool.hpp"
 #include "takt/after.hpp"
 #include "takt/blocking_scope.hpp"
 
@@ -20,30 +22,35 @@ Activation* running_task() noexcept {
                                                               : nullptr;
 }
 
-}  // namespace
+Group* group_of(const Activation& task) noexcept { return static_cast<Group*>(task.group()); }
 
-void Activation::add_child(Context& context, const Task<>& child) {
-  if (node() == nullptr && (group() == nullptr || !group()->collects_children())) {
+// Any thread that helps the task may call this, with its own context.
+void add_child(Context& context, Activation& task, const Task<>& child) {
+  Group* const group = group_of(task);
+  if (task.node() == nullptr && (group == nullptr || !group->collects_children())) {
     // A posted body has no dependants, but its group's waiter is one.
-    if (group() != nullptr) group()->adopt(context, child);
+    if (group != nullptr) group->adopt(context, child);
     return;
   }
-  if (node_of(child) == node()) {
-    raise(quoted_task(job_->label()) + " cannot complete after itself");
+  if (node_of(child) == task.node()) {
+    raise(quoted_task(task.job().label()) + " cannot complete after itself");
   }
-  const std::lock_guard lock{children_lock_};
-  ChildrenEdge& children_edge =
-      children_edge_ != nullptr ? *children_edge_ : make_pooled<ChildrenEdge>(context.heap);
+  Activation::Children& children = task.children();
+  const std::lock_guard lock{children.lock};
+  ChildrenEdge& link =
+      children.edge != nullptr ? *children.edge : make_pooled<ChildrenEdge>(context.heap);
   OnExit undo{[&] {
-    if (children_edge_ == nullptr) free_pooled(&context.heap, children_edge);
+    if (children.edge == nullptr) free_pooled(&context.heap, link);
   }};
-  Node* const earlier = children_edge.edge.prerequisite.load(relaxed);
+  Node* const earlier = link.edge.prerequisite.load(relaxed);
   if (earlier != nullptr) copy_handle(*earlier);
-  const auto children = after(Access::adopt<Task<>>(earlier), child);
-  children_edge.edge.prerequisite.store(when_all(context.runtime, NodeList::of(children)), relaxed);
+  const auto all = after(Access::adopt<Task<>>(earlier), child);
+  link.edge.prerequisite.store(when_all(context.runtime, NodeList::of(all)), relaxed);
   if (earlier != nullptr) drop_handle(*earlier);
-  children_edge_ = &children_edge;
+  children.edge = &link;
 }
+
+}  // namespace
 
 }  // namespace detail
 
@@ -53,13 +60,14 @@ bool this_task::cancelled() noexcept {
   detail::this_thread.present->yield_point();
   if (detail::this_thread.present->runtime.is_cancelling()) return true;
   if (task->node() != nullptr) return task->node()->state().load().is_asked_to_stop();
-  return task->group() != nullptr && task->group()->is_cancelled();
+  return task->group() != nullptr && detail::group_of(*task)->is_cancelled();
 }
 
 void this_task::complete_after(const Task<>& child) {
   detail::Activation* const task = detail::running_task();
   if (task == nullptr) detail::raise("this_task::complete_after was called outside any task");
-  if (detail::node_of(child) != nullptr) task->add_child(*detail::this_thread.present, child);
+  if (detail::node_of(child) != nullptr)
+    detail::add_child(*detail::this_thread.present, *task, child);
 }
 
 bool this_task::should_yield() noexcept {
@@ -75,21 +83,24 @@ bool this_task::should_yield() noexcept {
   };
   if (!is_waiting(Priority::high) && !is_waiting(Priority::normal)) return false;
   return runtime.workers().idle().searching() == 0 &&
-         !runtime.contexts().any(
-             [](const detail::Context& other) { return other.is_searching.load(detail::relaxed); });
+         !runtime.contexts().any([](const detail::Context& other) {
+           return other.worker.is_searching.load(detail::relaxed);
+         });
 }
 
 BlockingScope::BlockingScope() noexcept : lender_(detail::ContextTable::home()) {
+  detail::begin_blocking();
   if (lender_ == nullptr) lender_ = detail::this_thread.present;  // which may take turns
   if (lender_ == nullptr) return;
-  lender_->runtime.workers().lend(*lender_, detail::Blocked::outside_takt);
+  lender_->runtime.services().worker_pool->begin_blocking(*lender_, detail::Blocked::outside_takt);
   lender_->runtime.schedule().begin_blocking(lender_->participant);
 }
 
 BlockingScope::~BlockingScope() {
+  detail::end_blocking();
   if (lender_ == nullptr) return;
   lender_->runtime.schedule().end_blocking(lender_->participant);
-  lender_->runtime.workers().reclaim(*lender_);
+  lender_->runtime.services().worker_pool->end_blocking(*lender_);
 }
 
 }  // namespace takt

@@ -1,5 +1,6 @@
 target_sources(takt PRIVATE
-  errors.cpp)
+  errors.cpp
+  log.cpp)
 
 # It says why it needs exceptions.
 target_sources(takt PRIVATE make_error.cpp)

@@ -1,7 +1,12 @@
 target_sources(takt PRIVATE
+  activation.cpp
   entry_scope.cpp
   frames.cpp
   probe.cpp
   runtime.cpp
+  settings.cpp
+  sleep.cpp
   spin.cpp
-  trace_control.cpp)
+  stack.cpp
+  trace_control.cpp
+  workers.cpp)

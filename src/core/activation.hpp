@@ -5,83 +5,105 @@
 #include <utility>
 
 #include "core/probe.hpp"
+#include "core/runtime.hpp"
+#include "core/sleep.hpp"
 #include "sync/spin_lock.hpp"
+#include "task/activation_node.hpp"
+#include "task/group_base.hpp"
 #include "task/job.hpp"
-#include "task/node.hpp"
+#include "task/route.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
 
-/// User code on a thread's stack: one piece of it, or a graph's nodes in turn. It is what
-/// `this_task` asks.
+/// The record of user code that is running on a thread's stack: one job, or a graph's nodes in
+/// turn. `this_task` asks it.
 class [[nodiscard]] Activation {
  public:
   /// A task, a posted body or a command, described by `job`. It came from `queue` or the pool, and
-  /// may be a piece of `group`.
-  Activation(Context& context, Job& job, OrderedQueue* queue, Group* group) noexcept
+  /// may be a job of `group`.
+  Activation(Context& context, Job& job, OrderedQueue* queue, GroupBase* group) noexcept
       : Activation(context, job, nullptr, this, queue, group) {}
 
-  /// A piece of a join or loop that was called within `origin`, which is null outside any task. The
-  /// origin is on another thread's stack, and lasts while this piece is unfinished.
-  Activation(Context& context, Job& raw_job, Activation* origin) noexcept
-      : Activation(context, raw_job, origin, origin != nullptr ? origin->task_ : nullptr, nullptr,
+  /// A part of a join or a loop that another thread has called.
+  Activation(Context& context, ForkJob& fork) noexcept
+      : Activation(context, fork, &fork.origin(), task_of(fork.origin().activation()), nullptr,
                    nullptr) {}
 
   ~Activation() {
+    if (published_ != nullptr) [[unlikely]] {
+      withdraw();
+    }
     context_->activation = below_;
-    context_->fork_priority = outer_fork_priority_;
+    context_->scheduling.fork_priority = outer_fork_priority_;
   }
   Activation(const Activation&) = delete;
   Activation& operator=(const Activation&) = delete;
 
-  /// Counts the job as run, and lets probes see it for as long as the result lives. This must be
-  /// the thread's innermost activation.
+  /// What other threads can see of the calling thread's innermost activation, or of its top level.
+  /// The first call publishes that, and throws what the memory resource throws.
+  TAKT_FAST_PATH static ActivationNode& publish(Context& context) {
+    ActivationNode* const known = published(context);
+    return known != nullptr ? *known : publish_stack(context);
+  }
+  /// The same, or null if it has not been published.
+  [[nodiscard]] static ActivationNode* published(const Context& context) noexcept {
+    return context.activation != nullptr ? context.activation->published_
+                                         : context.waiting.top_level.load(relaxed);
+  }
+  static ActivationNode& publish_top_level(Context& context);
+
+  /// Counts the job as run, and lets probes see it for as long as the result lives.
   Probe show() const noexcept {
-    context_->counters.tasks.add();
-    return {*context_, task_ == this ? Mark::task_began : Mark::help_began, job_};
+    context_->trace.counters.tasks.add();
+    return {*context_, task_ == this ? Mark::task_began : Mark::help_began, job_, group_};
   }
 
   /// The same around one call, for less than a `Probe` costs.
   TAKT_FAST_PATH void call(Context& context, void (*body)(std::byte*), std::byte* storage) const {
-    if (context.trace_flags().any()) [[unlikely]] {
+    if (context.trace.flags().any()) [[unlikely]] {
       return call_shown(body, storage);
     }
-    context.counters.tasks.add();
+    context.trace.counters.tasks.add();
     body(storage);
   }
 
-  /// Goes on to another piece of the same group. Other threads read the job only while its body
-  /// runs.
-  void switch_to(Context& context, RawJob& raw_job) noexcept {
-    job_ = &raw_job;
-    context.fork_priority = fork_priority_of(context, raw_job);
+  /// Goes on to another job of the same group. Other threads read the job only while its body runs.
+  void switch_to(Context& context, RawJob& job) noexcept {
+    job_ = &job;
+    context.scheduling.fork_priority = fork_priority_of(context, job);
   }
 
   [[nodiscard]] Job& job() const noexcept { return *job_; }
   [[nodiscard]] OrderedQueue* queue() const noexcept { return queue_; }
+  [[nodiscard]] GroupBase* group() const noexcept { return group_; }
   [[nodiscard]] Activation* below() const noexcept { return below_; }
-  [[nodiscard]] Activation* origin() const noexcept { return origin_; }
-  /// The activation that `this_task` means: this one, or the root of its origins, or null.
+  /// The activation that `this_task` means: this one, or the one that forked it, or null.
   [[nodiscard]] Activation* task() const noexcept { return task_; }
-
+  /// That of its task, or outside any task, its own.
+  [[nodiscard]] Label task_label() const noexcept {
+    return (task_ != nullptr ? task_ : this)->job_->label();
+  }
   [[nodiscard]] Node* node() const noexcept {
     return job_->kind() != Job::Kind::raw_job ? static_cast<Node*>(job_) : nullptr;
   }
-  [[nodiscard]] Group* group() const noexcept { return group_; }
 
-  /// Adds a `complete_after` child. Any of the task's pieces may call it, with its own context.
-  void add_child(Context& context, const Task<>& child);
-
-  [[nodiscard]] bool has_children() const noexcept { return children_edge_ != nullptr; }
-  /// After the body has returned. The tail's edge holds a handle to a task that ends with the last
-  /// child.
+  /// The task's `complete_after` children, which any thread that helps it may add to under the
+  /// lock. The edge holds a handle to a task that ends with the last child.
+  struct Children {
+    ChildrenEdge* edge = nullptr;
+    SpinLock lock;
+  };
+  [[nodiscard]] Children& children() noexcept { return children_; }
+  [[nodiscard]] bool has_children() const noexcept { return children_.edge != nullptr; }
+  /// After the body has returned.
   [[nodiscard]] ChildrenEdge* take_children() noexcept {
-    return std::exchange(children_edge_, nullptr);
+    return std::exchange(children_.edge, nullptr);
   }
 
  private:
-  Activation(Context& context, Job& job, Activation* origin, Activation* task, OrderedQueue* queue,
-             Group* group) noexcept
+  Activation(Context& context, Job& job, ActivationNode* origin, Activation* task,
+             OrderedQueue* queue, GroupBase* group) noexcept
       : context_(&context),
         job_(&job),
         below_(std::exchange(context.activation, this)),
@@ -89,28 +111,40 @@ class [[nodiscard]] Activation {
         task_(task),
         queue_(queue),
         group_(group),
-        outer_fork_priority_(std::exchange(context.fork_priority, fork_priority_of(context, job))) {
-  }
+        outer_fork_priority_(
+            std::exchange(context.scheduling.fork_priority, fork_priority_of(context, job))) {}
 
+  static Activation* task_of(const Activation* activation) noexcept {
+    return activation != nullptr ? activation->task_ : nullptr;
+  }
   static Priority fork_priority_of(const Context& context, const Job& job) noexcept {
-    return std::min(job.priority(), context.waiter_priority);
+    return std::min(job.priority(), context.scheduling.waiter_priority);
   }
 
-  TAKT_SLOW_PATH void call_shown(void (*body)(std::byte*), std::byte* storage) const {
-    const Probe probe = show();
-    body(storage);
-  }
+  static ActivationNode& publish_stack(Context& context);
+  void link_to_owners() noexcept;
+  void withdraw() noexcept;
+  void call_shown(void (*body)(std::byte*), std::byte* storage) const;
 
   Context* context_;
   Job* job_;
   Activation* below_;
-  Activation* origin_;
+  ActivationNode* origin_;
   Activation* task_;
   OrderedQueue* queue_;
-  Group* group_;
-  ChildrenEdge* children_edge_ = nullptr;
-  SpinLock children_lock_;
+  GroupBase* group_;
+  ActivationNode* published_ = nullptr;
+  Children children_;
   Priority outer_fork_priority_;
 };
+
+/// After a push to a deque of forks: tells those who wait for the activation that forked, and as
+/// many as `searchers` workers.
+TAKT_FAST_PATH void announce_fork(Context& context, ActivationNode& origin, Priority priority,
+                                  int searchers = 1) noexcept {
+  full_fence();
+  notify_any_waiters(origin);
+  context.runtime.wake_workers(priority, searchers);
+}
 
 }  // namespace takt::detail

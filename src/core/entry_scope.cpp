@@ -2,16 +2,16 @@
 
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
-#include "dependency/group.hpp"
 
 namespace takt::detail {
 
 EntryScope::~EntryScope() {
-  Group::flush_decrements(*context_);
-  this_thread.present = outer_;
-  if (--context_->entry != 0) return;
+  context_->flush_decrements();
+  this_thread.entry = outer_;
+  this_thread.present = outer_ != nullptr ? outer_->context_ : nullptr;
+  if (--context_->shutdown.entry_depth != 0) return;
   context_->heap.flush();
-  context_->entry_count.fetch_add(1, seq_cst);
+  context_->shutdown.entry_count.fetch_add(1, seq_cst);
   context_->runtime.shutdown().note_idle(*context_);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <utility>
 
@@ -12,16 +13,25 @@ namespace takt::detail {
 class [[nodiscard]] EntryScope {
  public:
   explicit EntryScope(Context& context) noexcept
-      : context_(&context), outer_(std::exchange(this_thread.present, &context)) {
-    if (context.entry++ == 0) context.entry_count.fetch_add(1, seq_cst);
+      : context_(&context), outer_(std::exchange(this_thread.entry, this)) {
+    this_thread.present = &context;
+    if (context.shutdown.entry_depth++ == 0) context.shutdown.entry_count.fetch_add(1, seq_cst);
   }
   ~EntryScope();
   EntryScope(const EntryScope&) = delete;
   EntryScope& operator=(const EntryScope&) = delete;
 
+  /// Calls `visit` on the calling thread's context in each scheduler that it is inside, perhaps
+  /// more than once.
+  static void for_each(std::invocable<Context&> auto visit) {
+    for (const EntryScope* at = this_thread.entry; at != nullptr; at = at->outer_) {
+      if (at->outer_ == nullptr || at->outer_->context_ != at->context_) visit(*at->context_);
+    }
+  }
+
  private:
   Context* context_;
-  Context* outer_;
+  const EntryScope* outer_;
 };
 
 /// A call that comes through a handle, and so may race with the end of the scheduler, or follow it.

@@ -6,9 +6,7 @@
 #include <mutex>
 
 #include "base/errors.hpp"
-#include "core/activation.hpp"
 #include "core/runtime.hpp"
-#include "dependency/group.hpp"
 #include "takt/observer.hpp"
 
 namespace takt::detail {
@@ -18,17 +16,18 @@ namespace {
 TAKT_SLOW_PATH bool load_ring(Context& context, std::size_t capacity) noexcept {
   return !guarded([&] {
     auto ring = std::make_shared<TraceRing<Record>>(capacity);
-    const std::lock_guard lock{context.inspection_lock};
-    context.ring.swap(ring);
+    const std::lock_guard lock{context.trace.ring_lock};
+    context.trace.ring.swap(ring);
   });
 }
 
 TAKT_FAST_PATH void write(Context& context, const Record& record) noexcept {
   const std::size_t capacity = context.runtime.trace_control().ring_capacity();
-  const bool is_loaded = context.ring != nullptr && context.ring->capacity() == capacity;
-  if (is_loaded || load_ring(context, capacity)) context.ring->append(record);
-  context.last_ended = record.tag.mark() == Mark::ended ? record.subject : nullptr;
-  context.last_time = record.time;
+  const bool is_loaded =
+      context.trace.ring != nullptr && context.trace.ring->capacity() == capacity;
+  if (is_loaded || load_ring(context, capacity)) context.trace.ring->append(record);
+  context.trace.last_ended = record.tag.mark() == Mark::ended ? record.subject : nullptr;
+  context.trace.last_time = record.time;
 }
 
 TAKT_FAST_PATH Record about(const Job& job, Mark mark, Ticks time) noexcept {
@@ -42,7 +41,7 @@ TAKT_FAST_PATH Record about(const Job& job, Mark mark, Ticks time) noexcept {
 }
 
 TAKT_FAST_PATH void write_located(Context& context, Record record) noexcept {
-  record.tag.locate(os::current_cpu(), context.thread_index.load(relaxed));
+  record.tag.locate(os::current_cpu(), context.identity.index.load(relaxed));
   write(context, record);
 }
 
@@ -62,8 +61,9 @@ Span span_of(Mark mark, const Job& subject) noexcept {
 
 }  // namespace
 
-TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject) noexcept {
-  trace_flags_ = context.trace_flags();
+TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject,
+                                 const GroupBase* group) noexcept {
+  trace_flags_ = context.trace.flags();
   if (subject == nullptr) trace_flags_ = trace_flags_.in_submitting();
   if (!trace_flags_.any()) return;
   context_ = &context;
@@ -71,14 +71,14 @@ TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject
   mark_ = mark;
   context.yield_point();
   if (trace_flags_.has(TraceFlag::timing))
-    outer_ = context.counters.switch_to(activity_of(mark), ticks());
+    outer_ = context.trace.counters.switch_to(activity_of(mark), ticks());
   if (subject == nullptr) return;
   if (trace_flags_.has(TraceFlag::observing)) {
     context.runtime.config().observer->on_span_begin(span_of(mark, *subject));
   }
   if (trace_flags_.has(TraceFlag::recording)) {
     Record record = about(*subject, mark, ticks());
-    const Group* const group = mark == Mark::task_began ? context.activation->group() : nullptr;
+
     if (group != nullptr) record.other = &group->node();
     write_located(context, record);
   }
@@ -93,19 +93,19 @@ TAKT_SLOW_PATH void Probe::leave() noexcept {
   if (trace_flags_.has(TraceFlag::observing)) {
     context_->runtime.config().observer->on_span_end(span_of(mark_, *subject_));
   }
-  if (trace_flags_.has(TraceFlag::timing)) context_->counters.switch_to(outer_, ticks());
+  if (trace_flags_.has(TraceFlag::timing)) context_->trace.counters.switch_to(outer_, ticks());
   context_->yield_point();
 }
 
 // One to a task that has just ended saves reading the clock.
 TAKT_SLOW_PATH void write_link(Context& context, Mark mark, const Job& subject,
                                const Job& other) noexcept {
-  const bool follows_at_once = context.last_ended == &other;
-  write(context, {.time = follows_at_once ? context.last_time : ticks(),
+  const bool follows_at_once = context.trace.last_ended == &other;
+  write(context, {.time = follows_at_once ? context.trace.last_time : ticks(),
                   .subject = &subject,
                   .other = &other,
                   .tag = Tag{mark}});
-  if (follows_at_once) context.last_ended = &other;
+  if (follows_at_once) context.trace.last_ended = &other;
 }
 
 TAKT_SLOW_PATH void write_submitted(Context& context, Job& job) noexcept {
@@ -122,17 +122,17 @@ TAKT_SLOW_PATH void write_submitted(Context& context, Job& job) noexcept {
 
 TAKT_SLOW_PATH void write_completed(Context& context, const Node& node) noexcept {
   if (node.kind() == Job::Kind::continuation) return;
-  if (std::exchange(context.last_ended, nullptr) == &node) return;
+  if (std::exchange(context.trace.last_ended, nullptr) == &node) return;
   write(context, about(node, Mark::completed, ticks()));
 }
 
 void probe_frame(Context& context, const OpenFrame& frame, Mark mark) noexcept {
-  if (context.is_recording()) {
+  if (context.trace.is_recording()) {
     write_located(context,
                   {.time = ticks(), .subject = &frame, .text = frame.name, .tag = Tag{mark}});
     if (mark == Mark::frame_ended_late) context.runtime.trace_control().note_late_frame();
   }
-  if (context.trace_flags().has(TraceFlag::observing)) {
+  if (context.trace.flags().has(TraceFlag::observing)) {
     Observer& observer = *context.runtime.config().observer;
     const Span span{.kind = SpanKind::frame, .name = frame.name};
     mark == Mark::frame_began ? observer.on_span_begin(span) : observer.on_span_end(span);

@@ -15,9 +15,11 @@ struct OpenFrame;
 /// A span of a thread's time: one that a `Mark` begins, or with `submitted`, a submitting call.
 class [[nodiscard]] Probe {
  public:
-  TAKT_FAST_PATH Probe(Context& context, Mark mark, const Job* subject = nullptr) noexcept {
-    if (context.trace_flags().any()) [[unlikely]] {
-      enter(context, mark, subject);
+  /// `group` is the one that the subject is a job of.
+  TAKT_FAST_PATH Probe(Context& context, Mark mark, const Job* subject = nullptr,
+                       const GroupBase* group = nullptr) noexcept {
+    if (context.trace.flags().any()) [[unlikely]] {
+      enter(context, mark, subject, group);
     }
   }
   TAKT_FAST_PATH ~Probe() {
@@ -29,7 +31,7 @@ class [[nodiscard]] Probe {
   Probe& operator=(const Probe&) = delete;
 
  private:
-  void enter(Context& context, Mark mark, const Job* subject) noexcept;
+  void enter(Context& context, Mark mark, const Job* subject, const GroupBase* group) noexcept;
   void leave() noexcept;
 
   Context* context_ = nullptr;
@@ -45,13 +47,13 @@ void write_submitted(Context& context, Job& job) noexcept;
 void write_completed(Context& context, const Node& node) noexcept;
 
 TAKT_FAST_PATH void record_submitted(Context& context, Job& job) noexcept {
-  if (context.is_recording()) [[unlikely]] {
+  if (context.trace.is_recording()) [[unlikely]] {
     write_submitted(context, job);
   }
 }
 
 TAKT_FAST_PATH void record_completed(Context& context, const Node& node) noexcept {
-  if (context.is_recording()) [[unlikely]] {
+  if (context.trace.is_recording()) [[unlikely]] {
     write_completed(context, node);
   }
 }
@@ -59,7 +61,7 @@ TAKT_FAST_PATH void record_completed(Context& context, const Node& node) noexcep
 /// `mark` is `after` or `part`.
 TAKT_FAST_PATH void record_link(Context& context, Mark mark, const Job& subject,
                                 const Job& other) noexcept {
-  if (context.is_recording()) [[unlikely]] {
+  if (context.trace.is_recording()) [[unlikely]] {
     write_link(context, mark, subject, other);
   }
 }

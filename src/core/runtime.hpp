@@ -1,68 +1,77 @@
 #pragma once
 
-#include <chrono>
-#include <cstdint>
 #include <exception>
 #include <string_view>
 
-#include "api/shutdown.hpp"
 #include "base/atomic.hpp"
 #include "base/floating_point_mode.hpp"
+#include "base/log.hpp"
 #include "core/frames.hpp"
+#include "core/shutdown_stage.hpp"
 #include "core/trace_control.hpp"
-#include "dependency/events.hpp"
-#include "exec/timers.hpp"
+#include "core/workers.hpp"
 #include "memory/arena.hpp"
-#include "named/named_threads.hpp"
-#include "pool/worker_pool.hpp"
 #include "queue/steal_ring.hpp"
 #include "takt/config.hpp"
-#include "task/route.hpp"
 #include "thread/context_table.hpp"
+#include "thread/hooks.hpp"
 #include "thread/seeded_schedule.hpp"
 #include "thread/thread_registry.hpp"
-#include "wait/blocked_wait.hpp"
+
+namespace takt {
+class Scheduler;
+}  // namespace takt
 
 namespace takt::detail {
 
-/// Everything behind a `Scheduler`. As a route, it is the pool.
-class Runtime final : public Route {
- public:
-  /// Starts no thread.
-  explicit Runtime(Config config);
-  /// Needs shutdown to have ended.
-  ~Runtime();
+class Events;
+class NamedThreads;
+class Timers;
+class Watchdog;
+class WorkerPool;
 
-  Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
-               Body body) override;
-  void post(Context& context, Label label, Body body) override;
+/// The state that all of a scheduler's threads share. Its owner is in api/scheduler_impl.hpp.
+class Runtime {
+ public:
+  /// Where the higher layers find their own state. Nothing at this layer can call them.
+  struct Services {
+    Scheduler* scheduler;
+    Events* events;
+    Timers* timers;
+    WorkerPool* worker_pool;
+    NamedThreads* named_threads;
+    Watchdog* watchdog;
+  };
+
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
 
   /// The calling thread's.
   Context& context() { return contexts_.mine(); }
 
-  [[nodiscard]] Scheduler& scheduler() const noexcept { return *scheduler_; }
-  void set_scheduler(Scheduler& scheduler) noexcept { scheduler_ = &scheduler; }
   [[nodiscard]] const Config& config() const noexcept { return config_; }
-  [[nodiscard]] int usable_cpus() const noexcept { return usable_cpus_; }
+  [[nodiscard]] const Services& services() const noexcept { return services_; }
+  [[nodiscard]] Hooks& hooks() const noexcept { return *hooks_; }
   [[nodiscard]] Arena& arena() const noexcept { return *arena_; }
   StealRing& steal_ring() noexcept { return steal_ring_; }
   ContextTable& contexts() noexcept { return contexts_; }
   ThreadRegistry& thread_registry() noexcept { return thread_registry_; }
-  WorkerPool& workers() noexcept { return workers_; }
-  NamedThreads& named_threads() noexcept { return named_threads_; }
-  Events& events() noexcept { return events_; }
-  Timers& timers() noexcept { return timers_; }
+  Workers& workers() noexcept { return workers_; }
   Frames& frames() noexcept { return frames_; }
   TraceControl& trace_control() noexcept { return trace_control_; }
   SeededSchedule& schedule() noexcept { return schedule_; }
-  Watchdog& watchdog() noexcept { return watchdog_; }
-  Shutdown& shutdown() noexcept { return shutdown_; }
+  ShutdownStage& shutdown() noexcept { return shutdown_; }
 
   [[nodiscard]] bool is_stopping() const noexcept { return shutdown_.stage() != Stage::running; }
   [[nodiscard]] bool is_cancelling() const noexcept {
     return shutdown_.stage() >= Stage::cancelling;
   }
   [[nodiscard]] bool is_closed() const noexcept { return shutdown_.stage() == Stage::closed; }
+
+  /// As last counted. Relaxed: it only guides how many threads are woken.
+  [[nodiscard]] int usable_cpus() const noexcept { return usable_cpus_.load(relaxed); }
+  /// Counts them again if the last count is old, since a mask or a quota can change at any time.
+  void recount_cpus(os::Deadline now) noexcept;
 
   /// Whether frames are open, all on named threads, and placement keeps the workers off their CPUs.
   /// Never under a seed, since what is done about it goes by the clock.
@@ -73,64 +82,76 @@ class Runtime final : public Route {
   [[nodiscard]] Duration spin() const noexcept { return spin_.load(relaxed); }
   void set_spin(Duration spin) noexcept { spin_.store(spin, relaxed); }
 
-  /// After a push to a deque of tasks: makes sure that some thread will look at it.
+  /// After a push to a deque of tasks, and a fence: makes sure that some thread will look at it.
   TAKT_FAST_PATH void announce(Context& context, Priority priority) noexcept {
-    full_fence();
-    announce_after_fence(context, priority);
-  }
-  TAKT_FAST_PATH void announce_after_fence(Context& context, Priority priority) noexcept {
-    call_workers(priority, 1);
+    wake_workers(priority, 1);
     if (pool_wake_flag_.load(relaxed) || is_closed()) [[unlikely]] {
       announce_without_workers(context);
     }
   }
 
-  /// The same for a fork, which only workers take. `searchers` of them could help.
-  TAKT_FAST_PATH void announce_fork(Priority priority, int searchers = 1) noexcept {
-    full_fence();
-    call_workers(priority, searchers);
+  /// The same for work that `searchers` workers could take, and that its owner runs if none does.
+  TAKT_FAST_PATH void wake_workers(Priority priority, int searchers) noexcept {
+    if (priority == Priority::high) steal_ring_.note_urgent();
+    if (workers_.idle().has_free_place(searchers)) [[unlikely]] {
+      workers_.wake_for(priority, searchers);
+    }
   }
 
-  /// With 0 workers, a thread that would run pool tasks arms this, fences, looks, and sleeps.
+  /// How many workers may look for work at once.
+  [[nodiscard]] int most_searchers() const noexcept;
+  /// While a frame is open, wakes workers to stay ready. Each of them calls this in turn.
+  void wake_for_frame() noexcept;
+
+  /// With 0 workers, a thread that would run pool tasks calls this, fences, looks, and sleeps.
   void request_pool_wake_up() noexcept { pool_wake_flag_.store(true, seq_cst); }
   void wake_pool_runners() noexcept;
 
   /// First on each thread that takt creates: its name, and the creator's floating-point mode.
   void prepare_thread(const ThreadInfo& thread) const noexcept;
 
-  void log(LogLevel level, std::string_view text) const noexcept;
-  /// Gives `Config::on_error` an exception that has nowhere else to go.
-  void report(const std::exception_ptr& error) const noexcept;
+  void log(LogLevel level, std::string_view text) const noexcept {
+    write_log(config_, level, text);
+  }
+  void report(const std::exception_ptr& error) const noexcept { report_error(config_, error); }
+
+ protected:
+  /// Starts no thread.
+  /// @throws Error if a setting is out of range.
+  Runtime(Config config, Hooks& hooks);
+  ~Runtime() = default;
+
+  void set_services(const Services& services) noexcept { services_ = services; }
 
  private:
-  TAKT_FAST_PATH void call_workers(Priority priority, int searchers) noexcept {
-    if (priority == Priority::high) steal_ring_.note_urgent();
-    if (workers_.idle().wants_worker(searchers)) [[unlikely]] {
-      workers_.wake_for(priority, searchers);
-    }
-  }
   void announce_without_workers(Context& context) noexcept;
 
   Config config_;
-  Scheduler* scheduler_ = nullptr;
-  int usable_cpus_;
+  Hooks* hooks_;
+  Services services_{};
   FloatingPointMode floating_point_mode_;
+  Atomic<int> usable_cpus_;
+  Atomic<os::Deadline> cpus_counted_at_;
   Atomic<Duration> spin_;
   Atomic<bool> pool_wake_flag_{false};
 
-  TraceControl trace_control_;
   SeededSchedule schedule_;
-  Watchdog watchdog_;
   Arena::Owner arena_;  // before all that holds its memory
-  ContextTable contexts_;
   StealRing steal_ring_;
-  Shutdown shutdown_;
+  ContextTable contexts_;
+  TraceControl trace_control_;
+  ShutdownStage shutdown_;
   ThreadRegistry thread_registry_;
-  Events events_;
-  Timers timers_;
   Frames frames_;
-  WorkerPool workers_;
-  NamedThreads named_threads_;
+  Workers workers_;
 };
+
+/// Pushes `job` on the thread's own deque, which has room, and sees that some thread will look.
+TAKT_FAST_PATH void offer(Context& context, Job& job) noexcept {
+  const Priority priority = job.priority();
+  context.run_queues.tasks(priority).push(&job);
+  full_fence();
+  context.runtime.announce(context, priority);
+}
 
 }  // namespace takt::detail

@@ -1,29 +1,21 @@
 #include "core/spin.hpp"
 
-#include <chrono>
-
 #include "base/cpu.hpp"
+#include "base/tuning.hpp"
 #include "core/runtime.hpp"
 
 namespace takt::detail {
-namespace {
-
-// Reading the clock costs about as much as a turn, and delays noticing work by as much.
-constexpr unsigned turns_per_clock_reading = 8;
-
-// The thread that this one waits for may need this very CPU. Yielding sooner lets it have it
-// sooner, and makes this one blind to new work for a larger share of the time.
-constexpr std::chrono::microseconds yield_interval{10};
-
-}  // namespace
 
 bool Spin::pause() noexcept {
-  if (turns_ % turns_per_clock_reading == 0 || shares_cpu_) {
+  if (spins_ % tuning::spins_per_clock_reading == 0 || shares_cpu_) {
     const os::Deadline now = os::Clock::now();
-    const bool is_first = turns_ == 0;
-    if (is_first) began_ = yielded_ = now;
+    const bool is_first = spins_ == 0;
+    if (is_first) {
+      began_ = yielded_ = now;
+      runtime_->recount_cpus(now);
+    }
     if (!goes_on(now)) return false;
-    const bool is_due = now - yielded_ >= yield_interval;
+    const bool is_due = now - yielded_ >= tuning::yield_interval;
     if (is_first || is_due || shares_cpu_) {
       shares_cpu_ = runtime_->usable_cpus() == 1 ||
                     (is_in_frame_ && runtime_->frames().has_thread_on(os::current_cpu()));
@@ -31,7 +23,7 @@ bool Spin::pause() noexcept {
     if (shares_cpu_ || (is_due && !has_cpu_to_itself())) os::yield();
     if (is_due) yielded_ = now;
   }
-  ++turns_;
+  ++spins_;
   cpu_relax();
   return true;
 }
@@ -40,10 +32,9 @@ bool Spin::pause() noexcept {
 bool Spin::has_cpu_to_itself() const noexcept {
   if (awaited_ == For::any_thread || !runtime_->is_isolated_frame_open()) return false;
   const Context* const self = runtime_->contexts().find();
-  if (self == nullptr || self->thread_index.load(relaxed) == Context::none)
-    return false;  // unplaced
+  if (self == nullptr || self->identity.index.load(relaxed) == no_index) return false;  // unplaced
   return !runtime_->contexts().any([self, cpu = os::current_cpu()](const Context& other) {
-    return &other != self && other.cpu.load(relaxed) == cpu;
+    return &other != self && other.identity.cpu.load(relaxed) == cpu;
   });
 }
 

@@ -22,8 +22,11 @@ class Spin {
   /// Waits a moment before the next look. False when it is time to sleep.
   [[nodiscard]] bool pause() noexcept;
 
+  /// How often it has paused since `reset`.
+  [[nodiscard]] unsigned spins() const noexcept { return spins_; }
+
   /// The thread found work, or has slept.
-  void reset() noexcept { turns_ = 0; }
+  void reset() noexcept { spins_ = 0; }
 
  private:
   [[nodiscard]] bool has_cpu_to_itself() const noexcept;
@@ -33,7 +36,7 @@ class Spin {
   For awaited_;
   bool is_in_frame_ = false;
   bool shares_cpu_ = false;
-  unsigned turns_ = 0;
+  unsigned spins_ = 0;
   os::Deadline began_;
   os::Deadline yielded_;
 };

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "base/errors.hpp"
-#include "core/runtime.hpp"
 
 namespace takt::detail {
 namespace {
@@ -14,8 +13,7 @@ void require_probes(const char* feature) {
 
 }  // namespace
 
-TraceControl::TraceControl(Runtime& runtime) : runtime_(&runtime) {
-  const Config& config = runtime.config();
+TraceControl::TraceControl(const Config& config, ContextTable& contexts) : contexts_(&contexts) {
   if (config.observer != nullptr) require_probes("Config::observer");
   if (config.shuffle_seed) require_probes("Config::shuffle_seed");
   trace_flags_ = trace_flags_.with(TraceFlag::observing, config.observer != nullptr)
@@ -24,8 +22,8 @@ TraceControl::TraceControl(Runtime& runtime) : runtime_(&runtime) {
 
 void TraceControl::brief(Context& context) noexcept {
   const std::lock_guard lock{mutex_};
-  context.set_trace_flags(trace_flags_);
-  runtime_->contexts().set_probed(trace_flags_.in_submitting().any());
+  context.trace.set_flags(trace_flags_);
+  contexts_->set_probed(trace_flags_.in_submitting().any());
 }
 
 void TraceControl::set_timing(bool on) {
@@ -90,9 +88,8 @@ void TraceControl::note_late_frame() noexcept {
 
 void TraceControl::set(TraceFlag interest, bool on) noexcept {
   trace_flags_ = trace_flags_.with(interest, on);
-  runtime_->contexts().for_each(
-      [this](Context& context) { context.set_trace_flags(trace_flags_); });
-  runtime_->contexts().set_probed(trace_flags_.in_submitting().any());
+  contexts_->for_each([this](Context& context) { context.trace.set_flags(trace_flags_); });
+  contexts_->set_probed(trace_flags_.in_submitting().any());
 }
 
 }  // namespace takt::detail

@@ -7,12 +7,11 @@
 #include "base/atomic.hpp"
 #include "base/linked_list.hpp"
 #include "base/tick_rate.hpp"
+#include "takt/config.hpp"
+#include "thread/context_table.hpp"
 #include "trace/flags.hpp"
 
 namespace takt::detail {
-
-class Context;
-class Runtime;
 
 /// A recorder, as the runtime knows it.
 class RecordingListener : public LinkedList<RecordingListener>::Link {
@@ -31,7 +30,7 @@ class RecordingListener : public LinkedList<RecordingListener>::Link {
 /// Who is watching a scheduler. Each context has a copy of what they are interested in.
 class TraceControl {
  public:
-  explicit TraceControl(Runtime& runtime);
+  TraceControl(const Config& config, ContextTable& contexts);
 
   /// For a context that other threads can find already.
   void brief(Context& context) noexcept;
@@ -59,7 +58,7 @@ class TraceControl {
   void begin_recording(std::size_t capacity) noexcept;
   void end_recording_if_unwanted() noexcept;
 
-  Runtime* runtime_;
+  ContextTable* contexts_;
   Moment born_ = Moment::now();
   Atomic<std::size_t> capacity_{1};
 

@@ -1,6 +1,10 @@
 target_sources(takt PRIVATE
+  bridge.cpp
   complete.cpp
   events.cpp
   group.cpp
+  handle.cpp
+  job_index.cpp
   link.cpp
+  stale_entries.cpp
   submit.cpp)

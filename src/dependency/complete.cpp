@@ -6,9 +6,12 @@
 #include "base/errors.hpp"
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
-#include "dependency/group.hpp"
-#include "exec/execute.hpp"
+#include "core/sleep.hpp"
+#include "dependency/handoff.hpp"
+#include "dependency/stale_entries.hpp"
+#include "task/group_base.hpp"
 #include "task/payload.hpp"
+#include "task/route.hpp"
 
 namespace takt::detail {
 namespace {
@@ -55,7 +58,7 @@ void prefetch_beyond(Node& node) noexcept {
 class CompletionWorklist {
  public:
   CompletionWorklist(Context& context, Handoff handoff) noexcept
-      : context_(context), may_hand_off_(handoff == Handoff::allowed) {}
+      : context_(context), may_hand_off_(handoff == Handoff::to_worker) {}
 
   void end(Node& node, Status status) noexcept {
     record_completed(context_, node);
@@ -121,8 +124,9 @@ class CompletionWorklist {
 
   // `state` is what the node had as it became ready or pinned.
   TAKT_SLOW_PATH static void enqueue(Context& context, Node& node, State state) noexcept {
-    if (state.has_waiters()) node.retain();
     OrderedQueue* const queue = state.phase() == Phase::in_queue ? node.queue() : nullptr;
+    // Waiters hear of it before the workers do, so that no other thread is woken for their cores.
+    if (state.has_waiters()) notify_waiters(node);
     const std::exception_ptr error = guarded([&] {
       if (queue != nullptr) return queue->enqueue(context, node);
       context.run_queues.tasks(node.priority()).reserve();
@@ -132,10 +136,6 @@ class CompletionWorklist {
       fail_to_enqueue(context, node, state.phase(), error);
     }
     if (queue != nullptr) queue->release(context.heap);
-    if (state.has_waiters()) {
-      notify_waiters(node);
-      node.release(&context.heap);
-    }
   }
 
  private:
@@ -165,14 +165,22 @@ class CompletionWorklist {
     if (!is_kept) node.release_outcome();
   }
 
+  TAKT_SLOW_PATH void tell_waiters_of_end(Node& node, State before) noexcept {
+    // Waiters that have followed its edges no longer need what those lead to.
+    if (before.pending() != 0 && node.kind() != Job::Kind::first_of) return notify_waiters(node);
+    for (Waiter* waiter = node.take_waiters(); waiter != nullptr;) {
+      if (waiter->wants_end) wake_waiter(*waiter->context);
+      free_pooled(&context_.heap, *std::exchange(waiter, waiter->next));
+    }
+  }
+
   // Whether a handle keeps the outcome.
   bool publish(Node& node, Status status, std::uint32_t new_handles) noexcept {
     const State before = node.state().end(status, new_handles);
     const bool is_kept = before.handles() + new_handles != 0;
     if (!is_kept) node.destroy_outcome(status);
-    for (Waiter* watch = before.has_waiters() ? node.take_waiters() : nullptr; watch != nullptr;) {
-      if (watch->is_goal) watch->context->parker.unpark();
-      free_pooled(&context_.heap, *std::exchange(watch, watch->next));
+    if (before.has_waiters()) [[unlikely]] {
+      tell_waiters_of_end(node, before);
     }
     return is_kept;
   }
@@ -193,7 +201,7 @@ class CompletionWorklist {
     if (!state.is_merely_blocked() || !node.is_queued_when_ready()) return false;
     if (state.pending() != 1) return node.state().try_to_signal(state, Phase::blocked);
     if (node.queue() != nullptr) return false;
-    const bool keeps = may_hand_off_ && may_keep_next(context_, node.priority());
+    const bool keeps = may_hand_off_ && worker_may_keep(context_, node.priority());
     if (!node.state().try_to_signal(state, keeps ? Phase::running : Phase::ready)) return false;
     keeps ? hand_off(node) : enqueue(context_, node, State{Phase::ready, 0, 0});
     return true;
@@ -223,8 +231,8 @@ class CompletionWorklist {
       return Phase::running;
     }
     if (node.queue() != nullptr) return Phase::in_queue;
-    return may_hand_off_ && may_keep_next(context_, node.priority()) ? Phase::running
-                                                                     : Phase::ready;
+    return may_hand_off_ && worker_may_keep(context_, node.priority()) ? Phase::running
+                                                                       : Phase::ready;
   }
 
   TAKT_SLOW_PATH Status outcome_with_children(Node& node) noexcept {
@@ -288,21 +296,11 @@ void leave_queue(Context& context, Node& node) noexcept {
 
 void cancel_node(Context& context, Node& node) noexcept {
   if (!node.state().claim_or_ask_to_stop()) {
-    if (node.kind() == Job::Kind::group_task) Group::of(node).cancel_members(context);
+    if (node.kind() == Job::Kind::group_task) GroupBase::of(node).cancel_members(context);
     return;
   }
   end_unstarted(context, node);
   if (node.is_queued_when_ready()) note_stale_entry(context);
-}
-
-TAKT_SLOW_PATH void notify_waiters(Node& node) noexcept {
-  for (Waiter* rest = node.take_waiters(); rest != nullptr;) {
-    Waiter& watch = *std::exchange(rest, rest->next);
-    Context& waiter = *watch.context;
-    node.retain();
-    static_cast<void>(waiter.inbox.push(&watch));  // an inbox is never closed
-    waiter.parker.unpark();
-  }
 }
 
 }  // namespace takt::detail

@@ -48,7 +48,4 @@ void leave_queue(Context& context, Node& node) noexcept;
 /// What `Task::cancel` does.
 void cancel_node(Context& context, Node& node) noexcept;
 
-/// Sends a node's watches back to their waiters: there is work in it.
-void notify_waiters(Node& node) noexcept;
-
 }  // namespace takt::detail

@@ -2,43 +2,19 @@
 
 #include <utility>
 
+#include "base/errors.hpp"
+#include "base/tuning.hpp"
 #include "core/entry_scope.hpp"
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
 #include "dependency/complete.hpp"
-#include "dependency/submit.hpp"
 #include "takt/after.hpp"
 #include "takt/event.hpp"
 #include "takt/scheduler.hpp"
+#include "task/payload.hpp"
 
 namespace takt {
 namespace detail {
-namespace {
-
-// Ends `event` as `task` has ended.
-void mirror(Node& task, Node& event) {
-  const HandleScope visit{event};
-  if (visit.context() == nullptr) return;
-  if (task.status() == Status::done) return trigger_event(*visit.context(), event);
-  if (!event.state().claim(Phase::blocked)) return;
-  end_unstarted(*visit.context(), event, task.status() == Status::failed ? task.error() : nullptr);
-}
-
-class Bridge final : public Continuation {
- public:
-  Bridge(Node& node, Task<> task, Event event) noexcept
-      : node_(&node), task_(std::move(task)), event_(std::move(event)) {}
-
-  [[nodiscard]] Node& node() const noexcept { return *node_; }
-  void notify(Context& /*context*/) noexcept override { mirror(*node_of(task_), *node_of(event_)); }
-
- private:
-  Node* node_;
-  Task<> task_;
-  Event event_;
-};
-
-}  // namespace
 
 void Events::Entry::dispose() noexcept {
   const std::lock_guard lock{events_->mutex_};
@@ -47,27 +23,25 @@ void Events::Entry::dispose() noexcept {
 
 // A dependant's callable may hold the last copy of another event, and so on for any length.
 void Events::Entry::abandon() {
-  // More uses more stack, and cancels more events before `~Event` returns.
-  constexpr int deepest = 16;
   if (node_->status() != Status::pending) return;
   const HandleScope visit{*node_};
   Context* const context = visit.context();
   if (context == nullptr) return;
 
   node_->retain();
-  next_abandoned_ = std::exchange(context->abandoned_events, node_);
-  if (context->abandonings == deepest) return;
-  ++context->abandonings;
-  while (Node* const node = context->abandoned_events) {
-    context->abandoned_events = Payload<Entry>::of(*node).next_abandoned_;
+  next_abandoned_ = std::exchange(context->scheduling.abandoned_events, node_);
+  if (context->scheduling.abandon_depth == tuning::deepest_abandoned_event) return;
+  ++context->scheduling.abandon_depth;
+  while (Node* const node = context->scheduling.abandoned_events) {
+    context->scheduling.abandoned_events = Payload<Entry>::of(*node).next_abandoned_;
     cancel_node(*context, *node);
     node->release(&context->heap);
   }
-  --context->abandonings;
+  --context->scheduling.abandon_depth;
 }
 
 Node& Events::make(Context& context, Label label) {
-  auto& entry = make_with_payload<Entry>(context, Job::Kind::event, label, {}, 1, *this);
+  auto& entry = Payload<Entry>::make(context.heap, Job::Kind::event, label, nullptr, 1, *this);
   record_submitted(context, entry.node());
   entry.node().release(&context.heap);  // nothing starts an event
   {
@@ -105,28 +79,12 @@ void trigger_event(Context& context, Node& event) noexcept {
   end_node(context, event, Status::done);
 }
 
-TAKT_SLOW_PATH Node* make_bridge(Context& context, Node& task) {
-  const Event event{context.runtime.scheduler(), {.name = bridge_name.data()}};
-  const HandleScope visit{task};
-  if (visit.context() == nullptr) {
-    mirror(task, *node_of(event));
-  } else {
-    copy_handle(task);
-    const auto handle = Access::adopt<Task<>>(&task);
-    const Bridge& bridge = make_with_payload<Bridge>(*visit.context(), Job::Kind::continuation, {},
-                                                     NodeList::of(after(handle)), 0, handle, event);
-    submit(*visit.context(), bridge.node());
-  }
-  copy_handle(*node_of(event));
-  return node_of(event);
-}
-
 }  // namespace detail
 
 namespace {
 
 Task<> new_event(detail::Runtime& runtime, detail::Label label) {
-  return detail::Access::adopt<Task<>>(&runtime.events().make(runtime.context(), label));
+  return detail::Access::adopt<Task<>>(&runtime.services().events->make(runtime.context(), label));
 }
 
 detail::Events::Entry* entry_of(const Task<>& event) noexcept {

@@ -27,6 +27,10 @@ class Events {
     [[nodiscard]] Node& node() const noexcept { return *node_; }
     void dispose() noexcept;
 
+    /// The top level of the thread that triggers the event as it ends, if it is such an event.
+    [[nodiscard]] ActivationNode* ended_by() const noexcept { return ended_by_.load(seq_cst); }
+    void set_ended_by(ActivationNode& thread) noexcept { ended_by_.store(&thread, seq_cst); }
+
     void add_copy() noexcept { copies_.fetch_add(1, seq_cst); }
     /// True for the last `Event` copy.
     [[nodiscard]] bool drop_copy() noexcept { return copies_.fetch_sub(1, seq_cst) == 1; }
@@ -37,6 +41,7 @@ class Events {
     Node* node_;
     Node* next_abandoned_ = nullptr;
     Events* events_;
+    Atomic<ActivationNode*> ended_by_{nullptr};
     Atomic<std::uint32_t> copies_{1};
   };
 
@@ -56,8 +61,5 @@ class Events {
 
 /// Ends an event as done, unless it has ended.
 void trigger_event(Context& context, Node& event) noexcept;
-
-/// An event that ends as `task` of another scheduler does. It comes with one handle.
-Node* make_bridge(Context& context, Node& task);
 
 }  // namespace takt::detail

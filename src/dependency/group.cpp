@@ -31,7 +31,7 @@ TAKT_SLOW_PATH void Group::begin(Context& context) noexcept {
   add(context);
   start(context);
   retire(context);
-  flush_decrements(context);
+  context.flush_decrements();
 }
 
 Group::Member& Group::prepare_member(Context& context, const Task<>& task, Role role,
@@ -47,7 +47,7 @@ void Group::add_member(Context& context, Member& member) noexcept {
     const std::lock_guard lock{lock_};
     members_.add(member);
   }
-  alert();  // no fence: a waiter sets its watch before it takes the same lock
+  notify_any_waiters(node());  // no fence: a waiter sets its watch before it takes the same lock
   if (member.role() != Role::child && is_cancelled()) cancel_node(context, *node_of(member.task()));
   submit(context, member.node());
 }
@@ -99,8 +99,9 @@ Group::Outcome Group::take_outcome() noexcept {
 
 TAKT_SLOW_PATH void Group::subtract(Context& context, std::size_t parts) noexcept {
   if (parts_.fetch_sub(parts, seq_cst) != parts) return;
+  index_.clear_if(context, [this] { return is_idle(); });
   finished(context);
-  node_->release(&context.heap);
+  node().release(&context.heap);
 }
 
 void Group::finished(Context& context) noexcept {
@@ -109,12 +110,12 @@ void Group::finished(Context& context) noexcept {
     Outcome outcome = take_outcome();
     status = outcome.status;
     if (status != Status::done) destroy_result();
-    node_->discard_body();
+    node().discard_body();
     if (status == Status::failed) {
-      node_->set_error(std::move(outcome.escaped ? outcome.escaped : outcome.failure));
+      node().set_error(std::move(outcome.escaped ? outcome.escaped : outcome.failure));
     }
   }
-  end_node(context, *node_, status);
+  end_node(context, node(), status);
 }
 
 }  // namespace takt::detail

@@ -8,9 +8,12 @@
 
 #include "base/atomic.hpp"
 #include "base/linked_list.hpp"
+#include "core/runtime.hpp"
+#include "core/sleep.hpp"
 #include "dependency/complete.hpp"
-#include "exec/execute.hpp"
+#include "dependency/job_index.hpp"
 #include "sync/spin_lock.hpp"
+#include "task/group_base.hpp"
 #include "task/payload.hpp"
 #include "thread/context.hpp"
 
@@ -22,7 +25,7 @@ namespace takt::detail {
 /// Its parts are *pieces*, which lie in the deques with the group's address on them, and *members*,
 /// which are tasks of their own. A thread keeps the pieces that it has finished as credit while it
 /// goes on with the same group, so the count is not written for each of them.
-class alignas(cache_line) Group {
+class Group : public GroupBase {
  public:
   /// How a task came to be a member.
   enum class Role : std::uint8_t { launched, posted, child };
@@ -53,12 +56,19 @@ class alignas(cache_line) Group {
     Role role_;
   };
 
-  explicit Group(Node& node) noexcept : node_(&node) {}
-  Group(const Group&) = delete;
-  Group& operator=(const Group&) = delete;
+  explicit Group(Node& node) noexcept : GroupBase(node) {}
 
   static Group& of(Node& node) noexcept { return Payload<Group>::of(node); }
-  [[nodiscard]] Node& node() const noexcept { return *node_; }
+  /// The group that a node holds, unless that has yet to start or has ended.
+  static Group* in(Node& node, State state) noexcept {
+    const bool holds_one =
+        node.kind() == Job::Kind::reusable_group ||
+        (node.kind() == Job::Kind::group_task && state.phase() == Phase::running);
+    return holds_one ? &of(node) : nullptr;
+  }
+
+  [[nodiscard]] ActivationList& running() noexcept override { return running_; }
+  [[nodiscard]] JobIndex& index() noexcept { return index_; }
 
   /// Runs in place of the body of a node of kind `group`.
   void begin(Context& context) noexcept;
@@ -69,9 +79,21 @@ class alignas(cache_line) Group {
   }
 
   /// Pushes a piece that has been counted on the thread's own deque, which has room.
-  void offer(Context& context, RawJob& raw_job) noexcept {
-    detail::offer(context, raw_job);
-    alert();
+  void offer(Context& context, RawJob& job) noexcept {
+    const Priority priority = job.priority();
+    JobDeque& deque = context.run_queues.tasks(priority);
+    const JobDeque::Index position = deque.end();
+    deque.push(&job);
+    announce(context, priority, position);
+  }
+
+  /// After the thread, which holds one of the parts, has pushed jobs from position `first` on.
+  void announce(Context& context, Priority priority, JobDeque::Index first) noexcept {
+    JobDeque& deque = context.run_queues.tasks(priority);
+    full_fence();
+    for (JobDeque::Index at = first; at != deque.end(); ++at) index_.note(context, deque, at);
+    notify_any_waiters(node());
+    context.runtime.announce(context, priority);
   }
 
   /// Both, with the count as the fence after the push. So the piece must not start until `let_run`
@@ -79,41 +101,28 @@ class alignas(cache_line) Group {
   TAKT_FAST_PATH void add_and_offer(Context& context, RawJob& raw_job,
                                     std::invocable auto let_run) noexcept {
     const Priority priority = raw_job.priority();
-    context.run_queues.tasks(priority).push(&raw_job);
+    JobDeque& deque = context.run_queues.tasks(priority);
+    const JobDeque::Index position = deque.end();
+    deque.push(&raw_job);
     if (cancel_out_decrement(context)) {
       full_fence();
     } else {
       add_to_count();
       full_fence(AfterUpdate{});
     }
-    Node* const watched = node_->state().load().has_waiters() ? node_ : nullptr;
-    if (watched != nullptr) watched->retain();
+    index_.note(context, deque, position);
+    notify_any_waiters(node());
     let_run();
-    context.runtime.announce_after_fence(context, priority);
-    if (watched != nullptr) [[unlikely]] {
-      notify_waiters(*watched);
-      watched->release(&context.heap);
-    }
-  }
-
-  /// Once new work is published: tells the waiters that have run out of this group's work.
-  void alert() noexcept {
-    if (node_->state().load().has_waiters()) [[unlikely]] {
-      notify_waiters(*node_);
-    }
+    context.runtime.announce(context, priority);
   }
 
   /// Counts a piece as finished. The thread must `flush_decrements` before it does anything else.
   void retire(Context& context) noexcept {
-    if (context.deferred.group != this) flush_decrements(context);
-    context.deferred = {this, context.deferred.raw_jobs + 1};
+    if (context.scheduling.deferred.group != this) context.flush_decrements();
+    context.scheduling.deferred = {this, context.scheduling.deferred.jobs + 1};
   }
 
-  static void flush_decrements(Context& context) noexcept {
-    if (context.deferred.raw_jobs == 0) return;
-    const DeferredDecrements deferred = std::exchange(context.deferred, {});
-    deferred.group->subtract(context, deferred.raw_jobs);
-  }
+  void subtract(Context& context, std::size_t parts) noexcept final;
 
   [[nodiscard]] bool is_idle() const noexcept { return parts_.load(seq_cst) == 0; }
 
@@ -131,7 +140,7 @@ class alignas(cache_line) Group {
   void submit_member(Context& context, Admission admission, Node& node, Role role,
                      RawJob* cause = nullptr);
   /// Cancels all but the children.
-  void cancel_members(Context& context) noexcept;
+  void cancel_members(Context& context) noexcept final;
   void adopt(Context& context, const Task<>& child) {
     add_member(context, prepare_member(context, child, Role::child));
   }
@@ -145,7 +154,7 @@ class alignas(cache_line) Group {
   }
 
   [[nodiscard]] bool is_cancelled() const noexcept {
-    return cancelled_.load(seq_cst) || node_->state().load().is_asked_to_stop();
+    return cancelled_.load(seq_cst) || node().state().load().is_asked_to_stop();
   }
 
   /// Whether `complete_after` in a piece gathers a tail, as in a task, instead of adding members.
@@ -174,23 +183,25 @@ class alignas(cache_line) Group {
 
  private:
   bool cancel_out_decrement(Context& context) const noexcept {
-    if (context.deferred.group != this || context.deferred.raw_jobs == 0) return false;
-    --context.deferred.raw_jobs;
+    if (context.scheduling.deferred.group != this || context.scheduling.deferred.jobs == 0)
+      return false;
+    --context.scheduling.deferred.jobs;
     return true;
   }
   void add_to_count() noexcept {
     // For the thread that finishes the last part, which a waiter may overtake.
-    if (parts_.fetch_add(1, seq_cst) == 0) node_->retain();
+    if (parts_.fetch_add(1, seq_cst) == 0) node().retain();
   }
-  void subtract(Context& context, std::size_t parts) noexcept;
 
-  // Read for every piece.
-  Node* node_;
+  // Read for every job.
   Atomic<bool> cancelled_{false};
   Atomic<bool> awaited_{false};
   Atomic<bool> eventful_{false};  // the outcome is not as new
 
+  JobIndex index_;
+
   alignas(cache_line) Atomic<std::size_t> parts_{0};
+  ActivationList running_;
   SpinLock lock_;  // guards the rest
   LinkedList<Member> members_;
   Outcome outcome_;

@@ -1,6 +1,7 @@
 #include "dependency/link.hpp"
 
 #include "core/probe.hpp"
+#include "core/sleep.hpp"
 #include "dependency/complete.hpp"
 #include "sync/backoff.hpp"
 

@@ -1,11 +1,10 @@
 #include "dependency/submit.hpp"
 
-#include <array>
 #include <string>
 
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
-#include "dependency/events.hpp"
+#include "dependency/bridge.hpp"
 
 namespace takt::detail {
 namespace {
@@ -44,30 +43,11 @@ TAKT_SLOW_PATH void post_under_probe(Route& route, Label label, Body body) {
   route.post(context, label, body);
 }
 
-TAKT_SLOW_PATH Node* launch_by_any_route(Route& route, Job::Kind kind, Label label,
-                                         const NodeList& after, Body body) {
+TAKT_SLOW_PATH Node* launch_under_probe(Route& route, Job::Kind kind, Label label,
+                                        const NodeList& after, Body body) {
   Context& context = route.runtime().context();
   const Probe probe{context, Mark::submitted};
   return route.launch(context, kind, label, after, body);
-}
-
-// Nearly every launch is of a plain body, for the pool, after few tasks. Knowing how many saves a
-// quarter of the instructions.
-template <std::uint32_t Count>
-Node* launch_plain(Context& context, Label label, const NodeList& after, Body body) {
-  std::array<Node*, Count> prerequisites{};
-  for (std::size_t at = 0; at != Count; ++at) {
-    prefetch_to_write(prerequisites[at] = after[at]);  // another thread may just have run it
-    if (is_foreign(context, prerequisites[at]))
-      return launch_by_any_route(context.runtime, Job::Kind::task, label, after, body);
-  }
-  const auto [node, storage, edges] = Node::make_plain(context.heap, label, *body.type, Count);
-  body.construct(storage);
-  for (std::size_t at = 0; at != Count; ++at)
-    ::new (edges + at) Edge{nullptr, &node, prerequisites[at]};
-  record_submitted(context, node);
-  submit(context, node, {edges, Count});
-  return &node;
 }
 
 [[noreturn]] TAKT_SLOW_PATH void refuse_prerequisites(std::size_t count) {
@@ -125,16 +105,10 @@ TAKT_WHOLE_PATH Node* launch_node(Context& context, Admission admission, Ordered
   return handles != 0 ? &node : nullptr;
 }
 
-TAKT_WHOLE_PATH Node* launch(Route& route, Label label, const NodeList& after, Body body) {
-  Runtime& runtime = route.runtime();
-  Context* const context = runtime.contexts().mine_if_unprobed();
-  if (context != nullptr && &route == &runtime && body.type->plain_words != 0 &&
-      !runtime.is_stopping()) [[likely]] {
-    if (after.size() == 0) return launch_plain<0>(*context, label, after, body);
-    if (after.size() == 1) return launch_plain<1>(*context, label, after, body);
-    if (after.size() == 2) return launch_plain<2>(*context, label, after, body);
-  }
-  return launch_by_any_route(route, Job::Kind::task, label, after, body);
+Node* launch(Route& route, Label label, const NodeList& after, Body body) {
+  Context* const context = route.runtime().contexts().mine_if_unprobed();
+  return context != nullptr ? route.launch(*context, Job::Kind::task, label, after, body)
+                            : launch_under_probe(route, Job::Kind::task, label, after, body);
 }
 
 void post(Route& route, Label label, Body body) {
@@ -143,7 +117,7 @@ void post(Route& route, Label label, Body body) {
 }
 
 void post(Route& route, Label label, const NodeList& after, Body body) {
-  launch_by_any_route(route, Job::Kind::post, label, after, body);
+  launch_under_probe(route, Job::Kind::post, label, after, body);
 }
 
 Node* when_all(Runtime& runtime, const NodeList& tasks) {

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "api/shutdown.hpp"
 #include "base/errors.hpp"
+#include "core/shutdown_stage.hpp"
 #include "dependency/complete.hpp"
 #include "dependency/link.hpp"
 #include "takt/detail/core.hpp"

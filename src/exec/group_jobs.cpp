@@ -2,66 +2,28 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <ranges>
 #include <span>
 
 #include "base/errors.hpp"
-#include "dependency/group.hpp"
-#include "exec/execute.hpp"
+#include "base/tuning.hpp"
+#include "core/runtime.hpp"
 
 namespace takt::detail {
 namespace {
 
-// How many jobs are looked at in one freeze of a deque, which keeps its owner and thieves waiting.
-constexpr JobDeque::Index jobs_per_freeze = 64;
+using Block = JobIndex::Block;
 
 // Others may have looked while the job was out, so it is announced like a new one.
 TAKT_SLOW_PATH void put_back(Context& context, Job& job) noexcept {
   Group* const group = RawJob::group_of(job);
   if (group == nullptr) return offer(context, job);
-  Node& node = group->node();
-  node.retain();
+  group->add(context);  // a thief may finish the job before `offer` has returned
   group->offer(context, static_cast<RawJob&>(job));
-  node.release(&context.heap);
+  group->subtract(context, 1);
 }
 
-// Having found the first piece at some depth, it looks as far again and stops. So digging many
-// pieces out from under many other jobs takes linear time.
-Job* gather_from(Context& context, Group& group, JobDeque& from, JobDeque& own,
-                 FunctionRef<bool()> give_up) {
-  // Another thread keeps every other one: it is probably working on the same group.
-  const auto wanted = [&group, all = &from == &own, take = false](Job& job) mutable {
-    return RawJob::group_of(job) == &group && (all || (take = !take));
-  };
-  std::array<Job*, jobs_per_freeze> found{};
-  Job* first = nullptr;
-  bool moved = false;
-  std::size_t last_round = std::numeric_limits<std::size_t>::max();
-  JobDeque::Search search;
-  for (std::size_t round = 0; round <= last_round && !search.finished && !give_up(); ++round) {
-    if (const std::exception_ptr error = guarded([&] { own.reserve(jobs_per_freeze); })) {
-      if (first != nullptr) break;
-      rethrow_if(error);
-    }
-    std::span<Job*> jobs = std::span{found}.first(from.extract(search, wanted, found));
-    if (first == nullptr && !jobs.empty()) {
-      first = jobs.back();
-      jobs = jobs.first(jobs.size() - 1);
-      last_round = 2 * round;
-    }
-    for (Job* job : jobs) own.push(job);
-    moved |= !jobs.empty();
-  }
-  if (moved) {
-    context.runtime.announce(context, first->priority());
-    group.alert();
-  }
-  return first;
-}
-
-}  // namespace
-
-Job* take_own_raw_job(Context& context, Group& group) noexcept {
+Job* pop_job_of(Context& context, Group& group) noexcept {
   for (const Priority priority : all_priorities) {
     Job* const job = context.run_queues.tasks(priority).pop();
     if (job == nullptr) continue;
@@ -71,38 +33,61 @@ Job* take_own_raw_job(Context& context, Group& group) noexcept {
   return nullptr;
 }
 
-Job* gather_raw_jobs(Context& context, Group& group, FunctionRef<bool()> give_up) {
-  full_fence();  // after the watch, as `Group::offer` fences before it looks for one
-  Job* raw_job = nullptr;
-  for (const Priority priority : all_priorities) {
-    JobDeque& own = context.run_queues.tasks(priority);
-    const bool found = StealRing::any_from(context.run_queues, [&](RunQueues& run_queues) {
-      JobDeque& from = run_queues.tasks(priority);
-      if (!from.empty()) raw_job = gather_from(context, group, from, own, give_up);
-      return raw_job != nullptr;
-    });
-    if (found) break;
+// The newest goes in first, so that the thread pops the oldest first. Needs room for them.
+void push_all(Context& context, Group& group, Priority priority, std::span<Job*> jobs) noexcept {
+  JobDeque& own = context.run_queues.tasks(priority);
+  const JobDeque::Index first = own.end();
+  for (std::size_t at = jobs.size(); at-- != 0;) own.push(jobs[at]);
+  group.announce(context, priority, first);
+}
+
+Job* take_from(Context& context, Group& group, Block block) noexcept {
+  if (!block.deque->may_hold(block.first, Block::size)) return nullptr;
+  // Another thread keeps every other job, as it is probably working on the same group.
+  const bool takes_all = std::ranges::any_of(all_priorities, [&](Priority priority) {
+    return block.deque == &context.run_queues.tasks(priority);
+  });
+  std::size_t seen = 0;
+  const auto wanted = [&](Job& job) {
+    return RawJob::group_of(job) == &group && (++seen % 2 != 0 || takes_all);
+  };
+  std::array<Job*, Block::size> found{};
+  const std::size_t count = block.deque->extract(block.first, wanted, found);
+  if (count == 0) return nullptr;
+  if (seen != count) group.index().add(context, block);
+  if (seen != 1)
+    push_all(context, group, found[0]->priority(), std::span{found}.subspan(1, count - 1));
+  return found[0];
+}
+
+}  // namespace
+
+Job* take_job_of(Context& context, Group& group) {
+  if (Job* const job = pop_job_of(context, group)) return job;
+  context.flush_decrements();
+  if (group.is_idle()) return nullptr;
+  for (const Priority priority : all_priorities)
+    context.run_queues.tasks(priority).reserve(Block::size);
+  while (const std::optional<Block> block = group.index().take()) {
+    if (Job* const job = take_from(context, group, *block)) return job;
   }
-  return raw_job;
+  return nullptr;
 }
 
 bool steal_more_like(Context& context, const Job& job, JobDeque& victim) noexcept {
   constexpr std::size_t fewest = 4;  // a freeze costs about as much as this many steals
   Group* const group = RawJob::group_of(job);
   if (group == nullptr || !group->is_awaited()) return false;
-  const std::size_t share = std::min<std::size_t>(victim.size() / 2, jobs_per_freeze);
+  const std::size_t share = std::min<std::size_t>(victim.size() / 2, tuning::jobs_per_freeze);
   JobDeque& own = context.run_queues.tasks(job.priority());
-  if (share < fewest || guarded([&] { own.reserve(jobs_per_freeze); })) return false;
+  if (share < fewest || guarded([&] { own.reserve(tuning::jobs_per_freeze); })) return false;
 
-  std::array<Job*, jobs_per_freeze> found{};
-  std::size_t count =
+  std::array<Job*, tuning::jobs_per_freeze> found{};
+  const std::size_t count =
       victim.steal_while([group](Job& next) { return RawJob::group_of(next) == group; },
                          std::span{found}.first(share));
-  if (count == 0) return false;
-  while (count != 0) own.push(found[--count]);  // so that it pops the oldest first
-  context.runtime.announce(context, job.priority());
-  group->alert();
-  return true;
+  if (count != 0) push_all(context, *group, job.priority(), std::span{found}.first(count));
+  return count != 0;
 }
 
 }  // namespace takt::detail

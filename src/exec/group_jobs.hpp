@@ -1,20 +1,18 @@
 #pragma once
 
-// How a thread finds the pieces of one group, which lie in the deques among unrelated jobs.
+// Taking the jobs of one group, which lie in the deques among unrelated ones.
 
-#include "takt/detail/function_ref.hpp"
+#include "dependency/group.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
 
-/// A piece from the bottom of the thread's own deques, or null.
-Job* take_own_raw_job(Context& context, Group& group) noexcept;
+/// For a waiter: one of the group's queued jobs, or null if there is none. It moves some more to
+/// the thread's own deque, where the next call finds them at once. Throws what the memory resource
+/// throws.
+Job* take_job_of(Context& context, Group& group);
 
-/// Searches all deques. Gives one piece, and moves some more to where `take_own_raw_job` finds
-/// them. Gives null if there are none, or once `give_up()`.
-Job* gather_raw_jobs(Context& context, Group& group, FunctionRef<bool()> give_up);
-
-/// For a worker that has stolen `job` from `victim`. If it is a piece of a group that is awaited,
+/// For a worker that has stolen `job` from `victim`. If that is a job of a group that is awaited,
 /// this moves more of them to the worker's own deque, for less than a steal each. False if it moved
 /// none.
 bool steal_more_like(Context& context, const Job& job, JobDeque& victim) noexcept;

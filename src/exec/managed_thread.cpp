@@ -8,12 +8,14 @@
 
 namespace takt::detail {
 
-ManagedThread::ManagedThread(Runtime& runtime) : context_(&runtime.contexts().reserve()) {}
-
-void ManagedThread::start(ThreadInfo info, std::function<void()> loop) {
-  Runtime& runtime = context_->runtime;
+ManagedThread::ManagedThread(Runtime& runtime, ThreadInfo info, Work& work)
+    : context_(&runtime.contexts().reserve()), work_(&work) {
   entry_.info = std::move(info);
-  participant_ = entry_.info.role != ThreadRole::timer ? runtime.schedule().enrol() : nullptr;
+}
+
+void ManagedThread::start() {
+  Runtime& runtime = context_->runtime;
+  participant_ = role() != ThreadRole::timer ? runtime.schedule().enrol() : nullptr;
   runtime.thread_registry().expect();
   is_running_.store(true, seq_cst);
   OnExit undo{[&] {
@@ -21,38 +23,39 @@ void ManagedThread::start(ThreadInfo info, std::function<void()> loop) {
     runtime.thread_registry().stop_expecting();
     runtime.schedule().leave(participant_);
   }};
-  if (const std::error_code error = thread_.start(runtime.config().stack_size,
-                                                  [this, own = std::move(loop)] { main(own); })) {
+  if (const std::error_code error = thread_.start(runtime.config().stack_size, [this] { main(); }))
     raise("cannot start thread " + entry_.info.name + ": " + error.message());
-  }
   undo.dismiss();
 }
 
 void ManagedThread::join() noexcept {
-  if (Context* const caller = context_->runtime.contexts().find()) {
+  if (const Context* const caller = context_->runtime.contexts().find()) {
     caller->yield_until([this] { return !is_running_.load(seq_cst); });
   }
   thread_.join();
 }
 
-void ManagedThread::main(const std::function<void()>& loop) noexcept {
+void ManagedThread::main() noexcept {
   Runtime& runtime = context_->runtime;
   const Config& config = runtime.config();
   runtime.schedule().await(participant_);
-  runtime.schedule().seat(participant_, *context_);
+  ContextTable::seat(*context_, participant_);
   runtime.prepare_thread(entry_.info);
   runtime.contexts().bind(*context_);
   this_thread.home = context_;
-  context_->thread_index.store(entry_.info.index, seq_cst);
-  {
-    const EntryScope entry{*context_};
-    runtime.thread_registry().join(entry_, *context_);
-    runtime.thread_registry().stop_expecting();
-    if (config.on_thread_start) config.on_thread_start(entry_.info);
-    loop();
-  }
-  if (config.on_thread_end) config.on_thread_end(entry_.info);
-  runtime.thread_registry().leave(entry_);
+  context_->identity.index.store(entry_.info.index, seq_cst);
+  bool is_expected = true;
+  do {
+    {
+      const EntryScope entry{*context_};
+      runtime.thread_registry().join(entry_, *context_);
+      if (std::exchange(is_expected, false)) runtime.thread_registry().stop_expecting();
+      if (config.on_thread_start) config.on_thread_start(entry_.info);
+      work_->run();
+    }
+    if (config.on_thread_end) config.on_thread_end(entry_.info);
+    runtime.thread_registry().leave(entry_);
+  } while (work_->is_needed_again());
   is_running_.store(false, seq_cst);
   ContextTable::retire(*context_);
 }

@@ -7,6 +7,9 @@
 #include "base/errors.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
+#include "core/sleep.hpp"
+#include "dependency/complete.hpp"
+#include "dependency/events.hpp"
 #include "takt/after.hpp"
 #include "takt/delay.hpp"
 #include "takt/scheduler.hpp"
@@ -19,7 +22,8 @@ bool Timers::is_later(const Timer& a, const Timer& b) noexcept {
 }
 
 Task<> Timers::add(Context& context, os::Deadline due) {
-  auto event = Access::adopt<Task<>>(&runtime_->events().make(context, Label{delay_name.data()}));
+  auto event =
+      Access::adopt<Task<>>(&runtime_->services().events->make(context, Label{delay_name.data()}));
   OnExit undo{[&] { cancel_node(context, *node_of(event)); }};
   std::unique_lock lock{mutex_};
   start_thread_if_needed(runtime_->workers().count());
@@ -73,18 +77,21 @@ void Timers::change_workers(int count, FunctionRef<void()> change) {
 
 void Timers::start_thread_if_needed(int workers) {
   if (has_started_ || workers == 0 || runtime_->is_closed()) return;
-  ManagedThread& thread = thread_ ? *thread_ : thread_.emplace(*runtime_);
-  thread.start(
-      {.name = "takt-timer", .role = ThreadRole::timer, .index = runtime_->workers().capacity()},
-      [this] { serve(); });
+  if (!thread_) {
+    const int index = runtime_->workers().capacity();
+    thread_.emplace(*runtime_,
+                    ThreadInfo{.name = "takt-timer", .role = ThreadRole::timer, .index = index},
+                    static_cast<Work&>(*this));
+  }
+  thread_->start();
   has_started_ = true;
 }
 
-void Timers::serve() noexcept {
+void Timers::run() noexcept {
   Context& context = *this_thread.present;
   while (!runtime_->is_closed()) {
     fire_due(context);
-    context.sleep(next_due());
+    sleep(context, next_due());
   }
 }
 
@@ -101,7 +108,8 @@ void Timers::join() noexcept {
 
 Task<> delay(Scheduler& scheduler, Duration time) {
   detail::Runtime& runtime = detail::Access::impl(scheduler);
-  return runtime.timers().add(runtime.context(), detail::os::Clock::now() + time.nanoseconds());
+  return runtime.services().timers->add(runtime.context(),
+                                        detail::os::Clock::now() + time.nanoseconds());
 }
 
 }  // namespace takt

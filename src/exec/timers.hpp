@@ -17,9 +17,10 @@ namespace takt::detail {
 
 /// Events that are triggered at a given time: by a thread that sleeps until the first is due, or
 /// with no workers, by whoever waits or pumps.
-class Timers {
+class Timers final : private ManagedThread::Work {
  public:
   Timers(Runtime& runtime, Arena& arena) noexcept : runtime_(&runtime), heap_(&arena) {}
+  ~Timers() = default;
 
   Task<> add(Context& context, os::Deadline due);
 
@@ -43,7 +44,7 @@ class Timers {
   };
 
   static bool is_later(const Timer& a, const Timer& b) noexcept;
-  void serve() noexcept;
+  void run() noexcept override;
 
   // These need the mutex.
   void start_thread_if_needed(int workers);

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/tuning.hpp"
 #include "core/activation.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
+#include "core/stack.hpp"
 #include "dependency/group.hpp"
 #include "dependency/submit.hpp"
 #include "named/named_state.hpp"
@@ -50,6 +52,12 @@ class Coroutine final : public Group {
     suspend(NodeList::of(after(awaited)), has_body ? Role::child : Role::launched);
   }
 
+  /// A coroutine that would start on too deep a stack starts from its queue instead.
+  void start_later() { suspend({}, Role::launched); }
+  [[nodiscard]] bool has_room_to_start() const {
+    return stack_room(runtime_->context()) != StackRoom::exhausted;
+  }
+
   void resume_on(Runtime& runtime, OrderedQueue* queue, TaskOptions options) {
     if (&runtime != runtime_) raise("a coroutine cannot resume on another scheduler than its own");
     queue_ = queue;
@@ -62,7 +70,7 @@ class Coroutine final : public Group {
     const EntryScope entry{context};
     frame_.destroy();
     retire(context);
-    flush_decrements(context);
+    context.flush_decrements();
   }
 
  private:
@@ -86,16 +94,16 @@ class Coroutine final : public Group {
   // A coroutine that cannot resume ends within the end of what it awaits. So that a long chain of
   // them fits on the stack, every so often the rest is left to the pool.
   void finished(Context& context) noexcept override {
-    constexpr int deepest = 8;  // more takes more stack, and fewer trips through the pool
-    if (context.endings >= deepest && last_raw_job_.group() == nullptr &&
+    if (context.scheduling.coroutine_end_depth >= tuning::deepest_coroutine_ending &&
+        last_raw_job_.group() == nullptr &&
         !guarded([&] { context.run_queues.tasks(last_raw_job_.priority()).reserve(); })) {
       last_raw_job_.set_group(this);
       add(context);
       return offer(context, last_raw_job_);
     }
-    ++context.endings;
+    ++context.scheduling.coroutine_end_depth;
     Group::finished(context);
-    --context.endings;
+    --context.scheduling.coroutine_end_depth;
   }
 
   static void run_last_raw_job(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
@@ -105,7 +113,7 @@ class Coroutine final : public Group {
   // Where the running code belongs, which is not always the thread that a wait has run it on.
   static OrderedQueue* named_queue_of(Context& context) noexcept {
     if (context.activation == nullptr) {
-      NamedState* const named = context.named.load(seq_cst);
+      NamedState* const named = context.identity.named.load(seq_cst);
       return named != nullptr ? &named->main() : nullptr;
     }
     OrderedQueue* const queue = context.activation->queue();
@@ -168,8 +176,8 @@ void free_frame(std::byte* frame) noexcept {
 Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> frame, ResultType result) {
   Context& context = runtime.context();
   auto& coroutine = make_with_payload<Coroutine>(context, Job::Kind::group_task,
-                                                 Label{nullptr, context.fork_priority}, {}, 1,
-                                                 context, frame, result);
+                                                 Label{nullptr, context.scheduling.fork_priority},
+                                                 {}, 1, context, frame, result);
   coroutine.node().state().reset(State{Phase::running, 0, 1});
   coroutine.add(context);
   coroutine.node().release(&context.heap);  // it has started
@@ -179,6 +187,15 @@ Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> frame, Resu
 Node* task_of(Coroutine& coroutine) noexcept { return &coroutine.node(); }
 
 void note_start(Coroutine& coroutine, Site site) noexcept { coroutine.note_start(site); }
+
+bool has_room_to_start(const Coroutine& coroutine) noexcept {
+  return coroutine.has_room_to_start();
+}
+
+bool start_later(Coroutine& coroutine) noexcept {
+  // Without memory for that, it starts here after all.
+  return !guarded([&] { coroutine.start_later(); });
+}
 
 std::byte* result_storage(Coroutine& coroutine) noexcept { return coroutine.result(); }
 

@@ -2,18 +2,21 @@
 
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
+#include "flow/graph_run.hpp"
 #include "flow/graph_state.hpp"
 #include "takt/named_thread.hpp"
 #include "takt/scheduler.hpp"
+#include "wait/wait.hpp"
 
 namespace takt {
 
 Graph::Graph(Scheduler& scheduler)
-    : impl_(new detail::GraphState(detail::Access::impl(scheduler))) {}
+    : impl_(new detail::GraphState(detail::Access::impl(scheduler), &detail::GraphRun::step)) {}
 
 Graph::~Graph() {
   if (impl_->runtime().contexts().in_forked_child()) return;
-  detail::retry_without_memory([this] { impl_->wait(); });
+  if (detail::Node* const run = detail::node_of(impl_->last_run()))
+    detail::retry_without_memory([run] { detail::wait_for_task(*run, {.in_destructor = true}); });
   delete impl_;
 }
 
@@ -50,7 +53,7 @@ void Graph::connect(Node first, Node second) {
 }
 
 Task<> Graph::launch_after(detail::Label label, const detail::NodeList& prerequisites) {
-  return impl_->launch(label, prerequisites);
+  return detail::GraphRun::launch(*impl_, label, prerequisites);
 }
 
 std::string Graph::to_dot() const { return impl_->to_dot(); }

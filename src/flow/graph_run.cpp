@@ -6,9 +6,9 @@
 #include "base/errors.hpp"
 #include "core/activation.hpp"
 #include "dependency/submit.hpp"
-#include "exec/execute.hpp"
 #include "parallel/launched_loop.hpp"
 #include "takt/detail/loop.hpp"
+#include "wait/needed_work.hpp"
 
 namespace takt::detail {
 
@@ -19,10 +19,7 @@ using Index = GraphState::Index;
 class GraphRun::Strand {
  public:
   Strand(GraphRun& run, Context& context, Handoff handoff) noexcept
-      : run_(run),
-        flat_(run.graph_->flat()),
-        context_(context),
-        may_keep_(handoff == Handoff::allowed) {}
+      : run_(run), flat_(run.graph_->flat()), context_(context), handoff_(handoff) {}
 
   // Runs `vertex`, if any, and all that it has kept.
   void follow(Vertex* vertex) noexcept {
@@ -39,7 +36,7 @@ class GraphRun::Strand {
 
   TAKT_FAST_PATH void signal_successors(Context& context, const Vertex& vertex,
                                         Status status) noexcept {
-    if (status != Status::done || context.is_recording()) [[unlikely]] {
+    if (status != Status::done || context.trace.is_recording()) [[unlikely]] {
       mark_successors(vertex, status);
     }
     for (const Index index : flat_.successors_of(vertex)) signal(context, index);
@@ -47,7 +44,7 @@ class GraphRun::Strand {
 
   TAKT_FAST_PATH void make_ready(Context& context, Vertex& vertex) noexcept {
     if (vertex.call == nullptr) return push(stack_, vertex);  // it only launches a task
-    if (kept_ == nullptr && may_keep_ && may_keep_next(context, vertex.priority())) {
+    if (kept_ == nullptr && may_keep(context, handoff_, vertex.priority())) {
       kept_ = &vertex;
     } else {
       offer(vertex);
@@ -177,12 +174,23 @@ class GraphRun::Strand {
   GraphRun& run_;
   GraphState::Flat flat_;
   Context& context_;
-  bool may_keep_;
+  Handoff handoff_;
   Vertex* kept_ = nullptr;
   // More vertices for this thread, linked by `Vertex::next`.
   Index stack_ = none;
   Index skipped_ = none;  // behind one that failed or was cancelled
 };
+
+Task<> GraphRun::launch(GraphState& graph, Label label, const NodeList& after) {
+  graph.prepare_run();
+  Context& context = graph.runtime().context();
+  const Probe probe{context, Mark::submitted};
+  Node& node =
+      make_with_payload<GraphRun>(context, Job::Kind::group_task, label, after, 1, graph).node();
+  Task<> run = graph.last_run() = Access::adopt<Task<>>(&node);
+  submit_if(context, context.runtime.shutdown().admits(context, label.priority), node);
+  return run;
+}
 
 void GraphRun::step(Context& context, RawJob& vertex, Handoff handoff) noexcept {
   auto& run = static_cast<GraphRun&>(*vertex.group());

@@ -15,6 +15,8 @@ class GraphRun final : public Group {
   GraphRun(Node& node, const GraphState& graph) noexcept : Group(node), graph_(&graph) {}
   ~GraphRun() = default;
 
+  static Task<> launch(GraphState& graph, Label label, const NodeList& after);
+
   void dispose() noexcept {}
 
   static void step(Context& context, RawJob& vertex, Handoff handoff) noexcept;

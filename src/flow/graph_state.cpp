@@ -4,10 +4,7 @@
 #include <memory>
 
 #include "base/errors.hpp"
-#include "core/probe.hpp"
 #include "core/runtime.hpp"
-#include "dependency/submit.hpp"
-#include "flow/graph_run.hpp"
 
 namespace takt::detail {
 namespace {
@@ -50,8 +47,9 @@ std::string dot_escaped(std::string_view text) {
 
 }  // namespace
 
-GraphState::GraphState(Runtime& runtime)
+GraphState::GraphState(Runtime& runtime, RawJob::Step step)
     : runtime_(&runtime),
+      step_(step),
       bodies_(&runtime.arena()),
       specs_(&runtime.arena()),
       links_(&runtime.arena()),
@@ -88,22 +86,12 @@ void GraphState::connect(Index first, Index second) {
   is_flat_ = false;
 }
 
-Task<> GraphState::launch(Label run_label, const NodeList& after) {
+void GraphState::prepare_run() {
   refuse_if_running("launch");
-  if (!is_flat_) {
-    flatten();
-    refuse_cycles();
-    is_flat_ = true;
-  }
-  Context& context = runtime_->context();
-  const Probe probe{context, Mark::submitted};
-  Node& node =
-      make_with_payload<GraphRun>(context, Job::Kind::group_task, run_label, after, 1, *this)
-          .node();
-  last_run_ = Access::adopt<Task<>>(&node);
-  Task<> run = last_run_;
-  submit_if(context, runtime_->shutdown().admits(context, run_label.priority), node);
-  return run;
+  if (is_flat_) return;
+  flatten();
+  refuse_cycles();
+  is_flat_ = true;
 }
 
 void GraphState::flatten() {
@@ -114,7 +102,7 @@ void GraphState::flatten() {
   pending_ = {reinterpret_cast<Atomic<Index>*>(vertices_.data() + vertices_.size()), count};
   std::construct_at(&vertices_[count], nullptr, Label{});
   for (std::size_t at = 0; at < count; ++at) {
-    Vertex& vertex = *std::construct_at(&vertices_[at], &GraphRun::step, specs_[at].label());
+    Vertex& vertex = *std::construct_at(&vertices_[at], step_, specs_[at].label());
     vertex.call = specs_[at].named == nullptr ? specs_[at].call : nullptr;
     vertex.storage = specs_[at].storage;
   }

@@ -64,7 +64,8 @@ class GraphState {
     }
   };
 
-  explicit GraphState(Runtime& runtime);
+  /// `step` runs a vertex that was taken from a deque.
+  GraphState(Runtime& runtime, RawJob::Step step);
   ~GraphState();
   GraphState(const GraphState&) = delete;
   GraphState& operator=(const GraphState&) = delete;
@@ -73,8 +74,9 @@ class GraphState {
 
   Index add(Spec spec, Body body);
   void connect(Index first, Index second);
-  Task<> launch(Label run_label, const NodeList& after);
-  void wait() const { last_run_.wait(); }
+  /// @throws Error if the last run has not ended, or there is a cycle.
+  void prepare_run();
+  [[nodiscard]] Task<>& last_run() noexcept { return last_run_; }
   [[nodiscard]] std::string to_dot() const;
 
   // For a run.
@@ -99,6 +101,7 @@ class GraphState {
   [[nodiscard]] std::string label(Index index) const;
 
   Runtime* runtime_;
+  RawJob::Step step_;
   std::pmr::monotonic_buffer_resource bodies_;
   std::pmr::vector<Spec> specs_;
   std::pmr::vector<Link> links_;

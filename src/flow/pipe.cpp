@@ -14,6 +14,7 @@
 #include "exec/execute.hpp"
 #include "flow/reusable_group.hpp"
 #include "takt/scheduler.hpp"
+#include "wait/needed_work.hpp"
 
 namespace takt {
 namespace detail {
@@ -27,12 +28,15 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
  public:
   PipeQueue(Node& node, Runtime& runtime, int width) noexcept
       : ReusableGroup(node, runtime),
-        OrderedQueue(&node),
+        OrderedQueue(Kind::pipe, node),
         turns_{{{&take_turn, node.label().at(Priority::high), this},
                 {&take_turn, node.label().at(Priority::normal), this},
                 {&take_turn, node.label().at(Priority::background), this}}},
         width_(static_cast<std::uint32_t>(width)) {}
   ~PipeQueue() = default;
+
+  using Group::node;
+  [[nodiscard]] ActivationList& running() noexcept override { return Group::running(); }
 
   void post(Context& context, Label label, Body body) override {
     launch(context, Job::Kind::post, label, {}, body);
@@ -54,9 +58,9 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     std::unique_lock lock{queue_lock_};
     *std::exchange(end_, &ticket.next) = &ticket;
     ++queued_[index(node.priority())];
-    // A waiter may have come between the node's being pinned and its being queued.
-    if (wanted_ != nullptr && can_start()) alert_wanted(context, lock);
     static_cast<void>(offer_turn(context, std::move(lock)));
+    notify_any_waiters(
+        this->node());  // a waiter may have seen its phase before it was in the queue
   }
 
   void escaped(Context& /*context*/, const std::exception_ptr& error) noexcept override {
@@ -64,24 +68,13 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
   }
 
   bool run_ahead_of(Context& context, Node& node) override {
-    Ticket* spare = &make_pooled<Ticket>(context.heap, nullptr, &node);
-    const OnExit free_spare{[&] {
-      if (spare != nullptr) free_pooled(&context.heap, *spare);
-    }};
     std::unique_lock lock{queue_lock_};
     if (node.state().load().phase() != Phase::in_queue) return false;
-    if (!can_start()) {
-      if (!is_wanted(node)) {
-        node.retain();
-        spare->next = wanted_;
-        wanted_ = std::exchange(spare, nullptr);
-      }
-      return false;
-    }
+    if (!can_start()) return false;
     run_first(context, lock);
     static_cast<void>(offer_turn(context, std::move(lock)));
     retire(context);
-    flush_decrements(context);
+    context.flush_decrements();
     return true;
   }
 
@@ -126,8 +119,8 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
       if (goes_on) {
         pipe.run_first(context, lock);
         pipe.retire(context);
-        goes_on = pipe.can_start() && pipe.urgency() == priority && handoff == Handoff::allowed &&
-                  may_keep_next(context, priority);
+        goes_on =
+            pipe.can_start() && pipe.urgency() == priority && may_keep(context, handoff, priority);
         if (goes_on) continue;
       }
       if (pipe.offer_turn(context, std::move(lock))) break;
@@ -145,12 +138,6 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
   [[nodiscard]] Priority urgency() const noexcept {
     if (queued_[index(Priority::high)] != 0) return Priority::high;
     return queued_[index(Priority::normal)] != 0 ? Priority::normal : Priority::background;
-  }
-
-  [[nodiscard]] bool is_wanted(const Node& node) const noexcept {
-    const Ticket* at = wanted_;
-    while (at != nullptr && at->node != &node) at = at->next;
-    return at != nullptr;
   }
 
   // Unlocks. One turn at a time is enough, as whoever takes a task offers the next. False if one is
@@ -183,17 +170,9 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
 
     lock = std::unique_lock{queue_lock_};
     --running_;
-    if (wanted_ != nullptr) alert_wanted(context, lock);
-  }
-
-  void alert_wanted(Context& context, std::unique_lock<SpinLock>& lock) noexcept {
-    Ticket* rest = std::exchange(wanted_, nullptr);
+    if (!this->node().state().load().has_waiters()) return;
     lock.unlock();
-    while (rest != nullptr) {
-      notify_waiters(*rest->node);
-      rest->node->release(&context.heap);
-      free_pooled(&context.heap, *std::exchange(rest, rest->next));
-    }
+    notify_waiters(this->node());
     lock.lock();
   }
 
@@ -203,7 +182,7 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
   SpinLock queue_lock_;  // guards the rest
   Ticket* first_ = nullptr;
   Ticket** end_ = &first_;
-  Ticket* wanted_ = nullptr;  // tasks whose waiters found no place free
+
   std::uint32_t running_ = 0;
   std::array<std::uint32_t, all_priorities.size()> queued_{};
   std::array<std::uint8_t, all_priorities.size()> offered_{};

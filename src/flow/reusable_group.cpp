@@ -9,14 +9,14 @@
 
 namespace takt::detail {
 
-Group::Outcome ReusableGroup::wait() {
+Group::Outcome ReusableGroup::wait(const WaitOptions& options) {
   bool gave_up = false;
   if (!is_idle()) {
     Context& context = runtime().context();
     const EntryScope entry{context};
     set_awaited(true);
     const OnExit no_longer{[this] { set_awaited(false); }};
-    gave_up = Wait{context, node()}.run() == Wait::End::gave_up;
+    gave_up = wait_for_group(context, *this, options) == WaitEnd::gave_up;
   }
   if (gave_up || is_cancelled()) [[unlikely]] {
     note(Status::cancelled);
@@ -28,7 +28,7 @@ Group::Outcome ReusableGroup::wait() {
 void ReusableGroup::wait_and_release() noexcept {
   if (!is_idle() && runtime().contexts().in_forked_child()) return;
   Outcome outcome;
-  retry_without_memory([&] { outcome = wait(); });
+  retry_without_memory([&] { outcome = wait({.in_destructor = true}); });
   if (outcome.escaped && std::uncaught_exceptions() == 0) {
     runtime().report(outcome.escaped);
   } else if (outcome.escaped) {

@@ -3,6 +3,7 @@
 #include "dependency/group.hpp"
 #include "takt/executor.hpp"
 #include "task/route.hpp"
+#include "wait/wait.hpp"
 
 namespace takt::detail {
 
@@ -16,7 +17,7 @@ class ReusableGroup : public Group, public Route {
   void dispose() noexcept {}
 
   /// Waits until it is idle, and leaves it as new.
-  Outcome wait();
+  Outcome wait(const WaitOptions& options = {});
   /// For the executor's destructor.
   void wait_and_release() noexcept;
 
@@ -24,7 +25,7 @@ class ReusableGroup : public Group, public Route {
   ReusableGroup(Node& node, Runtime& runtime) noexcept : Group(node), Route(runtime) {}
   ~ReusableGroup() = default;
 
-  void finished(Context& /*context*/) noexcept override { alert(); }
+  void finished(Context& /*context*/) noexcept override { notify_any_waiters(node()); }
 
   /// What `Route::launch` returns for a node that has one handle.
   static Node* handle_if(Context& context, bool wanted, Node& node) noexcept {

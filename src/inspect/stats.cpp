@@ -10,6 +10,7 @@
 #include "core/runtime.hpp"
 #include "inspect/thread_name.hpp"
 #include "named/named_state.hpp"
+#include "named/named_threads.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
@@ -19,9 +20,9 @@ namespace {
 std::size_t queued_on(Context& context) {
   std::size_t count = 0;
   for (const Priority priority : all_priorities) count += context.run_queues.tasks(priority).size();
-  context.runtime.named_threads().for_each([&](NamedState& named) {
+  context.runtime.services().named_threads->for_each([&](NamedState& named) {
     if (named.consumer().server() != &context) return;
-    for (NamedQueue& named_queue : named.named_queues()) count += named_queue.queue().size();
+    for (NamedQueue* queue : named.queues()) count += queue->commands().size();
   });
   return count;
 }
@@ -31,7 +32,7 @@ std::vector<ThreadStats> thread_stats(Runtime& runtime) {
   const TickRate time = runtime.trace_control().tick_rate();
   std::multimap<int, ThreadStats> by_index;
   runtime.contexts().for_each([&](Context& context) {
-    const ThreadCounters& counters = context.counters;
+    const ThreadCounters& counters = context.trace.counters;
     ThreadStats stats{.name = thread_name(context),
                       .tasks = has_probes ? counters.tasks.value() : 0,
                       .steals = context.run_queues.steals().value(),
@@ -40,7 +41,7 @@ std::vector<ThreadStats> thread_stats(Runtime& runtime) {
                       .busy = time(counters.spent_on(Activity::busy)),
                       .stalled = time(counters.spent_on(Activity::stalled)),
                       .submitting = time(counters.spent_on(Activity::submitting))};
-    const ThreadInfo* const identity = context.identity.load(seq_cst);
+    const ThreadInfo* const identity = context.identity.info.load(seq_cst);
     const bool has_figures = stats.tasks + stats.wake_ups + stats.queued != 0 ||
                              (stats.busy + stats.stalled + stats.submitting).count() != 0;
     if (identity == nullptr && !has_figures) return;

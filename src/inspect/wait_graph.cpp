@@ -9,9 +9,11 @@
 #include "base/errors.hpp"
 #include "core/activation.hpp"
 #include "core/runtime.hpp"
+#include "dependency/events.hpp"
 #include "dependency/group.hpp"
 #include "inspect/thread_name.hpp"
 #include "named/named_state.hpp"
+#include "pool/worker_pool.hpp"
 #include "wait/blocked_wait.hpp"
 
 namespace takt::detail {
@@ -26,7 +28,7 @@ const char* noun_of(const Node& node) noexcept {
 }
 
 std::string title_of_current_command(const Context& context) {
-  const auto [text, line] = context.current_command.get();
+  const auto [text, line] = context.trace.current_command.get();
   if (text == nullptr) return "another task";
   return line != 0 ? "the task from " + place_in_source(text, line) : quoted_task(Label{text});
 }
@@ -66,26 +68,28 @@ std::string WaitGraph::title_of(const Node& node) {
 }
 
 void WaitGraph::add_sleeper(Context& context) {
-  const std::lock_guard lock{context.inspection_lock};
-  if (context.blocked_wait == nullptr) return;
+  const std::lock_guard lock{context.waiting.blocked_lock};
+  if (context.waiting.blocked == nullptr) return;
   Sleeper& sleeper = sleepers_.emplace_back();
   sleeper.context = &context;
   sleeper.name = thread_name(context);
-  sleeper.since = context.blocked_wait->since();
-  sleeper.has_timeout = context.blocked_wait->is_excused();
-  if (Job& subject = context.blocked_wait->subject(); subject.kind() == Job::Kind::raw_job) {
+  sleeper.since = context.waiting.blocked->since();
+  sleeper.has_timeout = context.waiting.blocked->is_excused();
+  if (Job& subject = context.waiting.blocked->subject(); subject.kind() == Job::Kind::raw_job) {
     sleeper.raw_job = &subject;
     sleeper.subject = "its call of \"" + std::string{subject.label().name()} + '"';
   } else {
     sleeper.goal = &static_cast<Node&>(subject);
     keep(*sleeper.goal);
   }
-  for (const Activation* at = context.blocked_wait->activation(); at != nullptr; at = at->below()) {
+  for (const Activation* at = context.waiting.blocked->activation(); at != nullptr;
+       at = at->below()) {
     if (sleeper.stack.empty()) sleeper.inside = quoted_task(at->job().label());
-    sleeper.stack.push_back({.job = &at->job(),
-                             .group = at->group() != nullptr ? &at->group()->node() : nullptr,
-                             .queue = at->queue(),
-                             .queue_home = at->queue() != nullptr ? at->queue()->home() : nullptr});
+    sleeper.stack.push_back(
+        {.job = &at->job(),
+         .group = at->group() != nullptr ? &at->group()->node() : nullptr,
+         .queue = at->queue(),
+         .queue_home = at->queue() != nullptr ? &at->queue()->node() : nullptr});
   }
 }
 
@@ -166,7 +170,7 @@ void WaitGraph::add_queue(Vertex& vertex, Node& node) {
     const OnExit unlock{[&] { node.state().unlock(state, state.has_waiters()); }};
     if (state.phase() != Phase::in_queue) return;
     queue = node.queue();
-    if (!queue->is_named()) keep(*queue->home());
+    if (!queue->is_named()) keep(queue->node());
   }
   const std::string place = "is in " + queue->describe();
   std::size_t places_held = 0;
@@ -204,9 +208,9 @@ std::string WaitGraph::state_of(NamedState& named) const {
 }
 
 std::string WaitGraph::why_unstarted(Priority priority) const {
-  WorkerPool& workers = runtime_->workers();
+  const Workers& workers = runtime_->workers();
   if (workers.count() == 0) return "it is ready, but with 0 workers only a wait or a pump runs it";
-  if (workers.census().missing == workers.count())
+  if (runtime_->services().worker_pool->census().missing == workers.count())
     return "it is ready, but every worker is blocked, with no standby thread in its place";
   return priority == Priority::background
              ? "it is ready, but as background work it has not had its turn"

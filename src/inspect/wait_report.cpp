@@ -8,8 +8,11 @@
 #include <vector>
 
 #include "core/runtime.hpp"
+#include "dependency/events.hpp"
 #include "inspect/wait_graph.hpp"
 #include "named/named_state.hpp"
+#include "named/named_threads.hpp"
+#include "pool/worker_pool.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
@@ -100,7 +103,7 @@ class Inquiry {
 
 std::string on_named_threads(Runtime& runtime, const WaitGraph& graph) {
   std::string text;
-  runtime.named_threads().for_each([&](NamedState& named) {
+  runtime.services().named_threads->for_each([&](NamedState& named) {
     if (named.is_closed()) return;
     if (named.has_crashed()) {
       text += "Nothing runs on " + named.describe() + ", " + graph.state_of(named) + ".\n";
@@ -113,7 +116,7 @@ std::string on_named_threads(Runtime& runtime, const WaitGraph& graph) {
 }
 
 std::string on_workers(Runtime& runtime) {
-  const WorkerPool::Census census = runtime.workers().census();
+  const WorkerPool::Census census = runtime.services().worker_pool->census();
   if (census.missing == 0 || runtime.is_closed()) return {};
   return "Workers blocked: " + std::to_string(census.blocked) + ", of which " +
          std::to_string(census.missing) + " without a replacement, as " +
@@ -125,7 +128,7 @@ std::string on_workers(Runtime& runtime) {
 std::string on_events(Runtime& runtime) {
   std::string names;
   std::size_t count = 0;
-  runtime.events().for_each([&](Node& event) {
+  runtime.services().events->for_each([&](Node& event) {
     if (event.successors().empty() || event.label().name() == delay_name.data()) return;
     if (++count <= most_events) names += (count > 1 ? ", " : "") + WaitGraph::title_of(event);
   });

@@ -1,6 +1,7 @@
 target_sources(takt PRIVATE
   drain.cpp
-  named_queue.cpp
+  named_route.cpp
   named_state.cpp
   named_threads.cpp
-  pump.cpp)
+  pump.cpp
+  refusal.cpp)

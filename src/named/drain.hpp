@@ -12,10 +12,10 @@ namespace takt::detail {
 class Drain {
  public:
   /// Covers the family of `root`, or with `only`, that one queue. It asks `enough` before each
-  /// task.
-  Drain(Context& context, NamedState& root, const NamedQueue* only,
-        FunctionRef<bool()> enough) noexcept
-      : context_(context), root_(root), only_(only), enough_(enough) {}
+  /// task, and stops at one that is less urgent than `lowest`.
+  Drain(Context& context, NamedState& root, const NamedQueue* only, FunctionRef<bool()> enough,
+        Priority lowest = Priority::normal) noexcept
+      : context_(context), root_(root), only_(only), enough_(enough), lowest_(lowest) {}
 
   [[nodiscard]] bool has_work() const noexcept;
 
@@ -24,19 +24,16 @@ class Drain {
   /// Returns how many tasks ran.
   std::size_t run();
 
-  /// Empties the queues of a host that refuses work, unless another thread has the consumer lock.
-  /// That thread then does it, as it gives the consumer lock back.
-  static void discard(Context& context, NamedState& named) noexcept;
-
  private:
   [[nodiscard]] bool has_work(NamedState& named) const noexcept;
-  [[nodiscard]] bool covers(const NamedQueue& named_queue) const noexcept;
-  std::size_t run(NamedQueue& named_queue, bool is_nested);
+  [[nodiscard]] bool covers(const NamedQueue& queue) const noexcept;
+  std::size_t run(NamedQueue& queue, bool is_nested);
 
   Context& context_;
   NamedState& root_;
   const NamedQueue* only_;
   FunctionRef<bool()> enough_;
+  Priority lowest_;
 };
 
 }  // namespace takt::detail

@@ -8,39 +8,40 @@
 #include <string>
 #include <string_view>
 
-#include "api/started_thread.hpp"
 #include "named/named_queue.hpp"
 #include "queue/consumer_state.hpp"
+#include "sync/gate.hpp"
 #include "takt/named_thread.hpp"
 #include "thread/thread_registry.hpp"
 
 namespace takt::detail {
 
-/// Everything behind a `NamedThread`: its queues, who serves them, and its health.
+/// What all threads share of a `NamedThread`: its queues, who serves them, and its health. Its
+/// *family* is itself and the named threads that fall back on it.
 class NamedState {
  public:
   using Flag = ConsumerState<Context>::Flag;
 
-  NamedState(Runtime& runtime, std::string_view name, int index, NamedState* fallback,
-             NamedThreadOptions options);
+  virtual ~NamedState() = default;
+  NamedState(const NamedState&) = delete;
+  NamedState& operator=(const NamedState&) = delete;
 
-  [[nodiscard]] Runtime& runtime() const noexcept { return named_queues_[0].runtime(); }
+  [[nodiscard]] Runtime& runtime() const noexcept { return *runtime_; }
   [[nodiscard]] const ThreadInfo& info() const noexcept { return entry_.info; }
   [[nodiscard]] std::string describe() const { return "named thread \"" + info().name + '"'; }
   [[nodiscard]] const NamedThreadOptions& options() const noexcept { return options_; }
-  [[nodiscard]] NamedQueue& main() noexcept { return named_queues_[0]; }
-  [[nodiscard]] NamedQueue& local() noexcept { return named_queues_[1]; }
-  [[nodiscard]] std::array<NamedQueue, 2>& named_queues() noexcept { return named_queues_; }
+  [[nodiscard]] NamedQueue& main() const noexcept { return *queues_[0]; }
+  [[nodiscard]] NamedQueue& local() const noexcept { return *queues_[1]; }
+  [[nodiscard]] const std::array<NamedQueue*, 2>& queues() const noexcept { return queues_; }
   [[nodiscard]] ConsumerState<Context>& consumer() noexcept { return consumer_; }
-  [[nodiscard]] StartedThread& thread() noexcept { return thread_; }
 
   [[nodiscard]] bool has_work() const noexcept {
-    return !named_queues_[0].queue().empty() || !named_queues_[1].queue().empty();
+    return !main().commands().empty() || !local().commands().empty();
   }
   /// Whether its server is in a pump or a wait.
   [[nodiscard]] bool is_served() const noexcept;
 
-  /// Calls `visit` on this host and all that fall back on it, until it gives true.
+  /// Calls `visit` on each of its family, until that gives true.
   template <std::predicate<NamedState&> Visit>
   bool any_in_family(const Visit& visit) {  // NOLINT(misc-no-recursion): as deep as the fallbacks
     if (visit(*this)) return true;
@@ -60,51 +61,52 @@ class NamedState {
 
   // Who serves it.
 
-  /// @throws Error if either has a partner already.
+  /// @throws Error if this has a thread already, or the thread has a name.
   void attach(Context& context);
   /// Detaches `context`, if it is still attached. Any thread.
   void dismiss(Context& context) noexcept;
 
+  /// The context of the thread that `NamedThread::start` made, while that runs.
+  [[nodiscard]] Context* started() const noexcept { return started_.load(seq_cst); }
+  void set_started(Context* context) noexcept { started_.store(context, seq_cst); }
+
   // Waking.
 
-  void after_push(Context& context) noexcept {
-    if (consumer_.has_any_flag()) [[unlikely]] {
-      handle_flags(context);
-    }
-  }
-  /// Makes sure that whoever serves it now knows of its work, present or future.
+  /// For the thread that has cleared the wake flag.
+  void wake_consumers() noexcept;
+  /// After its server has changed: makes sure that the new one knows of its work, present or
+  /// future, and tells the threads that wait for its tasks.
   void recheck_work() noexcept;
   void arm_wake_hook() noexcept;
   void call_wake_hook() noexcept;
+  /// Returns once no call is under way. The hook's captures need not outlive the `NamedThread`.
+  void end_wake_hook() noexcept { wake_hook_gate_.shut(); }
 
   void request_return() noexcept;
   [[nodiscard]] bool is_asked_to_return() const noexcept { return asked_to_return_.load(seq_cst); }
   void forget_request_to_return() noexcept { asked_to_return_.store(false, seq_cst); }
 
-  // Health. While it refuses work, whoever finds any in its queues fails or cancels that.
+  // Health. named/refusal.hpp has what follows from a change in it.
 
   [[nodiscard]] bool refuses_work() const noexcept { return consumer_.refuses_work(); }
   [[nodiscard]] bool is_closed() const noexcept { return consumer_.has(Flag::closed); }
   [[nodiscard]] bool has_crashed() const noexcept { return consumer_.has(Flag::crashed); }
   [[nodiscard]] std::string error() const;
+  /// What a task that it refuses fails with, or null if that task is cancelled.
+  [[nodiscard]] std::exception_ptr refusal() const noexcept;
+  /// False if it had crashed already.
+  [[nodiscard]] bool set_crashed(const std::exception_ptr& error, std::string text) noexcept;
 
-  void crash(Context& context, const std::exception_ptr& error, std::string text = {}) noexcept;
-  void revive(Context& context) noexcept;
-  void close(Context& context) noexcept;
-  /// For the end of its `NamedThread`.
-  void retire(Context& context) noexcept;
-
-  /// Ends a node instead of running it, and releases it.
-  void refuse(Context& context, Node& node) noexcept;
-  void purge(Context& context) noexcept;
+ protected:
+  NamedState(Runtime& runtime, std::string_view name, NamedState* fallback,
+             NamedThreadOptions options);
+  void set_queues(NamedQueue& main, NamedQueue& local) noexcept { queues_ = {&main, &local}; }
 
  private:
   friend class NamedThreads;
 
-  void handle_flags(Context& context) noexcept;
-  void ring() noexcept;
-
-  std::array<NamedQueue, 2> named_queues_;
+  Runtime* runtime_;
+  std::array<NamedQueue*, 2> queues_{};
   ConsumerState<Context> consumer_;
 
   ThreadRegistry::Entry entry_;
@@ -113,10 +115,10 @@ class NamedState {
   NamedState* older_ = nullptr;
   Atomic<NamedState*> first_dependant_{nullptr};
   Atomic<NamedState*> next_sibling_{nullptr};
+  Atomic<Context*> started_{nullptr};
   Atomic<bool> wake_hook_armed_;
   Atomic<bool> asked_to_return_{false};
-  Gate wake_hook_gate_;  // the hook's captures need not outlive the `NamedThread`
-  StartedThread thread_;
+  Gate wake_hook_gate_;
 
   std::mutex attach_mutex_;
   mutable std::mutex crash_mutex_;  // guards the rest

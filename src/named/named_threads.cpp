@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "base/errors.hpp"
 #include "core/runtime.hpp"
 #include "named/named_state.hpp"
+#include "named/refusal.hpp"
 
 namespace takt::detail {
 
@@ -12,17 +12,11 @@ NamedThreads::~NamedThreads() {
   for (NamedState* at = newest_.load(seq_cst); at != nullptr;) delete std::exchange(at, at->older_);
 }
 
-NamedState& NamedThreads::add(std::string_view name, NamedThreadOptions options) {
-  Context& context = runtime_->context();
-  NamedState* const fallback =
-      options.fallback != nullptr ? &Access::impl(*options.fallback) : nullptr;
-  if (fallback != nullptr && &fallback->runtime() != runtime_) {
-    raise("the fallback of named thread \"" + std::string{name} +
-          "\" belongs to another scheduler");
-  }
+void NamedThreads::add(Context& context, std::unique_ptr<NamedState> owned) noexcept {
+  NamedState* const named = owned.release();
+  NamedState* const fallback = named->fallback_;
   std::unique_lock lock{mutex_};
-  auto* const named = new NamedState(*runtime_, name, index_limit(), fallback, std::move(options));
-  index_limit_.fetch_add(1, seq_cst);
+  named->entry_.info.index = index_limit_.fetch_add(1, seq_cst);
   named->older_ = newest_.load(seq_cst);
   newest_.store(named, seq_cst);
   if (fallback != nullptr) {
@@ -30,12 +24,24 @@ NamedState& NamedThreads::add(std::string_view name, NamedThreadOptions options)
     fallback->first_dependant_.store(named, seq_cst);
   }
   lock.unlock();
-  if (runtime_->is_cancelling()) named->close(context);
-  if (runtime_->workers().count() == 0) runtime_->request_pool_wake_up();  // for its wake hook
-  return *named;
+  Runtime& runtime = context.runtime;
+  if (runtime.is_cancelling()) detail::close(context, *named);
+  if (runtime.workers().count() == 0) runtime.request_pool_wake_up();  // for its wake hook
 }
 
-// A reader that is on `named` just now still finds the rest of the list through it.
+void NamedThreads::retire(Context& context, NamedState& named) noexcept {
+  named.end_wake_hook();
+  detail::close(context, named);
+  if (Context* const attached = named.consumer().attached()) named.dismiss(*attached);
+  unlink(named);
+  if (!named.consumer().try_lock(&context)) return;
+  for (NamedQueue* queue : named.queues()) queue->commands().shrink(context.heap);
+  static_cast<void>(named.consumer().unlock(&context));  // closed, so its server has nothing to do
+  purge(context, named);
+}
+
+// Takes it out of its fallback's family, so that pumps do not slow down over time. A reader that is
+// on `named` just now still finds the rest of the list through it.
 void NamedThreads::unlink(NamedState& named) noexcept {
   const std::lock_guard lock{mutex_};
   if (named.fallback_ == nullptr || named.first_dependant_.load(seq_cst) != nullptr) return;
@@ -53,24 +59,10 @@ bool NamedThreads::close(Context& context,
   bool any = false;
   for_each([&](NamedState& named) {
     if (named.is_closed() || !which(named)) return;
-    named.close(context);
+    detail::close(context, named);
     any = true;
   });
   return any;
-}
-
-void NamedThreads::call_wake_hooks() const noexcept {
-  for_each([](NamedState& named) { named.call_wake_hook(); });
-}
-
-void NamedThreads::join() const noexcept {
-  for_each([](NamedState& named) { named.thread().join(); });
-}
-
-void NamedThreads::shrink(Context& context) const noexcept {
-  for_each([&context](NamedState& named) {
-    for (NamedQueue& named_queue : named.named_queues()) named_queue.queue().shrink(context.heap);
-  });
 }
 
 }  // namespace takt::detail

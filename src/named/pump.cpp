@@ -6,12 +6,12 @@
 #include "base/errors.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
+#include "core/sleep.hpp"
 #include "core/spin.hpp"
-#include "dependency/group.hpp"
 #include "exec/execute.hpp"
+#include "exec/timers.hpp"
 #include "named/drain.hpp"
 #include "named/named_state.hpp"
-#include "pool/steal_backoff.hpp"
 
 namespace takt::detail {
 namespace {
@@ -40,7 +40,7 @@ class PoolDrain {
                                         : deque.end();
         while (Job* const job = deque.begins_before(end) && !enough() ? deque.steal() : nullptr) {
           if (run_job(context_, *job)) ++ran;
-          Group::flush_decrements(context_);
+          context_.flush_decrements();
         }
         return false;
       });
@@ -57,7 +57,7 @@ PumpResult pump_once(Context& context, NamedState& named, const NamedQueue* only
                      FunctionRef<bool()> enough) {
   Drain pass{context, named, only, enough};
   const bool takes_pool = only == nullptr && stands_in(context);
-  if (takes_pool) context.runtime.timers().fire_due(context);
+  if (takes_pool) context.runtime.services().timers->fire_due(context);
   const auto has_work = [&] { return pass.has_work() || (takes_pool && has_any_task(context)); };
   if (!has_work()) return {};
 
@@ -69,33 +69,23 @@ PumpResult pump_once(Context& context, NamedState& named, const NamedQueue* only
   return {.ran = ran, .more = has_work()};
 }
 
-Context& checked_server(NamedState& named, const NamedQueue* only) {
-  Context& context = named.runtime().context();
-  for (const NamedQueue& named_queue : named.named_queues()) {
-    if ((only == nullptr || only == &named_queue) && named_queue.is_held_up_by(context)) {
-      raise("cannot pump " + named_queue.describe() + " from inside one of its own tasks");
-    }
+Context& checked_pumper(NamedState& named, const NamedQueue* only) {
+  for (const NamedQueue* queue : named.queues()) {
+    if ((only == nullptr || only == queue) && queue->is_held_up_by(named.runtime().context()))
+      raise("cannot pump " + queue->describe() + " from inside one of its own tasks");
   }
-  if (named.consumer().server() != &context && named.consumer().holder() != &context) {
-    raise("cannot pump " + named.describe() + ": the calling thread is not attached to it");
-  }
-  return context;
+  return checked_server(named, "pump");
 }
 
 // Pumps, and sleeps between pumps, until `must_end`, or `may_return` while there is nothing to do.
 void serve(Context& context, NamedState& named, FunctionRef<bool()> must_end,
            FunctionRef<bool()> may_return) {
   const EntryScope entry{context};
-  Ticks last_batch = 0;
+
   for (Spin spin{context.runtime, Spin::For::any_thread}; !must_end() && !named.is_closed();) {
     const bool returns = may_return();  // first, so that what was posted before the request is run
     const PumpResult result = pump_once(context, named, nullptr, must_end);
     if (result.ran != 0 || result.more) {
-      // Passes that follow each other at once, with several commands each, are a stream.
-      if (result.ran > 1) {
-        stand_back(last_batch, longest_standing_back, must_end);
-        last_batch = ticks();
-      }
       spin.reset();
     } else if (returns) {
       return;
@@ -106,7 +96,7 @@ void serve(Context& context, NamedState& named, FunctionRef<bool()> must_end,
       full_fence();
       const bool has_work = Drain{context, named, nullptr, never_enough}.has_work();
       if (!has_work && !(takes_pool && has_any_task(context))) {
-        context.sleep(takes_pool ? context.runtime.timers().next_due() : os::never);
+        sleep(context, takes_pool ? context.runtime.services().timers->next_due() : os::never);
       }
       spin.reset();
     }
@@ -116,13 +106,13 @@ void serve(Context& context, NamedState& named, FunctionRef<bool()> must_end,
 }  // namespace
 
 bool has_queued_work(Context& context) noexcept {
-  NamedState* const named = context.named.load(seq_cst);
+  NamedState* const named = context.identity.named.load(seq_cst);
   return named != nullptr && Drain{context, *named, nullptr, never_enough}.has_work();
 }
 
 bool serve_queues(Context& context, FunctionRef<bool()> enough) {
   if (!has_queued_work(context)) return false;
-  NamedState* const named = context.named.load(seq_cst);
+  NamedState* const named = context.identity.named.load(seq_cst);
   if (named == nullptr) return false;
   const EntryScope entry{context};
   bool is_first = true;
@@ -131,8 +121,24 @@ bool serve_queues(Context& context, FunctionRef<bool()> enough) {
   return pass.mark() && pass.run() != 0;
 }
 
+bool serve_queue_up_to(Context& context, NamedQueue& queue, Node& needed,
+                       FunctionRef<bool()> enough) {
+  const auto is_past = [&] { return needed.state().load().phase() != Phase::in_queue || enough(); };
+  Drain drain{context, queue.named(), &queue, is_past, needed.priority()};
+  return drain.mark() && drain.run() != 0;
+}
+
+Context& checked_server(NamedState& named, const char* action) {
+  Context& context = named.runtime().context();
+  if (named.consumer().server() != &context && named.consumer().holder() != &context) {
+    raise("cannot " + std::string{action} + ' ' + named.describe() +
+          ": the calling thread is not attached to it");
+  }
+  return context;
+}
+
 void request_wake_ups(Context& context) noexcept {
-  NamedState* const own = context.named.load(seq_cst);
+  NamedState* const own = context.identity.named.load(seq_cst);
   if (own == nullptr) return;
   own->for_each_in_family([&context](NamedState& named) {
     // Leaving the others alone saves their producers a needless wake-up call.
@@ -143,7 +149,7 @@ void request_wake_ups(Context& context) noexcept {
 }
 
 PumpResult pump(NamedState& named, const NamedQueue* only, PumpOptions options) {
-  Context& context = checked_server(named, only);
+  Context& context = checked_pumper(named, only);
   context.yield_point();
   if (only == nullptr) named.arm_wake_hook();
   if (options.budget == Duration::forever()) return pump_once(context, named, only, never_enough);
@@ -152,7 +158,7 @@ PumpResult pump(NamedState& named, const NamedQueue* only, PumpOptions options) 
 }
 
 void run(NamedState& named) {
-  serve(checked_server(named, nullptr), named, never_enough,
+  serve(checked_pumper(named, nullptr), named, never_enough,
         [&named] { return named.is_asked_to_return(); });
   named.forget_request_to_return();
 }

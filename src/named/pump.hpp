@@ -17,6 +17,15 @@ class NamedQueue;
 /// One pass over those queues. It asks `enough` after each task. False if it ran nothing.
 bool serve_queues(Context& context, FunctionRef<bool()> enough);
 
+/// Runs `queue` in order, for as long as `needed` is in it and not `enough`. False if it ran
+/// nothing, as when another thread serves that queue.
+bool serve_queue_up_to(Context& context, NamedQueue& queue, Node& needed,
+                       FunctionRef<bool()> enough);
+
+/// The calling thread's context.
+/// @throws Error if it does not serve `named`, which is why it cannot `action` it.
+Context& checked_server(NamedState& named, const char* action);
+
 /// Has the next post to any of them wake the thread.
 void request_wake_ups(Context& context) noexcept;
 

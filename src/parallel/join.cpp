@@ -5,28 +5,27 @@
 
 #include "base/errors.hpp"
 #include "core/activation.hpp"
-#include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
-#include "exec/execute.hpp"
-#include "parallel/await_helpers.hpp"
+#include "wait/wait.hpp"
 
 namespace takt::detail {
 namespace {
 
 // The second half of a join. It stays on the caller's stack, and is called directly unless stolen.
-class Branch : public RawJob {
+class Branch : public ForkJob {
  public:
-  Branch(Context& owner, const FunctionRef<void()>& fn) noexcept
-      : RawJob(&run_stolen, Label{"join", owner.fork_priority}),
+  Branch(Context& owner, const FunctionRef<void()>& fn)
+      : ForkJob(&run_stolen, Label{"join", owner.scheduling.fork_priority},
+                Activation::publish(owner)),
         fn_(&fn),
         owner_(&owner),
-        forks_(&owner.run_queues.forks(owner.fork_priority)),
-        origin_(owner.activation) {}
+        forks_(&owner.run_queues.forks(owner.scheduling.fork_priority)) {}
 
   TAKT_FAST_PATH void offer() {
     forks_->push_private(this, [](Job& job) {
-      Context& owner = *static_cast<Branch&>(job).owner_;
-      owner.runtime.announce_fork(job.priority());
+      const auto& branch = static_cast<Branch&>(job);
+      Context& owner = *branch.owner_;
+      announce_fork(owner, branch.origin(), job.priority());
       owner.yield_point();
     });
   }
@@ -42,11 +41,9 @@ class Branch : public RawJob {
 
   [[nodiscard]] std::exception_ptr run_here() const noexcept { return guarded(*fn_); }
 
-  // While its thief works on it, the owner takes the branches that it forks there.
   TAKT_SLOW_PATH std::exception_ptr await() noexcept {
-    await_helpers(
-        *owner_, *this, [this] { return done_.load(acquire); },  // pairs with `run_stolen`
-        [this] { return help_thief(); });
+    wait_for_helpers(*owner_, *this,
+                     [this] { return done_.load(acquire); });  // pairs with `run_stolen`
     return std::exchange(error_, nullptr);
   }
 
@@ -54,42 +51,20 @@ class Branch : public RawJob {
   static void run_stolen(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
     auto& branch = static_cast<Branch&>(raw_job);
     Context& owner = *branch.owner_;
-    branch.thief_.store(&context, release);  // pairs with `help_thief`
+
     {
-      const Activation activation{context, branch, branch.origin_};
+      const Activation activation{context, branch};
       const Probe probe = activation.show();
       branch.error_ = guarded(*branch.fn_);
     }
     branch.done_.store(true, release);  // pairs with `await`; the branch may be gone at once
-    owner.parker.unpark();
-  }
-
-  bool help_thief() noexcept {
-    Context* const thief = thief_.load(acquire);  // pairs with `run_stolen`
-    if (thief == nullptr) return false;
-    Job* const job = thief->run_queues.forks(priority()).steal_if([this](Job& fork) {
-      return is_ancestor_of(fork);
-    });
-    if (job == nullptr) return false;
-    const EntryScope entry{*owner_};
-    return run_job(*owner_, *job);
-  }
-
-  // The joins that `fork` descends from cannot return while it is in a frozen deque.
-  [[nodiscard]] bool is_ancestor_of(Job& fork) const noexcept {
-    if (!static_cast<RawJob&>(fork).does(&run_stolen)) return false;
-    for (const Activation* at = static_cast<Branch&>(fork).origin_; at != nullptr;
-         at = at->origin()) {
-      if (&at->job() == this) return true;
-    }
-    return false;
+    wake_waiter(owner);
   }
 
   const FunctionRef<void()>* fn_;
   Context* owner_;
   JobDeque* forks_;
-  Activation* origin_;
-  Atomic<Context*> thief_{nullptr};
+
   std::exception_ptr error_;  // `await` empties it, so a branch needs no destructor
   Atomic<bool> done_{false};
 };

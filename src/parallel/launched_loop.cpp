@@ -58,6 +58,7 @@ class LaunchedLoop final : public Group {
     Stripes::Walk walk{stripes, slot};
     Chunk chunk;
     if (!walk.next(chunk)) return;
+    const JobDeque::Index first_invitation = context.run_queues.tasks(invitation_.priority()).end();
     const std::size_t invited = invite(context, slot);
     {
       const Activation activation{context, invitation_, nullptr, this};
@@ -72,7 +73,7 @@ class LaunchedLoop final : public Group {
       if (error) note(error);
       walk.abandon();
     }
-    withdraw(context, invited);
+    if (invited != 0) withdraw(context, first_invitation);
   }
 
   std::size_t invite(Context& context, std::size_t slot) noexcept {
@@ -89,17 +90,13 @@ class LaunchedLoop final : public Group {
   }
 
   // The task must not wait for invitations that nobody has had time to take.
-  void withdraw(Context& context, std::size_t invited) noexcept {
-    if (invited == 0) return;
+  void withdraw(Context& context, JobDeque::Index first) noexcept {
     const auto is_own = [this](Job& job) { return &job == &invitation_; };
-    std::array<Job*, 64> found{};
+    std::array<Job*, Stripes::most_invitations> found{};
     JobDeque& own = context.run_queues.tasks(invitation_.priority());
-    for (JobDeque::Search search; invited != 0 && !search.finished && !own.empty();) {
-      for (std::size_t count = own.extract(search, is_own, found); count != 0; --count) {
-        retire(context);
-        if (invited != 0) --invited;
-      }
-    }
+    if (own.empty()) return;
+    for (std::size_t count = own.extract(first, is_own, found); count != 0; --count)
+      retire(context);
   }
 
   RawJob invitation_;
@@ -116,7 +113,8 @@ class LaunchedLoop final : public Group {
 
 Node& make_loop_node(Context& context, const LoopOptions& options, Site site, const NodeList& after,
                      std::size_t count, Body body, CallChunk call) {
-  const Label as_task{{options.name, options.priority.value_or(context.fork_priority)}, site};
+  const Label as_task{{options.name, options.priority.value_or(context.scheduling.fork_priority)},
+                      site};
   return make_with_payload<LaunchedLoop>(context, Job::Kind::group_task, as_task, after, 1, context,
                                          options, count, body, call)
       .node();

@@ -9,10 +9,10 @@
 #include "base/errors.hpp"
 #include "core/activation.hpp"
 #include "core/runtime.hpp"
-#include "parallel/await_helpers.hpp"
 #include "parallel/plan.hpp"
 #include "parallel/shifts.hpp"
 #include "parallel/stripes.hpp"
+#include "wait/wait.hpp"
 
 namespace takt::detail {
 namespace {
@@ -26,11 +26,13 @@ os::Clock::duration tick_period_to_heed(const Runtime& runtime) noexcept {
 // invites more. It is pooled and counted, as an invitation may be taken up after the call has
 // returned: the body and the origin are on the caller's stack, and only the holder of a chunk may
 // touch them.
-class alignas(cache_line) Loop : public RawJob {
+class alignas(cache_line) Loop : public ForkJob {
  public:
   static Loop& make(Context& caller, Label label, const Stripes::Plan& plan, ChunkFn body) {
+    ActivationNode& origin = Activation::publish(caller);
     const std::size_t size = sizeof(Loop) + plan.stripes * sizeof(Stripes::Cursor);
-    return *::new (caller.heap.allocate(size, alignof(Loop))) Loop(caller, label, plan, body);
+    return *::new (caller.heap.allocate(size, alignof(Loop)))
+        Loop(caller, origin, label, plan, body);
   }
 
   std::exception_ptr lead(Context& context, std::size_t items, std::uintptr_t cost_key) noexcept {
@@ -42,10 +44,8 @@ class alignas(cache_line) Loop : public RawJob {
     Chunk first;
     const std::size_t own = walk.next(first) ? work(context, walk, first) : 0;
     const std::size_t withdrawn = withdraw(context, invited);
-    await_helpers(
-        context, *this,
-        [&] { return helped_.load(acquire) == items - own; },  // pairs with `report`
-        [] { return false; });
+    wait_for_helpers(context, *this,
+                     [&] { return helped_.load(acquire) == items - own; });  // pairs with `report`
     context.loop_costs.note(cost_key, std::max<std::size_t>(own, 1), ticks() - began);
     std::exception_ptr error = error_ ? std::move(error_) : nullptr;  // no write unless it must
     let_go(context, 1 + withdrawn);
@@ -53,11 +53,12 @@ class alignas(cache_line) Loop : public RawJob {
   }
 
  private:
-  Loop(Context& caller, Label label, const Stripes::Plan& plan, ChunkFn body) noexcept
-      : RawJob(&help, label),
+  Loop(Context& caller, ActivationNode& origin, Label label, const Stripes::Plan& plan,
+       ChunkFn body) noexcept
+      : ForkJob(&help, label, origin),
         body_(body),
         caller_(&caller),
-        origin_(caller.activation),
+
         stripes_(plan, cursors()) {}
 
   static void help(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
@@ -75,17 +76,17 @@ class alignas(cache_line) Loop : public RawJob {
     std::size_t items = loop.work_shift(context, shifts, first);
     while (shifts.is_on_break()) {
       loop.report(items);
-      caller.parker.unpark();
+      wake_waiter(caller);
       items = shifts.begin(first) ? loop.work_shift(context, shifts, first) : 0;
     }
     const std::size_t withdrawn = loop.withdraw(context, invited);
     loop.report(items);
     loop.let_go(context, 1 + withdrawn);
-    caller.parker.unpark();
+    wake_waiter(caller);
   }
 
   std::size_t work_shift(Context& context, Shifts<>& shifts, Chunk first) noexcept {
-    const Activation activation{context, *this, origin_};
+    const Activation activation{context, *this};
     const Probe probe = activation.show();
     return work(context, shifts, first);
   }
@@ -120,7 +121,7 @@ class alignas(cache_line) Loop : public RawJob {
     Runtime& runtime = context.runtime;
     const int running = runtime.workers().idle().awake() + (caller_->is_worker() ? 0 : 1);
     const bool is_crowded = stripes_.plan().is_brief && running >= runtime.usable_cpus();
-    runtime.announce_fork(priority(), is_crowded ? 0 : static_cast<int>(slot + count));
+    announce_fork(context, origin(), priority(), is_crowded ? 0 : static_cast<int>(slot + count));
   }
 
   std::size_t withdraw(Context& context, std::size_t invited) noexcept {
@@ -154,7 +155,7 @@ class alignas(cache_line) Loop : public RawJob {
 
   ChunkFn body_;
   Context* caller_;
-  Activation* origin_;
+
   Stripes stripes_;
 
   alignas(cache_line) Atomic<std::size_t> slots_taken_{1};
@@ -202,7 +203,7 @@ void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, C
   if (count == 0) return;
   Context& context = runtime.context();
   const Label label{options.name != nullptr ? options.name : "loop",
-                    options.priority.value_or(context.fork_priority)};
+                    options.priority.value_or(context.scheduling.fork_priority)};
   const RawJob description{nullptr, label};
   const Probe probe{context, Mark::loop_began, &description};
   Stripes::Plan plan = plan_loop(runtime, options, count);

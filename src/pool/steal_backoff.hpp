@@ -105,32 +105,4 @@ class StealBackoff {
   bool must_wait_ = false;
 };
 
-/// Keeps a worker that follows tiny successors some way behind the thread that launches them. On
-/// that thread's heels it would be slowed to the same speed, and so never run out and stand back.
-class FollowerPacer {
- public:
-  static constexpr std::uint64_t tasks_per_look = 32;
-  /// How many times its distance it is given to catch up, once no more are launched.
-  static constexpr Ticks margin = 4;
-  static constexpr Ticks longest_to_catch_up = margin * longest_in_a_flood;
-
-  /// It has run that many more, and the next was launched at about `launched_at`. It tells the
-  /// launcher when it should have caught up, but seldom, as other workers may be doing so too.
-  void keep_distance(Ticks launched_at, Atomic<Ticks>& caught_up_by,
-                     std::predicate auto is_needed) noexcept {
-    const Ticks now = ticks();
-    if (now - looked_at_ > tasks_per_look * worth_a_steal) flood_began_ = now;
-    const Ticks distance = std::min((now - flood_began_) / 4, longest_in_a_flood);
-    stand_back(launched_at, distance, is_needed);
-    looked_at_ = ticks();
-    const Ticks by = looked_at_ + margin * distance;
-    if (distance != 0 && by - distance > caught_up_by.load(relaxed))
-      caught_up_by.store(by, relaxed);
-  }
-
- private:
-  Ticks looked_at_ = 0;
-  Ticks flood_began_ = 0;
-};
-
 }  // namespace takt::detail

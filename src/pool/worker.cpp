@@ -1,91 +1,67 @@
 #include "pool/worker.hpp"
 
-#include <string>
-#include <utility>
-
 #include "base/errors.hpp"
-#include "core/runtime.hpp"
+#include "base/tuning.hpp"
+#include "core/sleep.hpp"
 #include "core/spin.hpp"
-#include "dependency/group.hpp"
 #include "exec/execute.hpp"
 #include "exec/group_jobs.hpp"
 
 namespace takt::detail {
 
-Worker::Worker(Runtime& runtime, int index)
-    : runtime_(&runtime),
-      workers_(&runtime.workers()),
-      thread_(runtime),
-      context_(&thread_.context()),
-      pacer_(context_->counters.tasks) {
-  context_->worker = index;
-}
+Worker::Worker(Context& context) noexcept
+    : context_(&context),
+      runtime_(&context.runtime),
+      workers_(&runtime_->workers()),
+      backoff_(context.trace.counters.tasks) {}
 
-// It counts as awake from now, since the first thing that it does is to look for work.
-void Worker::start(ThreadRole role) {
-  const int index = context_->worker;
-  std::string name =
-      (role == ThreadRole::worker ? "takt-worker-" : "takt-standby-") + std::to_string(index);
-  workers_->idle_.take_place();
-  OnExit undo{[this] {
-    workers_->idle_.lend_place();
-    workers_->look_again(*context_);
-  }};
-  thread_.start({.name = std::move(name), .role = role, .index = index}, [this] { work(); });
-  undo.dismiss();
-}
-
-void Worker::work() noexcept {
+Worker::Exit Worker::run(WhenIdle when_idle) noexcept {
+  when_idle_ = when_idle;
   for (;;) {
     Job* job = workers_->idle().has_surplus() ? nullptr : find();
     if (job == nullptr) job = search();
-    if (job == nullptr) return;
-    run_job(*context_, *job, Handoff::allowed);
+    if (job == nullptr) return exit_;
+    run_job(*context_, *job, Handoff::to_worker);
   }
 }
 
-Job* Worker::find() noexcept {
-  RunQueues& run_queues = context_->run_queues;
-  Job* job = runtime_->steal_ring().take_urgent(run_queues);
-  if (job == nullptr && context_->streak >= longest_streak && must_make_way(*context_))
-    job = make_way();
-  if (job == nullptr) job = run_queues.tasks(Priority::normal).pop();
-  // It stands back as a searcher, or producers would wake another thief in its place.
-  if (job == nullptr && pacer_.is_too_eager()) return nullptr;
-  if (job == nullptr) job = steal();
-  if (job == nullptr) return find_background();
-  ++context_->streak;
-  if (context_->has_permit) workers_->return_permit(*context_);
-  return job;
+void Worker::rouse() noexcept {
+  is_roused_.store(true, seq_cst);
+  context_->parker.unpark();
 }
 
-// The clock spares it only its own older work. Other threads' must not pile up meanwhile.
-Job* Worker::make_way() noexcept {
-  Context& self = *context_;
-  self.streak = 0;
-  const auto has_backlog = [&self](RunQueues& run_queues) {
-    return &run_queues != &self.run_queues && !run_queues.tasks(Priority::normal).empty();
-  };
-  if (!StealRing::any_from(self.run_queues, has_backlog)) self.made_way_at = ticks();
-  return StealRing::steal_in_turn(self.run_queues, Priority::normal);
+Job* Worker::find() noexcept {
+  RunQueues& own = context_->run_queues;
+  WorkerState& self = context_->worker;
+  Job* job = runtime_->steal_ring().take_urgent(own);
+  if (job == nullptr && self.streak >= tuning::longest_streak) {
+    self.streak = 0;
+    job = StealRing::steal_in_turn(own, Priority::normal);
+  }
+  if (job == nullptr) job = own.tasks(Priority::normal).pop();
+  // It backs off as a searcher, or producers would wake another thief in its place.
+  if (job == nullptr && backoff_.is_too_eager()) return nullptr;
+  if (job == nullptr) job = steal();
+  if (job == nullptr) return find_background();
+  ++self.streak;
+  if (self.has_permit) workers_->return_permit(*context_);
+  return job;
 }
 
 Job* Worker::steal() noexcept {
   const auto [job, tasks] = StealRing::steal(context_->run_queues, Priority::normal);
   if (tasks == nullptr || steal_more_like(*context_, *job, *tasks)) return job;
-  // The pacer goes by the clock, which must have no say under a seed.
-  if (!runtime_->schedule().is_on()) pacer_.stole_from(*tasks);
+  // Backing off goes by the clock, which must have no say under a seed.
+  if (!runtime_->schedule().is_on()) backoff_.stole_from(*tasks);
   return job;
 }
 
 // Oldest first, even from its own deque, so that a task which posts itself again takes its turn.
 Job* Worker::find_background() noexcept {
   Context& self = *context_;
-  if (self.has_permit && workers_->permits_taken_.load(seq_cst) > workers_->permit_limit()) {
-    workers_->return_permit(self);
-  }
-  if (!self.has_permit && !(StealRing::has_work(self.run_queues, Priority::background) &&
-                            workers_->take_permit(self))) {
+  if (self.worker.has_permit && workers_->must_return_permit()) workers_->return_permit(self);
+  if (!self.worker.has_permit && !(StealRing::has_work(self.run_queues, Priority::background) &&
+                                   workers_->take_permit(self))) {
     return nullptr;
   }
   Job* const job = StealRing::steal_in_turn(self.run_queues, Priority::background);
@@ -93,51 +69,72 @@ Job* Worker::find_background() noexcept {
   return job;
 }
 
-// Gives null only when the scheduler has closed.
+// Gives null only when `run` must return.
 Job* Worker::search() noexcept {
-  Group::flush_decrements(*context_);
-  if (context_->has_permit) workers_->return_permit(*context_);
+  context_->flush_decrements();
+  if (context_->worker.has_permit) workers_->return_permit(*context_);
   bool searching = false;
-  if (workers_->counts_searchers()) {
-    searching = workers_->idle_.begin_search(workers_->most_searchers());
+  if (counts_as_searcher()) {
+    searching = workers_->idle_state().begin_search(runtime_->most_searchers());
   } else if (Job* const job = search_for_a_while()) {
     return job;
   }
   for (;; searching = true) {
     if (Job* const job = searching ? search_for_a_while() : nullptr) {
-      if (workers_->idle_.end_search().wants_worker()) workers_->look_again(*context_);
+      stop_searching();
       return job;
     }
     if (!sleep(searching)) return nullptr;
-    workers_->wake_for_frame();
+    runtime_->wake_for_frame();
   }
 }
 
+// The count of searchers spares a wake-up, and holds their cap. If neither is in question, writing
+// the count would only take its cache line from every producer.
+bool Worker::counts_as_searcher() const noexcept {
+  const IdleState::State state = workers_->idle();
+  return state.awake() < state.target() || state.target() > runtime_->most_searchers();
+}
+
+void Worker::stop_searching() noexcept {
+  if (workers_->idle_state().end_search().has_free_place()) workers_->look_again(*context_);
+}
+
 Job* Worker::search_for_a_while() noexcept {
-  if (const int cpu = os::current_cpu(); context_->cpu.load(relaxed) != cpu) {
-    context_->cpu.store(cpu, relaxed);
+  if (const int cpu = os::current_cpu(); context_->identity.cpu.load(relaxed) != cpu) {
+    context_->identity.cpu.store(cpu, relaxed);
   }
-  context_->is_searching.store(true, relaxed);
-  const OnExit done{[this] { context_->is_searching.store(false, relaxed); }};
-  pacer_.wait([this] { return runtime_->steal_ring().may_have_urgent(); });
+  context_->worker.is_searching.store(true, relaxed);
+  const OnExit done{[this] { context_->worker.is_searching.store(false, relaxed); }};
+  backoff_.wait([this] { return runtime_->steal_ring().may_have_urgent(); });
   for (Spin spin{*runtime_, Spin::For::pool_work}; !workers_->idle().has_surplus();) {
     if (Job* const job = find()) return job;
-    pacer_.looked_in_vain();
+    backoff_.looked_in_vain();
     if (!spin.pause()) break;
   }
   return nullptr;
 }
 
+// True if it has been woken to search.
 bool Worker::sleep(bool searching) noexcept {
-  context_->cpu.store(Context::none, relaxed);
-  context_->run_queues.rest();
-  const OnExit resume{[this] { context_->run_queues.resume(); }};
-  workers_->idle_.fall_asleep(context_->worker, searching);
+  IdleState& idle = workers_->idle_state();
+  const int index = context_->worker.index;
+  context_->identity.cpu.store(no_index, relaxed);
+  idle.fall_asleep(index, searching);
   workers_->look_again(*context_);
+  const os::Deadline deadline =
+      when_idle_ == WhenIdle::times_out ? os::Clock::now() + tuning::standby_idle_time : os::never;
   while (!runtime_->is_closed()) {
-    if (!workers_->idle_.is_asleep(context_->worker)) return true;
-    context_->sleep();
+    if (!idle.is_asleep(index)) return true;
+    const bool is_late = deadline != os::never && os::Clock::now() >= deadline;
+    if ((is_late || is_roused_.load(seq_cst)) && idle.wake_self(index)) {
+      exit_ = is_roused_.exchange(false, seq_cst) ? Exit::woken : Exit::timed_out;
+      stop_searching();
+      return false;
+    }
+    detail::sleep(*context_, is_late ? os::never : deadline);
   }
+  exit_ = Exit::closed;
   return false;
 }
 

@@ -1,38 +1,50 @@
 #pragma once
 
-#include "exec/managed_thread.hpp"
+#include <cstdint>
+
+#include "core/runtime.hpp"
+#include "os/os.hpp"
 #include "pool/steal_backoff.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
 
-class WorkerPool;
-
-/// One thread of the pool, and its loop: find a job, run it, and sleep when there is none.
+/// The loop of one thread of the pool: find a job, run it, and sleep when there is none.
 class Worker {
  public:
-  Worker(Runtime& runtime, int index);
+  /// Whether a worker that has nothing to do gives up its thread.
+  enum class WhenIdle : std::uint8_t { sleeps, times_out };
+  /// Why `run` has returned.
+  enum class Exit : std::uint8_t {
+    closed,     ///< The scheduler has closed.
+    timed_out,  ///< It has slept for `tuning::standby_idle_time`.
+    woken,      ///< It was unparked after `rouse`.
+  };
 
-  /// @throws Error if the OS refuses; it can then be tried again.
-  void start(ThreadRole role);
-  void unpark() noexcept { context_->parker.unpark(); }
-  void join() noexcept { thread_.join(); }
+  explicit Worker(Context& context) noexcept;
+
+  /// The worker counts as awake, and not as searching, before and after.
+  Exit run(WhenIdle when_idle) noexcept;
+  /// Any thread. Makes `run` return when the worker next has nothing to do.
+  void rouse() noexcept;
 
  private:
-  void work() noexcept;
   Job* find() noexcept;
-  Job* make_way() noexcept;
   Job* steal() noexcept;
   Job* find_background() noexcept;
   Job* search() noexcept;
   Job* search_for_a_while() noexcept;
+  [[nodiscard]] bool counts_as_searcher() const noexcept;
+  void stop_searching() noexcept;
   [[nodiscard]] bool sleep(bool searching) noexcept;
 
-  Runtime* runtime_;
-  WorkerPool* workers_;
-  ManagedThread thread_;
   Context* context_;
-  alignas(cache_line) StealBackoff pacer_;
+  Runtime* runtime_;
+  Workers* workers_;
+  WhenIdle when_idle_ = WhenIdle::sleeps;
+  Exit exit_ = Exit::closed;
+  Atomic<bool> is_roused_{false};
+  alignas(cache_line) StealBackoff backoff_;
 };
 
 }  // namespace takt::detail

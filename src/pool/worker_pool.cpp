@@ -2,187 +2,229 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "base/errors.hpp"
-#include "core/runtime.hpp"
+#include "core/settings.hpp"
+#include "dependency/stale_entries.hpp"
+#include "exec/managed_thread.hpp"
 #include "pool/worker.hpp"
 
 namespace takt::detail {
+namespace {
 
-WorkerPool::WorkerPool(Runtime& runtime, const Config& config)
-    : runtime_(&runtime),
-      max_count_(config.max_workers.value_or(0)),
-      max_standby_(config.max_standby),
-      max_background_(config.max_background.value_or(1)),
-      table_(static_cast<std::size_t>(capacity())),
-      idle_(capacity()) {}
+ThreadInfo info_for(int index, int count) {
+  const bool is_worker = index < count;
+  return {.name = (is_worker ? "takt-worker-" : "takt-standby-") + std::to_string(index),
+          .role = is_worker ? ThreadRole::worker : ThreadRole::standby,
+          .index = index};
+}
+
+}  // namespace
+
+/// One worker, and the thread that runs it while it has one.
+class WorkerPool::Slot final : public ManagedThread::Work {
+ public:
+  Slot(WorkerPool& pool, int index, int count)
+      : thread(*pool.runtime_, info_for(index, count), *this),
+        worker(thread.context()),
+        pool_(&pool) {
+    thread.context().worker.index = index;
+    pool.workers_->enrol(thread.context());
+  }
+  ~Slot() = default;
+
+  ManagedThread thread;
+  Worker worker;
+  // Under the pool's mutex.
+  bool is_taken = false;
+  std::uint64_t activity_seen = 0;
+
+ private:
+  void run() noexcept override {
+    // Under a seed, the clock must have no say.
+    const bool may_end =
+        thread.role() == ThreadRole::standby && !pool_->runtime_->schedule().is_on();
+    for (Verdict verdict = may_end ? Verdict::stays_a_while : Verdict::stays;
+         verdict != Verdict::ends;) {
+      const Worker::Exit exit = worker.run(verdict == Verdict::stays ? Worker::WhenIdle::sleeps
+                                                                     : Worker::WhenIdle::times_out);
+      if (exit == Worker::Exit::closed) return;
+      verdict = exit == Worker::Exit::woken ? Verdict::stays_a_while : pool_->judge_idle(*this);
+    }
+    pool_->workers_->idle_state().lend_place();
+    pool_->workers_->look_again(thread.context());
+  }
+
+  bool is_needed_again() noexcept override { return pool_->is_needed_again(*this); }
+
+  WorkerPool* pool_;
+};
+
+WorkerPool::WorkerPool(Runtime& runtime) : runtime_(&runtime), workers_(&runtime.workers()) {}
 
 WorkerPool::~WorkerPool() = default;
 
-bool WorkerPool::is_asleep(const Context& context) const noexcept {
-  const int index = context.thread_index.load(seq_cst);
-  return index != Context::none && index < capacity() && idle_.is_asleep(index);
-}
-
 void WorkerPool::set_count(int count) {
-  count = std::min(count, max_count_);
+  count = std::min(count, workers_->max_count());
   {
     const std::lock_guard lock{mutex_};
-    while (started_ - blocked_ < count && can_start_for(count)) start_thread(count);
-    const std::lock_guard target_lock{target_mutex_};
-    count_.store(count, seq_cst);
-    update_target();
+    while (unblocked() < count && can_start_for(count)) start_thread(count);
+    workers_->set_count(count);
+    rouse_surplus();
   }
   if (count == 0) runtime_->wake_pool_runners();
 }
 
-void WorkerPool::set_limit(std::optional<int> limit) {
-  const std::lock_guard lock{target_mutex_};
-  limit_ = limit;
-  update_target();
-}
-
-void WorkerPool::update_target() noexcept {
-  idle_.set_target(std::min(count(), std::max(1, limit_.value_or(max_count_))));
-  wake(1);  // it wakes the next, and so on, for as long as there is work
-}
-
 bool WorkerPool::can_start_for(int count) const noexcept {
-  return started_ < count + max_standby_ && !runtime_->is_closed();
+  return taken_ < count + runtime_->config().max_standby && !runtime_->is_closed();
 }
 
+// The thread counts as awake from now, since the first thing that it does is to look for work.
 void WorkerPool::start_thread(int count) {
-  std::unique_ptr<Worker>& worker = table_[static_cast<std::size_t>(started_)];
-  if (worker == nullptr) worker = std::make_unique<Worker>(*runtime_, started_);
-  worker->start(started_ < count ? ThreadRole::worker : ThreadRole::standby);
-  ++started_;
-}
-
-void WorkerPool::wake(int searchers) noexcept {
-  // Each that is woken wakes more in turn, so the caller pays for few.
-  constexpr int most_at_once = 2;
-  for (int woken = 0; woken < most_at_once; ++woken) {
-    const std::optional<int> sleeper = idle_.claim_sleeper(searchers);
-    if (!sleeper) return;
-    table_[static_cast<std::size_t>(*sleeper)]->unpark();
+  auto free = std::ranges::find_if(slots_, [](const auto& slot) { return !slot->is_taken; });
+  if (free == slots_.end()) {
+    staying_.reserve(slots_.capacity() + 1);
+    slots_.push_back(std::make_unique<Slot>(*this, static_cast<int>(slots_.size()), count));
+    free = slots_.end() - 1;
   }
+  Slot& slot = **free;
+  if (unjoined_ == &slot) std::exchange(unjoined_, nullptr)->thread.join();
+  workers_->idle_state().take_place();
+  OnExit undo{[&] {
+    workers_->idle_state().lend_place();
+    workers_->look_again(slot.thread.context());
+  }};
+  slot.thread.start();
+  undo.dismiss();
+  slot.is_taken = true;
+  ++taken_;
+  ++running_;
 }
 
-TAKT_SLOW_PATH void WorkerPool::wake_for(Priority priority, int searchers) noexcept {
-  if (priority != Priority::background || has_free_permit()) wake(searchers);
-}
-
-// More would only keep each other, and the threads that have work, from the CPUs.
-int WorkerPool::most_searchers() const noexcept {
-  return runtime_->schedule().is_on() ? 1 : std::max(1, runtime_->usable_cpus() - 1);
-}
-
-// The count spares a wake-up, and holds the cap. If neither is in question, writing it would only
-// take its line from every producer.
-bool WorkerPool::counts_searchers() const noexcept {
-  const IdleState::State state = idle();
-  return state.awake() < state.target() || state.target() > most_searchers();
-}
-
-void WorkerPool::wake_for_frame() noexcept {
-  if (!idle().wants_worker(most_searchers()) || runtime_->is_stopping()) return;
-  if (runtime_->schedule().is_on()) return;  // the clock must have no say
-  if (os::Clock::now() < runtime_->frames().ready_until()) wake(most_searchers());
-}
-
-void WorkerPool::look_again(Context& context) noexcept {
-  full_fence();
-  if (!idle().wants_worker()) return;
-  if (StealRing::has_work(context.run_queues, Priority::normal) ||
-      StealRing::has_work(context.run_queues, Priority::high) ||
-      (has_free_permit() && StealRing::has_work(context.run_queues, Priority::background))) {
-    wake(1);
+// The first standby thread is the one that takes lent cores. It stays for as long as the first
+// worker has work, so that steady frames do not start it again and again.
+WorkerPool::Verdict WorkerPool::judge_idle(Slot& slot) noexcept {
+  const std::lock_guard lock{mutex_};
+  if (unblocked() <= workers_->count()) {
+    staying_.push_back(&slot);
+    return Verdict::stays;
   }
+  const std::uint64_t activity = slots_.front()->thread.context().trace.counters.tasks.value();
+  if (unblocked() == workers_->count() + 1 &&
+      std::exchange(slot.activity_seen, activity) != activity)
+    return Verdict::stays_a_while;
+  --running_;
+  return Verdict::ends;
 }
 
-void WorkerPool::lend(Context& context, Blocked why) noexcept {
-  if (!context.is_worker() || context.lendings++ != 0) return;
-  const bool replaced = replace_blocked_worker();
-  // What a wait needs may itself be background work. Other blocks keep their permit once nobody can
-  // replace them, or background work could take every thread.
-  context.had_permit = context.has_permit && (replaced || why == Blocked::in_takt);
-  idle_.lend_place();
-  context.had_permit ? return_permit(context) : look_again(context);
-}
-
-bool WorkerPool::replace_blocked_worker() noexcept {
-  std::unique_lock lock{mutex_};
-  ++blocked_;
-  if (started_ - blocked_ >= count() || runtime_->is_closed()) return true;
-  std::exception_ptr error;
-  if (can_start_for(count())) {
-    error = guarded([this] { start_thread(count()); });
-    if (!error) return true;
+// While the thread ran the user's hooks, a worker may have blocked and found no slot free.
+bool WorkerPool::is_needed_again(Slot& slot) noexcept {
+  const std::lock_guard lock{mutex_};
+  if (runtime_->is_closed()) return false;
+  if (unblocked() < workers_->idle().target() || unblocked() < workers_->count()) {
+    workers_->idle_state().take_place();
+    ++running_;
+    return true;
   }
-  if (std::exchange(warned_, true)) return false;
-  lock.unlock();
-  static_cast<void>(guarded([&] {
-    runtime_->log(LogLevel::warning,
-                  "a blocked worker has no standby thread to take its place: " +
-                      (error ? describe(error)
-                             : "the cap of " + std::to_string(max_standby_) +
-                                   " standby threads (Config::max_standby) has been reached"));
-  }));
+  // Each thread that ends joins the one before, so at most one stack is left over.
+  if (Slot* const earlier = std::exchange(unjoined_, &slot)) earlier->thread.join();
+  slot.is_taken = false;
+  --taken_;
   return false;
 }
 
-void WorkerPool::reclaim(Context& context) noexcept {
-  if (!context.is_worker() || --context.lendings != 0) return;
-  idle_.take_place();
-  if (context.had_permit) {
-    permits_taken_.fetch_add(1, seq_cst);  // past the limit, if need be: its task has started
-    context.has_permit = true;
+void WorkerPool::rouse_surplus() noexcept {
+  for (int surplus = unblocked() - workers_->count(); surplus > 0 && !staying_.empty(); --surplus) {
+    staying_.back()->worker.rouse();
+    staying_.pop_back();
   }
+}
+
+WorkerPool::Health WorkerPool::begin_blocking(Context& context, Blocked why) noexcept {
+  WorkerState& self = context.worker;
+  if (!context.is_worker() || self.blocking_depth++ != 0) return Health::running;
+
+  std::unique_lock lock{mutex_};
+  ++blocked_;
+  const auto is_short = [this] {
+    return unblocked() < workers_->count() && !runtime_->is_closed();
+  };
+  std::exception_ptr refusal;
+  if (is_short() && can_start_for(workers_->count()))
+    refusal = guarded([this] { start_thread(workers_->count()); });
+  const bool replaced = !is_short();
+  const bool none_left = !replaced && blocked_ == taken_;
+  const bool warns =
+      !replaced && blocked_ != 0 && taken_ == running_ && !std::exchange(warned_, true);
+  lock.unlock();
+  if (warns) warn_of_no_standby(refusal);
+
+  // What a wait needs may itself be background work. Other blocks keep their permit once nobody can
+  // replace them, or background work could take every thread.
+  self.had_permit = self.has_permit && (replaced || why == Blocked::in_takt);
+  workers_->idle_state().lend_place();
+  self.had_permit ? workers_->return_permit(context) : workers_->look_again(context);
+  if (!none_left) return Health::running;
+  return refusal || runtime_->config().max_standby == most_threads_of_a_kind ? Health::exhausted
+                                                                             : Health::at_cap;
+}
+
+void WorkerPool::end_blocking(Context& context) noexcept {
+  if (!context.is_worker() || --context.worker.blocking_depth != 0) return;
+  workers_->idle_state().take_place();
+  if (context.worker.had_permit) workers_->regain_permit(context);
   const std::lock_guard lock{mutex_};
   if (--blocked_ == 0) warned_ = false;
+  rouse_surplus();
+}
+
+void WorkerPool::warn_of_no_standby(const std::exception_ptr& refusal) const noexcept {
+  static_cast<void>(guarded([&] {
+    runtime_->log(LogLevel::warning,
+                  "a blocked worker has no standby thread to take its place: " +
+                      (refusal ? describe(refusal)
+                               : "the cap of " + std::to_string(runtime_->config().max_standby) +
+                                     " standby threads (Config::max_standby) has been reached"));
+  }));
+}
+
+bool WorkerPool::can_replace(const Context& context) const noexcept {
+  return runtime_->config().max_standby != 0 &&
+         (context.is_worker() || workers_->may_gain_from_loan());
+}
+
+void WorkerPool::lend_core(Context& lender) noexcept {
+  if (!can_replace(lender)) return;
+  // More loans than there are CPUs without a worker would only make threads compete.
+  const int spare_cpus =
+      runtime_->schedule().is_on() ? 1 : runtime_->usable_cpus() - workers_->count();
+  workers_->add_loan(lender, std::max(1, spare_cpus));
+  full_fence();
+  if (!workers_->idle().has_free_place() || !has_live_frame_work(lender)) return;
+  workers_->wake(1);
+  if (!workers_->idle().lacks_thread()) return;
+
+  const std::lock_guard lock{mutex_};
+  const int count = workers_->count();
+  if (unblocked() >= workers_->idle().target()) return;  // a thread is on its way
+  if (!can_start_for(count) || guarded([&] { start_thread(count); }))
+    workers_->stop_calling_lenders();
 }
 
 WorkerPool::Census WorkerPool::census() noexcept {
   const std::lock_guard lock{mutex_};
   return {.blocked = blocked_,
-          .missing = std::max(0, count() - (started_ - blocked_)),
-          .is_at_cap = !can_start_for(count())};
-}
-
-int WorkerPool::permit_limit() const noexcept {
-  const IdleState::State state = idle();
-  const int running = std::min(state.target(), state.awake() + state.asleep());
-  return std::clamp(running - 1, 1, max_background_);
-}
-
-bool WorkerPool::has_free_permit() const noexcept {
-  return permits_taken_.load(seq_cst) < permit_limit();
-}
-
-bool WorkerPool::take_permit(Context& context) noexcept {
-  int taken = permits_taken_.load(seq_cst);
-  do {
-    if (taken >= permit_limit()) return false;
-  } while (!permits_taken_.compare_exchange_weak(taken, taken + 1, seq_cst));
-  context.has_permit = true;
-  return true;
-}
-
-void WorkerPool::return_permit(Context& context) noexcept {
-  context.has_permit = false;
-  permits_taken_.fetch_sub(1, seq_cst);
-  look_again(context);
+          .missing = std::max(0, workers_->count() - unblocked()),
+          .is_at_cap = !can_start_for(workers_->count())};
 }
 
 void WorkerPool::join() noexcept {
-  int started = 0;
   {
-    const std::lock_guard lock{mutex_};  // after this, nobody starts another
-    started = started_;
+    const std::lock_guard lock{mutex_};  // after this, nobody starts or joins another
   }
-  const std::span workers{table_.data(), static_cast<std::size_t>(started)};
-  for (const auto& worker : workers) worker->unpark();
-  for (const auto& worker : workers) worker->join();
+  for (const auto& slot : slots_) slot->thread.context().parker.unpark();
+  for (const auto& slot : slots_) slot->thread.join();
 }
 
 }  // namespace takt::detail

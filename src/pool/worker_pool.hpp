@@ -3,56 +3,49 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <vector>
 
-#include "base/atomic.hpp"
-#include "sync/idle_state.hpp"
-#include "takt/config.hpp"
+#include "core/runtime.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
 
-class Worker;
-
-/// Why a worker lends its place.
+/// Why a thread is about to block.
 enum class Blocked : std::uint8_t { in_takt, outside_takt };
 
-/// A fixed table of worker threads, and how many of them should run.
-///
-/// Changing the count and lending a place are one mechanism: both change how many are awake against
-/// the target, and start a thread only if too few are left. No thread ends before shutdown.
+/// The pool's threads. It starts one whenever too few are left for the places that `Workers` has:
+/// as the count is raised, as a worker blocks, or as a waiter lends its core. Those beyond the
+/// count are *standby* threads, which end once they have been idle for a while.
 class WorkerPool {
  public:
-  WorkerPool(Runtime& runtime, const Config& config);
+  /// What is left of the pool once a worker has blocked.
+  enum class Health : std::uint8_t {
+    running,    ///< Some thread can still take its work.
+    at_cap,     ///< All its threads are blocked, at a cap that the user has set.
+    exhausted,  ///< All its threads are blocked, and takt or the OS can give it no more.
+  };
+
+  explicit WorkerPool(Runtime& runtime);
   ~WorkerPool();
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
 
-  [[nodiscard]] int count() const noexcept { return count_.load(seq_cst); }
-  [[nodiscard]] int max_count() const noexcept { return max_count_; }
-  [[nodiscard]] int capacity() const noexcept { return max_count_ + max_standby_; }
-  [[nodiscard]] IdleState::State idle() const noexcept { return idle_.state(); }
-  [[nodiscard]] bool is_asleep(const Context& context) const noexcept;
-
+  /// @throws Error if a thread cannot be started; the count then stays as it was.
   void set_count(int count);
-  void set_limit(std::optional<int> limit);
-
-  /// Whether no named thread can be on a worker's CPU. Relaxed: it only guides spinning.
-  [[nodiscard]] bool are_apart() const noexcept { return apart_.load(relaxed); }
-  void set_apart(bool apart) noexcept { apart_.store(apart, relaxed); }
-
-  /// After a fence: wakes workers for new work that `searchers` of them could take.
-  void wake_for(Priority priority, int searchers) noexcept;
-
-  /// While a frame is open, wakes workers to stay ready. Each of them calls this in turn.
-  void wake_for_frame() noexcept;
 
   /// Around a block. They nest, and do nothing for a thread that is not a worker.
-  void lend(Context& context, Blocked why) noexcept;
-  void reclaim(Context& context) noexcept;
+  Health begin_blocking(Context& context, Blocked why) noexcept;
+  void end_blocking(Context& context) noexcept;
+
+  /// Whether `begin_blocking` or `lend_core` could put another thread in the caller's place.
+  [[nodiscard]] bool can_replace(const Context& context) const noexcept;
+  /// For a thread that is not a worker, and is about to sleep in a wait. `Workers::end_loan`
+  /// follows.
+  void lend_core(Context& lender) noexcept;
 
   struct Census {
     int blocked = 0;
-    int missing = 0;  // places that have been lent, and not taken
+    int missing = 0;  // places of blocked workers that no thread has taken
     bool is_at_cap = false;
   };
   [[nodiscard]] Census census() noexcept;
@@ -61,45 +54,53 @@ class WorkerPool {
   void join() noexcept;
 
  private:
-  friend Worker;
+  class Slot;
 
-  [[nodiscard]] int most_searchers() const noexcept;
-  [[nodiscard]] bool counts_searchers() const noexcept;
-  void wake(int searchers) noexcept;
-  void look_again(Context& context) noexcept;
+  /// What becomes of a standby thread that has nothing to do.
+  enum class Verdict : std::uint8_t { ends, stays_a_while, stays };
 
-  // A worker needs a permit to start background work.
-  [[nodiscard]] int permit_limit() const noexcept;
-  [[nodiscard]] bool has_free_permit() const noexcept;
-  [[nodiscard]] bool take_permit(Context& context) noexcept;
-  void return_permit(Context& context) noexcept;
+  [[nodiscard]] Verdict judge_idle(Slot& slot) noexcept;
+  [[nodiscard]] bool is_needed_again(Slot& slot) noexcept;
+  void warn_of_no_standby(const std::exception_ptr& refusal) const noexcept;
 
   // These need the mutex.
+  [[nodiscard]] int unblocked() const noexcept { return running_ - blocked_; }
   [[nodiscard]] bool can_start_for(int count) const noexcept;
   void start_thread(int count);
-  [[nodiscard]] bool replace_blocked_worker() noexcept;
-
-  void update_target() noexcept;  // needs the target's mutex
+  void rouse_surplus() noexcept;
 
   Runtime* runtime_;
-  int max_count_;
-  int max_standby_;
-  int max_background_;
-  Atomic<int> count_{0};
-  Atomic<bool> apart_{false};
-  std::vector<std::unique_ptr<Worker>> table_;  // an entry is set before its thread starts
-  IdleState idle_;
-  alignas(cache_line) Atomic<int> permits_taken_{0};
+  Workers* workers_;
 
-  // A thread listener sets the limit under the thread registry's lock, which `mutex_` is held to
-  // take.
-  std::mutex target_mutex_;
-  std::optional<int> limit_;
-
-  std::mutex mutex_;  // guards the rest
-  int started_ = 0;
+  std::mutex mutex_;                          // guards the rest
+  std::vector<std::unique_ptr<Slot>> slots_;  // by index, as far as any has been used
+  int taken_ = 0;                             // slots whose threads have not ended
+  int running_ = 0;                           // those less the ones that are leaving
   int blocked_ = 0;
-  bool warned_ = false;  // of the standby cap, since last no worker was blocked
+  std::vector<Slot*> staying_;  // standby threads that sleep without a time-out
+  Slot* unjoined_ = nullptr;    // the last thread to end by itself
+  bool warned_ = false;         // of the standby cap, since last no worker was blocked
+};
+
+/// While it lasts, a worker of whichever scheduler leaves its place to a standby thread.
+class [[nodiscard]] BlockedWorker {
+ public:
+  explicit BlockedWorker(Blocked why, Context* home = ContextTable::home()) noexcept : home_(home) {
+    if (home_ != nullptr) health_ = pool().begin_blocking(*home_, why);
+  }
+  ~BlockedWorker() {
+    if (home_ != nullptr) pool().end_blocking(*home_);
+  }
+  BlockedWorker(const BlockedWorker&) = delete;
+  BlockedWorker& operator=(const BlockedWorker&) = delete;
+
+  [[nodiscard]] WorkerPool::Health health() const noexcept { return health_; }
+
+ private:
+  [[nodiscard]] WorkerPool& pool() const noexcept { return *home_->runtime.services().worker_pool; }
+
+  Context* home_;
+  WorkerPool::Health health_ = WorkerPool::Health::running;
 };
 
 }  // namespace takt::detail

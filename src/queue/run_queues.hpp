@@ -40,7 +40,8 @@ class RunQueues {
   /// sleeping workers cost the others little. Relaxed: the fence after the next push publishes it.
   void rest() noexcept {
     const auto is_empty = [](const JobDeque& deque) { return deque.empty(); };
-    resting_.store(std::ranges::all_of(tasks_, is_empty), relaxed);
+    resting_.store(std::ranges::all_of(tasks_, is_empty) && std::ranges::all_of(forks_, is_empty),
+                   relaxed);
   }
   void resume() noexcept { resting_.store(false, relaxed); }
 

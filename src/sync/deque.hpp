@@ -29,12 +29,6 @@ class Deque {
  public:
   using Index = typename DequeBuffer<T>::Index;
 
-  /// How far a search from the newest item towards the oldest has come.
-  struct Search {
-    std::optional<Index> below;
-    bool finished = false;
-  };
-
   /// `capacity` is a power of two. Only growth beyond it draws on `memory`.
   Deque(std::pmr::memory_resource& memory, Index capacity, Index first = 0)
       : top_(top_word(first, 0)), bottom_(first), known_top_(first), memory_(&memory) {
@@ -131,7 +125,8 @@ class Deque {
 
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
-  /// The position after the newest item.
+  /// The position of the oldest item, and the one after the newest.
+  [[nodiscard]] Index begin() const noexcept { return index_of(top_.load(relaxed)); }
   [[nodiscard]] Index end() const noexcept { return bottom_.load(relaxed); }
   [[nodiscard]] bool begins_before(Index position) const noexcept {
     return distance(index_of(top_.load(relaxed)), position) > 0;
@@ -181,20 +176,25 @@ class Deque {
     return item;
   }
 
-  /// Looks at the next `found.size()` items of a search, and moves those that are `wanted` to
-  /// `found`. Returns how many. It is not for a deque that hides items.
-  std::size_t extract(Search& search, std::predicate<T&> auto wanted,
-                      std::span<T*> found) noexcept {
+  /// Looks at the `found.size()` positions from `first` on, and moves the items there that are
+  /// `wanted` to `found`, oldest first. Returns how many. It passes over private items.
+  std::size_t extract(Index first, std::predicate<T&> auto wanted, std::span<T*> found) noexcept {
     const Frozen frozen = freeze();
-    Index at = frozen.bottom;
-    if (search.below && distance(*search.below, at) > 0) at = *search.below;
+    const Index last = first + static_cast<Index>(found.size());
+    const Index end = distance(last, frozen.bottom) > 0 ? last : frozen.bottom;
     std::size_t count = 0;
-    for (std::size_t seen = 0; seen < found.size() && distance(frozen.top, at) > 0; ++seen) {
-      if (T* const item = take_if(frozen.ring->slot(--at), wanted)) found[count++] = item;
+    for (Index at = distance(frozen.top, first) > 0 ? first : frozen.top; distance(at, end) > 0;
+         ++at) {
+      if (T* const item = take_if(frozen.ring->slot(at), wanted)) found[count++] = item;
     }
-    search = {.below = at, .finished = distance(frozen.top, at) <= 0};
     thaw(frozen);
     return count;
+  }
+
+  /// False only if the `count` positions from `first` on hold no item. Exact after a `full_fence`.
+  [[nodiscard]] bool may_hold(Index first, Index count) const noexcept {
+    // A pop that is under way has lowered the bottom by one, and may yet put it back.
+    return begins_before(first + count) && distance(first, end()) >= 0;
   }
 
  private:

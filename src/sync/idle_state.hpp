@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include <algorithm>
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
 #include "sync/backoff.hpp"
@@ -29,9 +30,17 @@ class IdleState {
     [[nodiscard]] int asleep() const noexcept { return field(one_asleep); }
     [[nodiscard]] int target() const noexcept { return field(one_target); }
 
-    /// Whether a sleeper should be woken for work that `searchers` threads could take.
+    /// Whether another thread should run, for work that `searchers` threads could take.
+    [[nodiscard]] bool has_free_place(int searchers = 1) const noexcept {
+      return awake() < target() && searching() < searchers;
+    }
+    /// The same, and a sleeper can be woken for it.
     [[nodiscard]] bool wants_worker(int searchers = 1) const noexcept {
-      return awake() < target() && searching() < searchers && asleep() > 0;
+      return has_free_place(searchers) && asleep() > 0;
+    }
+    /// The same, but nobody is asleep, so it would take a new thread.
+    [[nodiscard]] bool lacks_thread(int searchers = 1) const noexcept {
+      return has_free_place(std::min(searchers, 1)) && asleep() == 0;
     }
     [[nodiscard]] bool has_surplus() const noexcept { return awake() > target(); }
 
@@ -76,7 +85,7 @@ class IdleState {
     return true;
   }
 
-  /// Must look again if the result wants a worker.
+  /// Must look again if the result has a free place.
   [[nodiscard]] State end_search() noexcept {
     return State{word_.fetch_sub(one_searching, seq_cst) - one_searching};
   }
@@ -86,6 +95,18 @@ class IdleState {
     // The bit comes first, so that whoever is counted a sleeper will find one.
     sleepers_[word_of(worker)].bits.fetch_or(bit_of(worker), seq_cst);
     word_.fetch_add(one_asleep - one_awake - (searching ? one_searching : 0), seq_cst);
+  }
+
+  /// Counts a sleeper as awake and searching. False if another thread is waking it, or is about to.
+  [[nodiscard]] bool wake_self(int worker) noexcept {
+    Atomic<std::uint64_t>& set = sleepers_[word_of(worker)].bits;
+    if ((set.fetch_and(~bit_of(worker), seq_cst) & bit_of(worker)) == 0) return false;
+    for (std::uint64_t word = word_.load(seq_cst); State{word}.asleep() != 0;) {
+      if (word_.compare_exchange_weak(word, word + one_searching + one_awake - one_asleep, seq_cst))
+        return true;
+    }
+    set.fetch_or(bit_of(worker), seq_cst);  // whoever took the count is looking for a bit
+    return false;
   }
 
   [[nodiscard]] bool is_asleep(int worker) const noexcept {

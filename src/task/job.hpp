@@ -10,7 +10,11 @@ class Context;
 class Group;
 
 /// Whether a thread that makes work ready may keep some for itself, and skip the deque.
-enum class Handoff : std::uint8_t { forbidden, allowed };
+enum class Handoff : std::uint8_t {
+  forbidden,
+  to_worker,  ///< It is a worker, which keeps what it would take next anyway.
+  to_waiter,  ///< It is in a wait that needs the whole of the job's group.
+};
 
 /// What a deque holds: a `RawJob` or a `Node`.
 class Job {
@@ -32,6 +36,8 @@ class Job {
     // Never queued.
     event,           ///< Ended from outside.
     reusable_group,  ///< Holds a `Group` that is used again and again, and so never ends.
+    activation,      ///< An `ActivationNode`.
+    queue,           ///< Bears the waiters of a named thread's queue.
   };
 
   Job(Kind kind, Label label) noexcept
@@ -72,7 +78,6 @@ class RawJob : public Job {
     return job.kind() == Kind::raw_job ? static_cast<const RawJob&>(job).group_ : nullptr;
   }
   [[nodiscard]] Group* group() const noexcept { return group_; }
-  [[nodiscard]] bool does(Step step) const noexcept { return step_ == step; }
 
   void set_group(Group* group) noexcept { group_ = group; }
 

@@ -14,6 +14,7 @@
 
 namespace takt::detail {
 
+class ActivationNode;
 class Node;
 class OrderedQueue;
 
@@ -32,14 +33,22 @@ struct ChildrenEdge {
   Status body_status;
 };
 
-/// A waiter's note on a node. It is sent back to the waiter when there is work in the node.
+/// A waiting thread's record on a node. It is sent to that thread's inbox when the node changes.
 struct Waiter {
+  /// Which part of which of the thread's waits needs the node. Either may have ended long ago.
+  struct Owner {
+    std::uint64_t wait;
+    std::uint32_t subgoal;
+    std::uint32_t generation;
+
+    friend bool operator==(const Owner&, const Owner&) = default;
+  };
+
   Waiter* next;
   Context* context;
-  std::uint64_t wait;  // which of that thread's waits; it may have returned long ago
-  Node* node;          // retained once the note is sent
-  bool is_goal;        // the waiter also wants to hear when the node ends
-  bool is_optional;    // the wait can end without this node
+  Owner owner;
+  Node* node;      // retained once the record is sent
+  bool wants_end;  // the thread is also woken when the node ends
 };
 
 /// A task that can be waited for and depended on. One block holds the node, then its result and
@@ -59,20 +68,14 @@ class Node : public Job {
     return *::new (block) Node(kind, label, body, edges, handles);
   }
 
-  /// Where `make_plain` has left room.
-  struct Plain {
-    Node& node;
-    std::byte* storage;
-    Edge* edges;
-  };
-
-  /// The same for a task with one handle and a plain body, whose layout takes no working out.
-  static Plain make_plain(Heap& heap, Label label, const BodyType& body, std::uint32_t edges) {
-    const std::size_t offset = edges_offset(sizeof(Node) + body.plain_words * BodyType::word);
-    std::byte* const block = heap.allocate(offset + edges * sizeof(Edge), alignof(Node));
-    return {*::new (block) Node(Kind::task, label, body, edges, 1), block + sizeof(Node),
-            reinterpret_cast<Edge*>(block + offset)};
-  }
+  /// A node that only bears waiters, with one reference.
+  explicit Node(Kind kind) noexcept
+      : Job(kind, {}),
+        edge_count_high_(0),
+        edge_count_low_(0),
+        references_(1),
+        state_(State{Phase::running, 0, 0}),
+        body_(nullptr) {}
 
   [[nodiscard]] AtomicState& state() noexcept { return state_; }
   [[nodiscard]] Status status() const noexcept { return state_.load().status(); }
@@ -111,6 +114,20 @@ class Node : public Job {
   /// Valid while finishing.
   [[nodiscard]] ChildrenEdge& children_edge() const noexcept { return *next_.children_edge; }
   void set_children(ChildrenEdge& children_edge) noexcept { next_.children_edge = &children_edge; }
+
+  /// For the thread that runs it. In between the two, `queue` is not valid.
+  void show_activation(ActivationNode& activation) noexcept {
+    state_.lock();
+    next_.activation = &activation;
+    state_.unlock_and_toggle_activation();
+  }
+  void hide_activation(OrderedQueue* queue) noexcept {
+    state_.lock();
+    next_.queue = queue;
+    state_.unlock_and_toggle_activation();
+  }
+  /// Valid under the lock, if the state `shows_activation`.
+  [[nodiscard]] ActivationNode& activation() const noexcept { return *next_.activation; }
 
   /// Only under the lock.
   [[nodiscard]] Waiter*& waiters() noexcept { return waiters_; }
@@ -175,11 +192,27 @@ class Node : public Job {
   union {
     OrderedQueue* queue = nullptr;
     ChildrenEdge* children_edge;
+    ActivationNode* activation;
   } next_;
   Waiter* waiters_ = nullptr;
 };
 
-/// `Task::status`, where the thread must not pass its turn.
+/// Holds a node's lock, for a thread that does not own the node but has a reference to it.
+class [[nodiscard]] NodeLock {
+ public:
+  explicit NodeLock(Node& node) noexcept : node_(&node), state_(node.state().lock()) {}
+  ~NodeLock() { node_->state().unlock(state_, node_->waiters() != nullptr); }
+  NodeLock(const NodeLock&) = delete;
+  NodeLock& operator=(const NodeLock&) = delete;
+
+  [[nodiscard]] State state() const noexcept { return state_; }
+
+ private:
+  Node* node_;
+  State state_;
+};
+
+/// `Task::status`, without a yield point.
 inline Status status_of(const Task<>& task) noexcept {
   const Node* const node = Access::node(task);
   return node != nullptr ? node->status() : Status::done;

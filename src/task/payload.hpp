@@ -3,6 +3,9 @@
 #include <cstddef>
 #include <exception>
 
+#include <cstdint>
+#include <type_traits>
+#include <utility>
 #include "takt/detail/body.hpp"
 #include "task/node.hpp"
 
@@ -37,6 +40,17 @@ struct Payload {
                                  .destroy_result = &destroy_result,
                                  .size = offset + sizeof(T),
                                  .alignment = alignof(T)};
+
+  /// A new node that holds `T(node, args...)`. Its one `prerequisite`, if any, is in the same
+  /// arena.
+  template <class... Args>
+  static T& make(Heap& heap, Job::Kind kind, Label label, Node* prerequisite, std::uint32_t handles,
+                 Args&&... args) {
+    static_assert(std::is_nothrow_constructible_v<T, Node&, Args...>);
+    Node& node = Node::make(heap, kind, label, type, prerequisite != nullptr ? 1 : 0, handles);
+    if (prerequisite != nullptr) ::new (node.edges().data()) Edge{nullptr, &node, prerequisite};
+    return *::new (address(node)) T(node, std::forward<Args>(args)...);
+  }
 };
 
 }  // namespace takt::detail

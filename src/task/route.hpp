@@ -4,7 +4,9 @@
 #include <exception>
 #include <string>
 
+#include <cstdint>
 #include "takt/detail/core.hpp"
+#include "task/activation_node.hpp"
 #include "task/node.hpp"
 
 namespace takt::detail {
@@ -36,25 +38,30 @@ class Route {
 /// Where a ready node goes instead of the pool, to be run in its turn.
 class OrderedQueue {
  public:
-  /// `home` is the node that it lives in, if it does not live as long as the scheduler.
-  explicit OrderedQueue(Node* home = nullptr) noexcept : home_(home) {}
+  enum class Kind : std::uint8_t { named, pipe };
+
+  /// `node` bears the queue's waiters. A pipe also lives in it.
+  OrderedQueue(Kind kind, Node& node) noexcept : kind_(kind), node_(&node) {}
   OrderedQueue(const OrderedQueue&) = delete;
   OrderedQueue& operator=(const OrderedQueue&) = delete;
 
-  [[nodiscard]] bool is_named() const noexcept { return home_ == nullptr; }
-  [[nodiscard]] Node* home() const noexcept { return home_; }
+  [[nodiscard]] bool is_named() const noexcept { return kind_ == Kind::named; }
+  [[nodiscard]] Node& node() const noexcept { return *node_; }
+  /// The published activations of its tasks.
+  [[nodiscard]] virtual ActivationList& running() noexcept = 0;
 
-  /// A node keeps its queue from when it is made until it has been put in it, or never will be.
+  /// A node keeps its queue from when it is made until it has been put in it, or never will be. A
+  /// named thread's queues need no count, as they last as long as the scheduler.
   void retain() noexcept {
-    if (home_ != nullptr) home_->retain();
+    if (!is_named()) node_->retain();
   }
   void release(Heap& heap) noexcept {
-    if (home_ != nullptr) home_->release(&heap);
+    if (!is_named()) node_->release(&heap);
   }
 
-  /// For a waiter that watches `node`: runs the first task, if that is `node` or is ahead of it,
-  /// and any thread may. Otherwise it returns false, and alerts the watchers when that may have
-  /// changed.
+  /// For a waiter that needs `node`: runs the first task, if that is `node` or is ahead of it, and
+  /// any thread may. Otherwise it returns false, and notifies the waiters of the queue or of `node`
+  /// when that may have changed.
   virtual bool run_ahead_of(Context& /*context*/, Node& /*node*/) { return false; }
 
   /// Takes over the reference that starts `node`, which is pinned. If it throws, it has not.
@@ -76,7 +83,8 @@ class OrderedQueue {
   ~OrderedQueue() = default;
 
  private:
-  Node* home_;
+  Kind kind_;
+  Node* node_;
 };
 
 }  // namespace takt::detail

@@ -56,6 +56,8 @@ class State {
   [[nodiscard]] bool has_waiters() const noexcept { return (word_ & watched) != 0; }
   /// A prerequisite failed or was cancelled.
   [[nodiscard]] bool has_upstream_failed() const noexcept { return (word_ & upstream_failed) != 0; }
+  /// It is running, and its activation has been published.
+  [[nodiscard]] bool shows_activation() const noexcept { return (word_ & activation_shown) != 0; }
   /// `cancel` came after it had started.
   [[nodiscard]] bool is_asked_to_stop() const noexcept { return (word_ & asked_to_stop) != 0; }
 
@@ -68,6 +70,7 @@ class State {
   static constexpr Word watched = 1U << 4;
   static constexpr Word upstream_failed = 1U << 5;
   static constexpr Word asked_to_stop = 1U << 6;
+  static constexpr Word activation_shown = 1U << 7;
   static constexpr Word one_pending = 1U << 8;
   static constexpr Word one_handle = Word{1} << 32;
   static constexpr Word status_offset =
@@ -177,6 +180,10 @@ class AtomicState {
     const State::Word flips =
         State::locked | (before.has_waiters() != watched ? State::watched : 0);
     word_.fetch_xor(flips, seq_cst);
+  }
+  /// Unlocks, and changes what `shows_activation` says.
+  void unlock_and_toggle_activation() noexcept {
+    word_.fetch_xor(State::locked | State::activation_shown, seq_cst);
   }
 
  private:

@@ -3,91 +3,145 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <memory_resource>
-#include <vector>
+#include <utility>
 
 #include "base/atomic.hpp"
+#include "base/linked_list.hpp"
 #include "memory/arena.hpp"
 #include "os/os.hpp"
-#include "pool/steal_backoff.hpp"
 #include "queue/run_queues.hpp"
 #include "sync/closable_list.hpp"
 #include "sync/parker.hpp"
 #include "sync/spin_lock.hpp"
-#include "sync/trace_ring.hpp"
 #include "takt/thread_info.hpp"
+#include "task/group_base.hpp"
 #include "task/node.hpp"
 #include "thread/loop_costs.hpp"
-#include "trace/counters.hpp"
-#include "trace/current_command.hpp"
-#include "trace/flags.hpp"
-#include "trace/record.hpp"
+#include "thread/seeded_schedule.hpp"
+#include "trace/thread_trace.hpp"
 
 namespace takt::detail {
 
 class Activation;
+class BlockedWait;
 class NamedState;
 class Runtime;
-class Search;
-class BlockedWait;
-struct Participant;
+class Subscriptions;
 
-/// A node that a wait has yet to look at. It holds a reference.
-struct Lead {
-  Node* node;
-  bool is_optional;
-  bool has_waiters;
+inline constexpr int no_index = -1;
+
+/// Which thread has a context. Other threads read it, and it is seldom written.
+struct alignas(cache_line) ThreadIdentity {
+  Atomic<std::uint64_t> os_id{0};           // 0 while no thread has the context
+  Atomic<int> index{no_index};              // what `Scheduler::thread_index` gives
+  Atomic<int> cpu{no_index};                // where a worker that is awake last searched; relaxed
+  Atomic<NamedState*> named{nullptr};       // the named thread that it is attached to
+  Atomic<const ThreadInfo*> info{nullptr};  // the last role that its thread had
 };
 
-/// Pieces of one group that a thread has finished, and not yet subtracted from the group's count.
-struct DeferredDecrements {
-  Group* group = nullptr;
-  std::size_t raw_jobs = 0;
+/// What a thread keeps while it runs and submits jobs. Only that thread uses it.
+struct SchedulingState {
+  /// Jobs of one group that the thread has finished, and not yet subtracted from the group's count.
+  struct DeferredDecrements {
+    GroupBase* group = nullptr;
+    std::size_t jobs = 0;
+  };
+  /// The entry that the thread last made in a group's `JobIndex`.
+  struct IndexedBlock {
+    std::uint64_t stamp = ~std::uint64_t{0};
+    const JobDeque* deque = nullptr;
+    JobDeque::Index first = 0;
+  };
+
+  Priority fork_priority = Priority::normal;  // of the joins and loops that it calls now
+  Priority waiter_priority =
+      Priority::background;  // what it runs for a wait is this urgent or more
+  DeferredDecrements deferred;
+  IndexedBlock last_indexed;
+  std::uint64_t last_stamp = 0;      // no two threads' stamps are ever equal
+  NamedState* serving = nullptr;     // whose queue the innermost queued task came from
+  std::size_t stale_entries = 0;     // nodes that it claimed out of turn since its last sweep
+  Node* abandoned_events = nullptr;  // which it has yet to cancel
+  int abandon_depth = 0;             // of `Events::Entry::abandon` calls
+  int coroutine_end_depth = 0;       // of coroutines that end because the last one did
 };
 
-/// What one scheduler keeps for one thread. Every thread that calls into it gets one, and it passes
-/// to another thread when that one ends. It lives as long as the scheduler.
+/// What a thread of the pool keeps. Only that thread uses it, but for `is_searching`.
+struct WorkerState {
+  int index = no_index;              // in the table of workers
+  unsigned streak = 0;               // jobs since it last made way for older work
+  int blocking_depth = 0;            // of `BlockingScope`s and parked waits
+  bool has_permit = false;           // to run background work
+  bool had_permit = false;           // before it blocked
+  Atomic<bool> is_searching{false};  // relaxed: only a hint
+};
+
+/// A waiting thread's loan of its core to the pool. See `Workers::add_loan`.
+struct CoreLoan : LinkedList<CoreLoan>::Link {
+  Parker* lender = nullptr;
+  Atomic<bool> is_out{false};
+};
+
+/// What a thread keeps for its waits.
+struct WaitingState {
+  // The thread's own.
+  Subscriptions* innermost = nullptr;
+  std::uint64_t waits_begun = 0;
+  os::StackBounds stack;
+
+  // Stands for the thread outside any task. The thread makes it once, when it is first needed.
+  Atomic<ActivationNode*> top_level{nullptr};
+
+  // The thread changes each under its lock, and other threads read it under that.
+  SpinLock blocked_lock;
+  const BlockedWait* blocked = nullptr;
+  SpinLock forward_lock;
+  Parker* forward = nullptr;  // its parker in another scheduler, where it is asleep in a wait
+
+  // Written by other threads.
+  alignas(cache_line) ClosableList<Waiter> inbox;
+  CoreLoan loan;
+};
+
+/// What shutdown must know of a thread, to tell when nobody can make progress.
+struct alignas(cache_line) ShutdownState {
+  Atomic<std::uint32_t> entry_count{0};  // entries and exits, so it is odd inside an `EntryScope`
+  Atomic<bool> asleep_in_wait{false};
+  Atomic<bool> must_give_up{false};
+
+  // The thread's own.
+  int entry_depth = 0;
+  std::size_t late_submissions = 0;  // since shutdown began
+};
+
+/// What one scheduler keeps for one thread. Every thread that calls into the scheduler gets one,
+/// which passes to another thread when that one ends. It lives as long as the scheduler.
 class Context {
  public:
-  static constexpr int none = -1;
-
   Context(Runtime& owner, Arena& arena)
-      : runtime(owner), heap(arena.make_heap()), run_queues(arena), trail(&arena) {}
+      : runtime(owner), heap(arena.make_heap()), run_queues(arena) {}
 
-  [[nodiscard]] bool is_worker() const noexcept { return worker != none; }
-  [[nodiscard]] bool is_present() const noexcept { return entry_count.load(seq_cst) % 2 != 0; }
-
-  /// Parks until woken, or `deadline`. May return for no reason.
-  void sleep(os::Deadline deadline = os::never) noexcept;
-
-  /// The same for shutdown's driver, which tells nobody.
-  void park() noexcept;
-
-  /// Wakes the thread, even if it sleeps in a wait on another scheduler.
-  void wake() noexcept;
-  /// Until called with null, `wake` also unparks `other`.
-  void forward_wakes_to(Parker* other) noexcept;
-
-  // Relaxed: a thread may learn of a change a little late.
-  [[nodiscard]] TraceFlags trace_flags() const noexcept {
-    return {has_probes ? trace_flags_.load(relaxed) : std::uint8_t{0}};
+  [[nodiscard]] bool is_worker() const noexcept { return worker.index != no_index; }
+  /// Whether the thread is inside an `EntryScope`.
+  [[nodiscard]] bool is_present() const noexcept {
+    return shutdown.entry_count.load(seq_cst) % 2 != 0;
   }
-  void set_trace_flags(TraceFlags trace_flags) noexcept {
-    trace_flags_.store(trace_flags.bits, relaxed);
-  }
-  [[nodiscard]] bool is_recording() const noexcept {
-    return trace_flags().has(TraceFlag::recording);
+
+  /// Must come before the thread runs anything but the same group's jobs, sleeps or leaves.
+  void flush_decrements() noexcept {
+    if (scheduling.deferred.jobs == 0) return;
+    const auto [group, jobs] = std::exchange(scheduling.deferred, {});
+    group->subtract(*this, jobs);
   }
 
   /// Under a seed, another thread may run now. The caller holds no lock.
-  TAKT_FAST_PATH void yield_point() noexcept {
+  TAKT_FAST_PATH void yield_point() const noexcept {
     if (has_probes && participant != nullptr) [[unlikely]] {
-      yield_to_schedule();
+      participant->schedule->pass(participant);
     }
   }
   /// Comes before blocking for what another of the scheduler's threads is about to do.
-  void yield_until(std::predicate auto done) noexcept {
+  void yield_until(std::predicate auto done) const noexcept {
     while (participant != nullptr && !done()) yield_point();
   }
 
@@ -95,70 +149,17 @@ class Context {
   Heap& heap;
   RunQueues run_queues;
 
-  // The thread's own.
-  Activation* activation = nullptr;           // the innermost
-  Priority fork_priority = Priority::normal;  // of the joins and loops that it calls now
-  Priority waiter_priority =
-      Priority::background;  // what it runs for a wait is at least this urgent
-  DeferredDecrements deferred;
-  int entry = 0;            // depth of `EntryScope` scopes
-  int endings = 0;          // depth of coroutines that end because the last one did
-  int worker = none;        // its place in the table of workers
-  int lendings = 0;         // depth of `BlockingScope`s and parked waits
-  bool has_permit = false;  // to run background work
-  bool had_permit = false;  // before it lent its place
-  unsigned streak = 0;      // jobs since it last made way for older work
-  Ticks made_way_at = 0;
-  FollowerPacer pacer;
-  NamedState* serving = nullptr;  // whose queue the innermost queued task came from
-  Search* wait = nullptr;         // of the innermost wait
-  std::uint64_t waits_begun = 0;
-  std::pmr::vector<Lead> trail;      // the leads of all its waits, innermost last
-  std::size_t stale_entries = 0;     // nodes that it claimed out of turn since its last sweep
-  std::size_t late_submissions = 0;  // since shutdown began
-  Node* abandoned_events = nullptr;  // which it has yet to cancel
-  int abandonings = 0;               // depth of `Events::Entry::abandon` calls
-  std::uintptr_t stack_limit = 0;
-  Participant* participant = nullptr;
-  ThreadCounters counters;
-  const void* last_ended = nullptr;  // the subject of its latest record, if that was an `ended`
-  Ticks last_time = 0;               // of its latest record
+  Activation* activation = nullptr;    // the innermost
+  Participant* participant = nullptr;  // in the seeded schedule
+  SchedulingState scheduling;
+  WorkerState worker;
   LoopCosts loop_costs;
-
-  // Others seldom read these.
-  Atomic<bool> is_searching{false};  // relaxed: only a hint
-  CurrentCommand current_command;
-
-  // The thread changes these under the lock, and others read them under it.
-  SpinLock inspection_lock;
-  const BlockedWait* blocked_wait = nullptr;
-  std::shared_ptr<TraceRing<Record>> ring;
-
-  // Read by other threads, and seldom written.
-  alignas(cache_line) Atomic<std::uint64_t> thread_id{0};  // 0 while no thread has it
-  Atomic<int> thread_index{none};
-  Atomic<int> cpu{none};               // where a worker that is awake last searched; relaxed
-  Atomic<NamedState*> named{nullptr};  // the named thread that it is attached to
-  Atomic<const ThreadInfo*> identity{nullptr};  // the last role that its thread had
-  Context* older = nullptr;                     // in the scheduler's list
-
-  // For shutdown, which must tell when nobody can make progress.
-  alignas(cache_line) Atomic<std::uint32_t> entry_count{0};  // odd inside a `EntryScope`
-  Atomic<bool> asleep_in_wait{false};
-  Atomic<bool> must_give_up{false};
-
-  // Written by other threads.
+  ThreadTrace trace;
+  WaitingState waiting;
+  ThreadIdentity identity;
+  ShutdownState shutdown;
   alignas(cache_line) Parker parker;
-  ClosableList<Waiter> inbox;
-
- private:
-  void park(os::Deadline deadline, std::invocable auto on_asleep) noexcept;
-  void yield_to_schedule() noexcept;
-
-  SpinLock forward_lock_;
-  Parker* forward_ = nullptr;
-
-  alignas(cache_line) Atomic<std::uint8_t> trace_flags_{0};
+  Context* older = nullptr;  // in the scheduler's table
 };
 
 }  // namespace takt::detail

@@ -3,8 +3,6 @@
 #include <utility>
 
 #include "base/errors.hpp"
-#include "core/runtime.hpp"
-#include "named/named_state.hpp"
 
 namespace takt::detail {
 
@@ -16,6 +14,8 @@ struct HeldContext {
 };
 
 namespace {
+
+constexpr int stamp_bits = 44;  // each context counts in a range of its own
 
 constexpr std::uint64_t unowned = 0;
 constexpr std::uint64_t reserved = ~std::uint64_t{0};
@@ -33,12 +33,17 @@ std::uint64_t own_thread_id() noexcept {
   return this_thread.os_id;
 }
 
-void give_back(Context& context) noexcept {
-  if (NamedState* const named = context.named.load(seq_cst)) named->dismiss(context);
+void leave_schedule(Participant* participant) noexcept {
+  if (participant != nullptr) participant->schedule->leave(participant);
+}
+
+void give_back(Context& context, Hooks& hooks) noexcept {
+  hooks.thread_ending(context);
   context.heap.flush();
+  context.run_queues.rest();
   Participant* const participant = std::exchange(context.participant, nullptr);
-  context.thread_id.store(unowned, seq_cst);
-  context.runtime.schedule().leave(participant);
+  context.identity.os_id.store(unowned, seq_cst);
+  leave_schedule(participant);
 }
 
 void on_thread_exit() noexcept {
@@ -46,7 +51,7 @@ void on_thread_exit() noexcept {
     const std::unique_ptr<HeldContext> held{
         std::exchange(this_thread.held_contexts, this_thread.held_contexts->next)};
     const std::lock_guard lock{held->lease->mutex};
-    if (held->lease->valid.load(seq_cst)) give_back(*held->context);
+    if (held->lease->valid.load(seq_cst)) give_back(*held->context, *held->lease->hooks);
   }
   this_thread = {};
 }
@@ -67,12 +72,14 @@ void forget_dead_schedulers() noexcept {
 
 }  // namespace
 
-ContextTable::ContextTable(Runtime& runtime, Arena& arena)
+ContextTable::ContextTable(Runtime& runtime, Arena& arena, StealRing& steal_ring, Hooks& hooks)
     : id_(new_scheduler_id()),
       process_(os::process_id()),
       runtime_(&runtime),
       arena_(&arena),
+      steal_ring_(&steal_ring),
       lease_(std::make_shared<Lease>()) {
+  lease_->hooks = &hooks;
   os::in_forked_child(&on_fork);
 }
 
@@ -93,7 +100,7 @@ Context* ContextTable::find() const noexcept {
   const std::uint64_t me = own_thread_id();
   Context* found = nullptr;
   any([&](Context& context) {
-    if (context.thread_id.load(seq_cst) == me) found = &context;
+    if (context.identity.os_id.load(seq_cst) == me) found = &context;
     return found != nullptr;
   });
   return found;
@@ -102,7 +109,7 @@ Context* ContextTable::find() const noexcept {
 Context* ContextTable::home() noexcept {
   if (this_thread.home != nullptr) forget_dead_schedulers();
   Context* const home = this_thread.home;
-  return home != nullptr && home->thread_index.load(seq_cst) != Context::none ? home : nullptr;
+  return home != nullptr && home->identity.index.load(seq_cst) != no_index ? home : nullptr;
 }
 
 TAKT_SLOW_PATH Context& ContextTable::find_or_lease(const ThreadInfo* identity) {
@@ -119,9 +126,9 @@ TAKT_SLOW_PATH Context& ContextTable::find_or_lease(const ThreadInfo* identity) 
       std::make_unique<HeldContext>(HeldContext{lease_, nullptr, this_thread.held_contexts});
   const std::lock_guard lock{mutex_};
   any([&](Context& context) {
-    if (context.thread_id.load(seq_cst) != unowned) return false;
+    if (context.identity.os_id.load(seq_cst) != unowned) return false;
     held->context = &context;
-    return context.identity.load(seq_cst) == identity;
+    return context.identity.info.load(seq_cst) == identity;
   });
   if (held->context == nullptr) held->context = &add();
   bind(*held->context);
@@ -136,28 +143,39 @@ Context& ContextTable::reserve() {
 }
 
 void ContextTable::bind(Context& context) const noexcept {
-  context.thread_id.store(own_thread_id(), seq_cst);
-  context.stack_limit = os::stack_bounds().lowest;
-  context.late_submissions = 0;
-  context.identity.store(nullptr, seq_cst);
+  context.identity.os_id.store(own_thread_id(), seq_cst);
+  context.waiting.stack = os::stack_bounds();
+  context.run_queues.resume();
+  context.shutdown.late_submissions = 0;
+  context.identity.info.store(nullptr, seq_cst);
   this_thread.scheduler_id = id_;
   this_thread.context = &context;
 }
 
 void ContextTable::retire(Context& context) noexcept {
-  context.thread_id.store(reserved, seq_cst);
+  context.identity.os_id.store(reserved, seq_cst);
   this_thread.scheduler_id = 0;
   this_thread.home = nullptr;
-  context.runtime.schedule().leave(std::exchange(context.participant, nullptr));
+  context.heap.flush();
+  context.run_queues.rest();
+  leave_schedule(std::exchange(context.participant, nullptr));
+}
+
+void ContextTable::seat(Context& context, Participant* participant) noexcept {
+  if (participant == nullptr) return;
+  participant->schedule->set_parker(*participant, context.parker);
+  context.participant = participant;
+  this_thread.takes_turns = true;
 }
 
 Context& ContextTable::add() {
   auto* const context = new Context(*runtime_, *arena_);
-  context->thread_id.store(reserved, seq_cst);
+  context->identity.os_id.store(reserved, seq_cst);
   context->older = newest_.load(seq_cst);
-  runtime_->steal_ring().add(context->run_queues);
+  context->scheduling.last_stamp = ++count_ << stamp_bits;
+  steal_ring_->add(context->run_queues);
   newest_.store(context, seq_cst);
-  runtime_->trace_control().brief(*context);
+  lease_->hooks->context_added(*context);
   return *context;
 }
 

@@ -6,11 +6,13 @@
 #include <mutex>
 
 #include "base/atomic.hpp"
+#include "queue/steal_ring.hpp"
 #include "thread/context.hpp"
+#include "thread/hooks.hpp"
 
 namespace takt::detail {
 
-class ContextTable;
+class EntryScope;
 struct HeldContext;
 
 /// takt's only thread-local. It is trivial, so it can be read at any point in a thread's life.
@@ -18,6 +20,7 @@ struct ThisThread {
   std::uint64_t scheduler_id;  // the scheduler that it used last,
   Context* context;            // and its context there
   Context* present;            // that of its innermost `EntryScope`
+  const EntryScope* entry;     // that scope
   Context* home;               // where it is a worker or a named thread; see `ContextTable::home`
   HeldContext* held_contexts;  // the contexts to give back as it ends
   std::uint64_t os_id;
@@ -30,7 +33,7 @@ inline constinit thread_local ThisThread this_thread{};
 /// A scheduler's contexts, and which thread has which.
 class ContextTable {
  public:
-  ContextTable(Runtime& runtime, Arena& arena);
+  ContextTable(Runtime& runtime, Arena& arena, StealRing& steal_ring, Hooks& hooks);
   ~ContextTable();
   ContextTable(const ContextTable&) = delete;
   ContextTable& operator=(const ContextTable&) = delete;
@@ -70,6 +73,8 @@ class ContextTable {
   Context& reserve();
   void bind(Context& context) const noexcept;
   static void retire(Context& context) noexcept;
+  /// Makes the calling thread, whose context this is, a participant of the seeded schedule.
+  static void seat(Context& context, Participant* participant) noexcept;
 
   /// Calls `visit` on each context until it gives true.
   bool any(std::predicate<Context&> auto visit) const {
@@ -93,6 +98,7 @@ class ContextTable {
 
   /// Shared with the threads that hold a context, since either side may end first.
   struct Lease {
+    Hooks* hooks = nullptr;
     std::mutex mutex;
     Atomic<bool> valid{true};
   };
@@ -107,9 +113,11 @@ class ContextTable {
   std::uint64_t process_;
   Runtime* runtime_;
   Arena* arena_;
+  StealRing* steal_ring_;
   std::shared_ptr<Lease> lease_;
   std::mutex mutex_;  // held to add a context or take a free one
   Atomic<Context*> newest_{nullptr};
+  std::uint64_t count_ = 0;
 };
 
 }  // namespace takt::detail

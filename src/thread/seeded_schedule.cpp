@@ -1,8 +1,8 @@
 #include "thread/seeded_schedule.hpp"
 
 #include <utility>
-
-#include "core/runtime.hpp"
+#include "base/cpu.hpp"
+#include "base/log.hpp"
 
 namespace takt::detail {
 namespace {
@@ -20,26 +20,24 @@ bool can_run(const Participant& participant) noexcept {
 
 }  // namespace
 
-SeededSchedule::SeededSchedule(Runtime& runtime) noexcept
-    : runtime_(&runtime),
-      is_on_(runtime.config().shuffle_seed.has_value()),
-      random_(runtime.config().shuffle_seed.value_or(0)) {}
+SeededSchedule::SeededSchedule(const Config& config) noexcept
+    : config_(&config),
+      is_on_(config.shuffle_seed.has_value()),
+      random_(config.shuffle_seed.value_or(0)) {}
 
 Participant* SeededSchedule::enrol() {
   if (!is_on_) return nullptr;
   const std::lock_guard lock{mutex_};
   Participant& participant = participants_.emplace_back();
+  participant.schedule = this;
   participant.weight <<= random_() % (heaviest + 1);
   if (holder_ == nullptr) holder_ = &participant;
   return &participant;
 }
 
-void SeededSchedule::seat(Participant* participant, Context& context) noexcept {
-  if (participant == nullptr) return;
+void SeededSchedule::set_parker(Participant& participant, const Parker& parker) noexcept {
   const std::lock_guard lock{mutex_};
-  participant->parker = &context.parker;
-  context.participant = participant;
-  this_thread.takes_turns = true;
+  participant.parker = &parker;
 }
 
 void SeededSchedule::leave(Participant* participant) noexcept {
@@ -50,7 +48,7 @@ void SeededSchedule::leave(Participant* participant) noexcept {
   if (had_turn) choose();
 }
 
-void SeededSchedule::pass(Participant* participant) noexcept {
+TAKT_SLOW_PATH void SeededSchedule::pass(Participant* participant) noexcept {
   if (participant == nullptr) return;
   std::unique_lock lock{mutex_};
   if (holder_ == participant) choose();
@@ -105,7 +103,7 @@ void SeededSchedule::await(Participant& participant, std::unique_lock<std::mutex
   participant.is_away = false;
   participant.awaits_turn = true;
   if (holder_ == nullptr) choose();
-  const Duration patience = runtime_->config().shuffle_patience;
+  const Duration patience = config_->shuffle_patience;
   const auto is_chosen = [&] { return holder_ == &participant; };
   while (!is_chosen()) {
     const std::uint64_t choices = choices_;
@@ -115,9 +113,9 @@ void SeededSchedule::await(Participant& participant, std::unique_lock<std::mutex
     choose();
     if (std::exchange(has_warned_, true)) continue;
     lock.unlock();
-    runtime_->log(LogLevel::warning,
-                  "a thread kept its turn for longer than Config::shuffle_patience, so the others "
-                  "go on, and this seed may not repeat its order");
+    write_log(*config_, LogLevel::warning,
+              "a thread kept its turn for longer than Config::shuffle_patience, so the others "
+              "go on, and this seed may not repeat its order");
     lock.lock();
   }
   participant.awaits_turn = false;

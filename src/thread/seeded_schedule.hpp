@@ -7,14 +7,15 @@
 #include <random>
 
 #include "sync/parker.hpp"
+#include "takt/config.hpp"
 
 namespace takt::detail {
 
-class Context;
-class Runtime;
+class SeededSchedule;
 
 /// A thread that takes turns.
 struct Participant {
+  SeededSchedule* schedule = nullptr;
   const Parker* parker = nullptr;
   bool is_away = false;     // blocked outside takt
   int blocking_scopes = 0;  // inside which it runs freely
@@ -27,14 +28,14 @@ struct Participant {
 /// README.md. A null participant is a thread that runs freely, for which every call does nothing.
 class SeededSchedule {
  public:
-  explicit SeededSchedule(Runtime& runtime) noexcept;
+  explicit SeededSchedule(const Config& config) noexcept;
 
   [[nodiscard]] bool is_on() const noexcept { return is_on_; }
 
   /// Adds a thread that is about to start, and must then `await` its turn.
   [[nodiscard]] Participant* enrol();
-  /// Ties a participant to its thread's context.
-  void seat(Participant* participant, Context& context) noexcept;
+  /// Says where a participant's thread sleeps.
+  void set_parker(Participant& participant, const Parker& parker) noexcept;
   void leave(Participant* participant) noexcept;
 
   /// Lets any participant go on, perhaps this one.
@@ -51,7 +52,7 @@ class SeededSchedule {
   void choose() noexcept;
   void await(Participant& participant, std::unique_lock<std::mutex>& lock) noexcept;
 
-  Runtime* runtime_;
+  const Config* config_;
   bool is_on_;
 
   std::mutex mutex_;        // guards the rest

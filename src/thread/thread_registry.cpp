@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/runtime.hpp"
 #include "os/os.hpp"
 #include "takt/observer.hpp"
 
@@ -27,7 +26,7 @@ bool ThreadRegistry::expects_any() {
 }
 
 void ThreadRegistry::join(Entry& entry, Context& context) noexcept {
-  context.identity.store(&entry.info, seq_cst);
+  context.identity.info.store(&entry.info, seq_cst);
   std::unique_lock lock{mutex_};
   if (!std::exchange(entry.has_joined, true))
     entry.joined_before = std::exchange(last_to_join_, &entry);
@@ -35,11 +34,11 @@ void ThreadRegistry::join(Entry& entry, Context& context) noexcept {
   entries_.add(entry);
   for (ThreadListener* listener : listeners_) listener->thread_joined(entry.info);
   lock.unlock();
-  if (Observer* const observer = runtime_->config().observer) observer->on_thread_join(entry.info);
+  if (observer_ != nullptr) observer_->on_thread_join(entry.info);
 }
 
 void ThreadRegistry::leave(Entry& entry) noexcept {
-  if (Observer* const observer = runtime_->config().observer) observer->on_thread_leave(entry.info);
+  if (observer_ != nullptr) observer_->on_thread_leave(entry.info);
   const std::lock_guard lock{mutex_};
   for (ThreadListener* listener : listeners_) listener->thread_leaving(entry.info);
   entries_.remove(entry);
@@ -76,7 +75,7 @@ void ThreadRegistry::remove(ThreadListener& listener) noexcept {
 }
 
 std::unique_lock<std::mutex> ThreadRegistry::lock_when_complete() {
-  if (Context* const caller = runtime_->contexts().find()) {
+  if (Context* const caller = contexts_->find()) {
     caller->yield_until([this] { return !expects_any(); });
   }
   std::unique_lock lock{mutex_};

@@ -7,11 +7,9 @@
 #include "base/linked_list.hpp"
 #include "takt/detail/thread_control.hpp"
 #include "takt/thread_info.hpp"
+#include "thread/context_table.hpp"
 
 namespace takt::detail {
-
-class Context;
-class Runtime;
 
 /// The list of a scheduler's threads, and those who follow it.
 class ThreadRegistry {
@@ -22,7 +20,8 @@ class ThreadRegistry {
     bool has_joined = false;  // ever
   };
 
-  explicit ThreadRegistry(Runtime& runtime) noexcept : runtime_(&runtime) {}
+  ThreadRegistry(ContextTable& contexts, Observer* observer) noexcept
+      : contexts_(&contexts), observer_(observer) {}
 
   /// Counts a thread that is about to start, so that `threads` can wait for it to join.
   void expect() noexcept;
@@ -44,7 +43,8 @@ class ThreadRegistry {
  private:
   std::unique_lock<std::mutex> lock_when_complete();
 
-  Runtime* runtime_;
+  ContextTable* contexts_;
+  Observer* observer_;
   std::mutex mutex_;  // guards the rest
   std::condition_variable complete_;
   int expected_ = 0;

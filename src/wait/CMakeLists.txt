@@ -1,4 +1,10 @@
 target_sources(takt PRIVATE
   blocked_wait.cpp
+  deadlock.cpp
+  needed_work.cpp
+  needs.cpp
   search.cpp
-  wait.cpp)
+  subgoals.cpp
+  subscriptions.cpp
+  wait.cpp
+  wait_loop.cpp)

@@ -6,14 +6,14 @@
 
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
-#include "takt/scheduler.hpp"
+#include "core/sleep.hpp"
 
 namespace takt::detail {
 namespace {
 
 const BlockedWait* show(Context& context, const BlockedWait* blocked_wait) noexcept {
-  const std::lock_guard lock{context.inspection_lock};
-  return std::exchange(context.blocked_wait, blocked_wait);
+  const std::lock_guard lock{context.waiting.blocked_lock};
+  return std::exchange(context.waiting.blocked, blocked_wait);
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ void BlockedWait::sleep(os::Deadline deadline) noexcept {
   const os::Deadline alarm_time = alarm();
   const BlockedWait* const outer =
       show(*context_, this);  // shutdown's driver runs tasks in its sleep
-  context_->sleep(std::min(deadline, alarm_time));
+  detail::sleep(*context_, std::min(deadline, alarm_time));
   if (alarm_time != os::never && os::Clock::now() >= alarm_time) raise_alarm();
   show(*context_, outer);
 }
@@ -33,17 +33,17 @@ os::Deadline BlockedWait::alarm() const noexcept {
   Runtime& runtime = context_->runtime;
   const Duration limit = runtime.config().watchdog;
   const bool is_set = limit != Duration::forever() && !is_excused_ &&
-                      runtime.watchdog().last.load(seq_cst) < since_;
+                      runtime.services().watchdog->last.load(seq_cst) < since_;
   return is_set ? since_ + limit.nanoseconds() : os::never;
 }
 
 void BlockedWait::raise_alarm() noexcept {
   Runtime& runtime = context_->runtime;
-  std::unique_lock lock{runtime.watchdog().mutex};
-  if (runtime.watchdog().last.load(seq_cst) >= since_) return;
-  runtime.watchdog().last.store(os::Clock::now(), seq_cst);
+  std::unique_lock lock{runtime.services().watchdog->mutex};
+  if (runtime.services().watchdog->last.load(seq_cst) >= since_) return;
+  runtime.services().watchdog->last.store(os::Clock::now(), seq_cst);
   static_cast<void>(guarded([&] {
-    const std::string report = runtime.scheduler().explain_waits();
+    const std::string report = runtime.hooks().explain_waits();
     lock.unlock();
     runtime.log(LogLevel::warning, "a wait has outlasted Config::watchdog.\n" + report);
   }));

@@ -9,7 +9,8 @@
 namespace takt::detail {
 
 /// What the stalls of one scheduler share, as its watchdog.
-struct Watchdog {
+class Watchdog {
+ public:
   /// Held while a report is made. Stalls that are due together wait for it, and so are still in it.
   std::mutex mutex;
   Atomic<os::Deadline> last{};

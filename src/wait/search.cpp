@@ -1,295 +1,303 @@
 #include "wait/search.hpp"
 
 #include <algorithm>
-#include <span>
+#include <iterator>
 #include <utility>
 
-#include "base/errors.hpp"
-#include "core/activation.hpp"
+#include "base/tuning.hpp"
+#include "dependency/events.hpp"
 #include "dependency/group.hpp"
-#include "exec/execute.hpp"
-#include "exec/group_jobs.hpp"
+#include "named/named_state.hpp"
 
 namespace takt::detail {
 namespace {
 
-// How many edges are read under one hold of a node's lock, which keeps its prerequisites waiting.
-constexpr std::size_t edges_per_lock = 32;
-
-// How many of a group's pieces run before the wait looks at anything else.
-constexpr int raw_jobs_per_turn = 32;
-
-bool holds_group(Node& node, State state) noexcept {
-  return node.kind() == Job::Kind::reusable_group ||
-         (node.kind() == Job::Kind::group_task && state.phase() == Phase::running);
+// The thread that runs a named queue's tasks now, or will when it next pumps.
+Context* consumer_of(OrderedQueue& queue) noexcept {
+  ConsumerState<Context>& consumer = static_cast<NamedQueue&>(queue).named().consumer();
+  Context* const holder = consumer.holder();
+  return holder != nullptr ? holder : consumer.server();
 }
-
-// Work that a thread runs for a wait forks as urgently as the waiter would.
-class [[nodiscard]] Hurry {
- public:
-  explicit Hurry(Context& context) noexcept
-      : context_(context), outer_(std::exchange(context.waiter_priority, context.fork_priority)) {}
-  ~Hurry() { context_.waiter_priority = outer_; }
-  Hurry(const Hurry&) = delete;
-  Hurry& operator=(const Hurry&) = delete;
-
- private:
-  Context& context_;
-  Priority outer_;
-};
 
 }  // namespace
 
-Search::Search(Context& context, Node& goal, os::Deadline deadline) noexcept
+Search::Search(Context& context, Node& goal, const ForkJob* fork)
     : context_(context),
       goal_(goal),
-      deadline_(deadline),
-      outer_(std::exchange(context.wait, this)),
-      number_(++context.waits_begun),
-      first_lead_(context.trail.size()) {}
+      fork_(fork),
+      subgoals_(context.heap),
+      subscriptions_(context, subgoals_),
+      unexplored_(context.heap),
+      candidates_(context.heap),
+      postponed_(context.heap),
+      obstacles_(context.heap),
+      named_queues_(context.heap) {
+  // The goal's own work is tried first, which often ends the wait before anything is subscribed to.
+  (fork_ == nullptr ? candidates_ : unexplored_).push_back({retain(goal_)});
+}
 
-Search::~Search() {
-  Group::flush_decrements(context_);
-  for (; context_.trail.size() > first_lead_; context_.trail.pop_back()) {
-    if (Node* const node = context_.trail.back().node) node->release(&context_.heap);
+void Search::restart() {
+  subscriptions_.forget_all();
+  subgoals_.clear();
+  for (HeapVector<Entry>* entries : {&unexplored_, &candidates_, &postponed_, &obstacles_})
+    entries->clear();
+  named_queues_.clear();
+  steps_ = cancellations_ = 0;
+  add(goal_, {});
+}
+
+void Search::subscribe_to_goal_alone() {
+  restart();
+  subscribe(unexplored_.back());
+}
+
+void Search::set_thorough(bool thorough) {
+  is_thorough_ = thorough;
+  if (thorough && !postponed_.empty()) {
+    unexplored_.reserve(unexplored_.size() + postponed_.size());
+    std::ranges::move(postponed_, std::back_inserter(unexplored_));
+    postponed_.clear();
   }
-  sort_inbox();
-  while (mail_ != nullptr) throw_away(*std::exchange(mail_, mail_->next));
-  if (spare_ != nullptr) free_pooled(&context_.heap, *spare_);
-  context_.wait = outer_;
 }
 
-bool Search::is_reached() const noexcept {
-  if (goal_.kind() == Job::Kind::reusable_group) return Group::of(goal_).is_idle();
-  return goal_.state().load().has_ended();
-}
-
-bool Search::is_goal_blocked() const noexcept {
-  return goal_.kind() != Job::Kind::reusable_group &&
-         goal_.state().load().phase() == Phase::blocked;
-}
-
-bool Search::is_over() const noexcept {
-  return is_reached() || (deadline_ != os::never && os::Clock::now() >= deadline_);
-}
-
-bool Search::has_news() const noexcept {
-  return !has_begun_ || mail_ != nullptr || !context_.inbox.empty() ||
-         context_.trail.size() > first_lead_;
-}
-
-bool Search::run_some() {
-  if (!has_begun_) {
-    if (run_at_hand(goal_)) return true;
-    reserve_leads(1);
-    goal_.retain();
-    context_.trail.push_back({&goal_, false, false});
-    has_begun_ = true;
-  }
-  read_mail();
-  while (context_.trail.size() > first_lead_ && !is_reached()) {
-    if (context_.trail.back().node == nullptr) {
-      context_.trail.pop_back();
-    } else if (follow(context_.trail.size() - 1)) {
-      return true;
+void Search::read_notices() {
+  subscriptions_.collect();
+  for (;;) {
+    auto [node, subgoal] = subscriptions_.next_notice();
+    if (node == nullptr) return;
+    const State state = node->state().load();
+    if (!state.has_ended()) {
+      unexplored_.push_back({std::move(node), subgoal});
+    } else if (state.pending() != 0 && node->kind() != Job::Kind::first_of) {
+      note_cancellation();
     }
   }
-  return false;
 }
 
-// A lead that gave work stays, as its node may have more. Otherwise it is spent once the node has
-// been looked at with the watch on it: any later change sends the watch back.
-bool Search::follow(std::size_t index) {
-  const Lead lead = context_.trail[index];
-  Node& node = *lead.node;
-  if (!run_at_hand(node)) {
-    if (!lead.has_waiters && !node.state().load().has_ended()) {
-      watch(node, lead.is_optional);
-      context_.trail[index].has_waiters = true;
-      return false;
+// Nothing records which nodes were found through a task that has been cancelled since.
+void Search::note_cancellation() {
+  if (++cancellations_ * tuning::search_steps_per_restart >= steps_) restart();
+}
+
+void Search::explore_next() {
+  ++steps_;
+  Entry entry = std::move(unexplored_.back());
+  unexplored_.pop_back();
+  if (!subgoals_.holds(entry.subgoal)) return;
+  const Subgoal& subgoal = subgoals_[entry.subgoal];
+  if (!is_thorough_ &&
+      (subgoal.key.need != Need::certain || subgoal.depth > tuning::deepest_wait_followed)) {
+    return postpone(std::move(entry));
+  }
+
+  State state = entry.node->state().load();
+  if (!entry.is_subscribed && !state.has_ended() && state.phase() != Phase::ready) {
+    subscribe(entry);
+    entry.is_subscribed = true;
+    state = entry.node->state().load();  // any later change brings a notice
+  }
+  if (!state.has_ended()) explore(std::move(entry), state);
+}
+
+void Search::explore(Entry entry, State state) {
+  Node& node = *entry.node;
+  const Subgoal::Key& reason = subgoals_[entry.subgoal].key;
+  if (reason.kind == Subgoal::Kind::queue && reason.node == &node)
+    return explore_queue(std::move(entry));
+  if (node.kind() == Job::Kind::activation) return explore_activation(std::move(entry));
+  if (node.kind() == Job::Kind::event) return explore_event(node, entry.subgoal);
+  if (Group* const group = Group::in(node, state)) return explore_group(std::move(entry), *group);
+  explore_task(std::move(entry), state);
+}
+
+void Search::explore_task(Entry entry, State state) {
+  Node& node = *entry.node;
+  if (state.phase() == Phase::ready) return add_candidate(std::move(entry));
+  if (state.phase() == Phase::running) {
+    if (const NodeRef activation = activation_of(node)) {
+      add(*activation, entry.subgoal);
+      subscribe_to_added(unexplored_.size() - 1);
     }
-    if (!look_into(node, lead.is_optional)) {
-      context_.trail[index].node = nullptr;
-      node.release(&context_.heap);
-      return false;
-    }
+    return;
   }
-  context_.trail[index].has_waiters = false;
-  return true;
-}
-
-bool Search::run_at_hand(Node& node) {
-  const State state = node.state().load();
-  if (state.phase() == Phase::ready) return run_if_ready(node);
-  if (!holds_group(node, state)) return false;
-  const Hurry hurry{context_};
-  int ran = 0;
-  for (; ran < raw_jobs_per_turn && (ran == 0 || !is_over()); ++ran) {
-    Job* const raw_job = take_own_raw_job(context_, Group::of(node));
-    if (raw_job == nullptr) break;
-    run_job(context_, *raw_job, handoff());
+  if (state.phase() == Phase::in_queue) {
+    QueueRef queue = queue_of(node);
+    // If it has just started, it may have been published before the subscription was made.
+    if (queue.queue == nullptr) return unexplored_.push_back(std::move(entry));
+    return enter_queue(std::move(entry), std::move(queue));
   }
-  if (ran < raw_jobs_per_turn) Group::flush_decrements(context_);
-  return ran != 0;
-}
 
-bool Search::run_if_ready(Node& node) {
-  const Hurry hurry{context_};
-  JobDeque& own = context_.run_queues.tasks(node.priority());
-  if (own.pop_if_newest(&node)) return run_job(context_, node);
-  if (!node.state().claim(Phase::ready)) return false;
-  Group::flush_decrements(context_);
-  run_claimed(context_, node);
-  note_stale_entry(context_);
-  return true;
-}
-
-// Adds leads to what `node` waits for. True if it ran something.
-bool Search::look_into(Node& node, bool optional) {
-  const State state = node.state().load();
-  if (state.has_ended()) return false;
-  if (state.phase() == Phase::ready) return run_if_ready(node) || look_into(node, optional);
-  const bool may_refuse = !optional && deadline_ == os::never && context_.activation != nullptr;
-  if (may_refuse) refuse_if_on_own_stack(node, state);
-  if ((may_refuse || state.phase() == Phase::in_queue) && look_into_queue(node, may_refuse))
-    return true;
-  if (state.awaits_edges() && node.kind() != Job::Kind::reusable_group)
-    add_prerequisites(node, optional || node.kind() == Job::Kind::first_of);
-  if (!holds_group(node, state)) return false;
-
-  Group& group = Group::of(node);
-  add_members(group, optional);
-  Job* const raw_job = gather_raw_jobs(context_, group, [this] { return is_reached(); });
-  if (raw_job == nullptr) return false;
-  const Hurry hurry{context_};
-  return run_job(context_, *raw_job, handoff());
-}
-
-// From the last to the first, so that the first is followed first.
-void Search::add_prerequisites(Node& node, bool optional) {
-  for (std::size_t seen = 0, count = 1; seen < count; seen += edges_per_lock) {
-    reserve_leads(edges_per_lock);
-    const std::size_t first = context_.trail.size();
-    const State state = node.state().lock();
-    std::span<Edge> edges;
-    if (state.phase() == Phase::blocked) edges = node.edges();
-    if (state.phase() == Phase::finishing) edges = {&node.children_edge().edge, 1};
-    count = edges.size();
-    for (std::size_t at = seen; at < std::min(count, seen + edges_per_lock); ++at) {
-      if (Node* const prerequisite = edges[count - 1 - at].prerequisite.load(relaxed)) {
-        prerequisite->retain();
-        context_.trail.push_back({prerequisite, optional, false});
-      }
-    }
-    node.state().unlock(state, state.has_waiters());
-    keep_unseen_leads(first);
+  if (context_.activation != nullptr && node.is_queued_when_ready()) {
+    const QueueRef queue = queue_of(node);
+    met_self_ |= queue.queue != nullptr && queue.queue->is_held_up_by(context_);
   }
-}
-
-void Search::keep_unseen_leads(std::size_t first) {
-  for (Lead& lead : std::span{context_.trail}.subspan(first)) {
-    lead.has_waiters = watch(*lead.node, lead.is_optional);
-    if (!lead.has_waiters) std::exchange(lead.node, nullptr)->release(&context_.heap);
+  SubgoalId subgoal = entry.subgoal;
+  if (node.kind() == Job::Kind::first_of && subgoals_[subgoal].key.need == Need::certain) {
+    if (!is_thorough_) return postpone(std::move(entry));
+    subgoal = subgoals_.enter(subgoal, Subgoal::Kind::first_of, Need::alternative, node).id;
   }
+  const std::size_t first = unexplored_.size();
+  for_each_prerequisite(node, [&](Node& prerequisite) { add(prerequisite, subgoal); });
+  subscribe_to_added(first);
 }
 
-// An earlier look has seen every member older than the first that it watched.
-void Search::add_members(Group& group, bool optional) {
+void Search::explore_event(Node& event, SubgoalId subgoal) {
+  if (event.label().name() == delay_name.data()) return;
+  if (ActivationNode* const thread = Payload<Events::Entry>::of(event).ended_by())
+    return add(*thread, subgoal);
+  add_obstacle(event, subgoal);
+}
+
+void Search::explore_group(Entry entry, Group& group) {
+  // An earlier look has seen every member that is older than the first with a subscription.
   group.visit_members([&](Group::Member& member) {
-    reserve_leads(1);
-    if (!watch(member.node(), optional)) return false;
-    member.node().retain();
-    context_.trail.push_back({&member.node(), optional, true});
+    Entry added{retain(member.node()), entry.subgoal, true};
+    if (!subscribe(added)) return false;
+    unexplored_.push_back(std::move(added));
     return true;
   });
+  const std::size_t first = unexplored_.size();
+  group.running().for_each([&](ActivationNode& job) { add(job, entry.subgoal); });
+  subscribe_to_added(first);
+  if (group.index().is_incomplete()) add_obstacle(*entry.node, entry.subgoal);
+  add_candidate(std::move(entry));
 }
 
-void Search::reserve_leads(std::size_t count) {
-  constexpr std::size_t least = 1024;  // enough that most programs never grow it again
-  std::pmr::vector<Lead>& trail = context_.trail;
-  if (trail.size() + count > trail.capacity()) trail.reserve(std::max(least, 2 * trail.capacity()));
-}
-
-// False if this wait's watch was there already.
-bool Search::watch(Node& node, bool optional) {
-  if (spare_ == nullptr) spare_ = &make_pooled<Waiter>(context_.heap);
-  const State state = node.state().lock();
-  const OnExit unlock{[&] { node.state().unlock(state, true); }};
-  Waiter* own = nullptr;
-  for (Waiter* at = node.waiters(); at != nullptr; at = at->next) {
-    if (at->context != &context_) continue;
-    if (at->wait == number_) return false;
-    if (wait_numbered(at->wait) == nullptr) own = at;  // so that polling does not pile them up
+void Search::explore_activation(Entry entry) {
+  auto& activation = static_cast<ActivationNode&>(*entry.node);
+  const bool is_goal = &activation == &goal_ && entry.subgoal == SubgoalId{};
+  if (&activation.context() == &context_ && !is_goal) {
+    met_self_ = true;
+    return;
   }
-  if (own == nullptr) {
-    own = std::exchange(spare_, nullptr);
-    own->next = std::exchange(node.waiters(), own);
-  }
-  *own = {own->next, &context_, number_, &node, &node == &goal_, optional};
-  return true;
+  const std::size_t first = unexplored_.size();
+  activation.children().for_each([&](ActivationNode& child) {
+    if (!is_goal || child.began_with(*fork_)) add(child, entry.subgoal);
+  });
+  subscribe_to_added(first);
+  if (is_goal) return;
+  if (activation.is_blocking()) add_obstacle(activation, entry.subgoal);
+  enter_wait(activation, entry.subgoal);
+  add_candidate(std::move(entry));
 }
 
-void Search::read_mail() {
-  sort_inbox();
-  while (mail_ != nullptr) {
-    reserve_leads(1);
-    Waiter& watch = *std::exchange(mail_, mail_->next);
-    context_.trail.push_back({watch.node, watch.is_optional, false});
-    free_pooled(&context_.heap, watch);
-  }
+void Search::enter_wait(ActivationNode& activation, SubgoalId parent) {
+  NodeRef goal;
+  const auto wait = activation.read_wait([&](const ActivationNode::CurrentWait& current) {
+    if (current.goal != nullptr) goal = retain(*current.goal);
+    return current;
+  });
+  if (goal == nullptr) return;
+  const bool is_certain = subgoals_[parent].key.need == Need::certain && !wait.is_timed;
+  const auto [id, is_new] = subgoals_.enter(
+      parent, Subgoal::Kind::wait, is_certain ? Need::certain : Need::possible, activation);
+  if (!is_new) return;
+  subgoals_[id].wait_number = wait.number;
+  unexplored_.push_back({std::move(goal), id});
 }
 
-// All of a thread's waits share one inbox.
-void Search::sort_inbox() noexcept {
-  if (context_.inbox.empty()) return;
-  for (Waiter* rest = reversed(context_.inbox.take()); rest != nullptr;) {
-    Waiter& watch = *std::exchange(rest, rest->next);
-    if (Search* const wait = wait_numbered(watch.wait)) {
-      watch.next = std::exchange(wait->mail_, &watch);
-    } else {
-      throw_away(watch);
+// All the needed tasks of one queue share a subgoal, so a long queue costs one subscription.
+void Search::enter_queue(Entry entry, QueueRef queue) {
+  const Need need = subgoals_[entry.subgoal].key.need;
+  const auto [id, is_new] = subgoals_.enter(entry.subgoal, Subgoal::Kind::queue, need, *queue.node);
+  subgoals_[id].queue = queue.queue;
+  subgoals_[id].queued.push_back(std::move(entry.node));
+  if (is_new && queue.queue->is_named()) named_queues_.push_back(id);
+  if (is_new) unexplored_.push_back({std::move(queue.node), id});
+}
+
+void Search::explore_queue(Entry entry) {
+  OrderedQueue& queue = *subgoals_[entry.subgoal].queue;
+  const auto any_holder = [&] {
+    return subgoals_.enter(entry.subgoal, Subgoal::Kind::queue_holder, Need::possible, queue.node())
+        .id;
+  };
+  const std::size_t first = unexplored_.size();
+  const SubgoalId running = queue.width() == 1 ? entry.subgoal : any_holder();
+  queue.running().for_each([&](ActivationNode& task) { add(task, running); });
+  if (queue.is_named()) {
+    // The thread may be held up outside this queue. If its own wait needs the queue, it serves it.
+    Context* const consumer = consumer_of(queue);
+    if (consumer == nullptr) add_obstacle(*entry.node, entry.subgoal);
+    if (consumer != nullptr && consumer != &context_) {
+      if (ActivationNode* const thread = consumer->waiting.top_level.load(acquire))
+        add(*thread, any_holder());
     }
   }
+  subscribe_to_added(first);
+  if (!queue.is_named()) add_candidate(std::move(entry));
 }
 
-void Search::throw_away(Waiter& watch) noexcept {
-  watch.node->release(&context_.heap);
-  free_pooled(&context_.heap, watch);
-}
-
-Search* Search::wait_numbered(std::uint64_t number) const noexcept {
-  Search* wait = context_.wait;
-  while (wait != nullptr && wait->number_ > number) wait = wait->outer_;
-  return wait != nullptr && wait->number_ == number ? wait : nullptr;
-}
-
-bool Search::look_into_queue(Node& node, bool may_refuse) {
-  const State state = node.state().lock();
-  OrderedQueue* const queue = state.has_started() ? nullptr : node.queue();
-  if (queue != nullptr) queue->retain();
-  node.state().unlock(state, state.has_waiters());
-  if (queue == nullptr) return false;
-
-  const OnExit let_go{[&] { queue->release(context_.heap); }};
-  if (may_refuse && queue->is_held_up_by(context_)) {
-    raise("deadlock: a wait inside a task of " + queue->describe() + " needs " +
-          quoted_task(node.label()) + ", which is behind it in the same queue");
+// Keeps only the entries that had not been seen. An event never changes but to end, so it needs no
+// subscription, and a lasting one does not gather any.
+void Search::subscribe_to_added(std::size_t first) {
+  std::size_t kept = first;
+  for (std::size_t at = first; at != unexplored_.size(); ++at) {
+    Entry& entry = unexplored_[at];
+    if (entry.node->kind() != Job::Kind::event && !subscribe(entry)) continue;
+    entry.is_subscribed = true;
+    std::swap(unexplored_[kept++], entry);
   }
-  const Hurry hurry{context_};
-  return state.phase() == Phase::in_queue && queue->run_ahead_of(context_, node);
+  unexplored_.resize(kept);
 }
 
-void Search::refuse_if_on_own_stack(Node& node, State state) const {
-  const Group* const group = holds_group(node, state) ? &Group::of(node) : nullptr;
-  if (state.phase() != Phase::running && group == nullptr) return;
-  for (const Activation* at = context_.activation; at != nullptr; at = at->below()) {
-    const Activation* const task = at->task();
-    if (task == nullptr || (task->node() != &node && (group == nullptr || task->group() != group)))
-      continue;
-    raise(node.kind() == Job::Kind::reusable_group
-              ? "deadlock: a wait for a group was made from one of its members, on its own stack"
-              : "deadlock: a wait needs " + quoted_task(node.label()) +
-                    " to end, but that is the waiting task itself, or lower on its own stack");
+bool Search::subscribe(const Entry& entry) {
+  return subscriptions_.subscribe(*entry.node, entry.subgoal, entry.node.get() == &goal_);
+}
+
+void Search::add_candidate(Entry entry) {
+  if (!candidates_.empty() && candidates_.back().node == entry.node &&
+      candidates_.back().subgoal == entry.subgoal) {
+    candidates_.pop_back();
+  }
+  candidates_.push_back(std::move(entry));
+}
+
+// Work that is not subscribed to could come back unnoticed, so it is explored once more.
+void Search::drop_candidate() {
+  Entry entry = std::move(candidates_.back());
+  candidates_.pop_back();
+  if (entry.is_subscribed || entry.node->state().load().has_ended()) return;
+  subscribe(entry);
+  entry.is_subscribed = true;
+  unexplored_.push_back(std::move(entry));
+}
+
+void Search::postpone(Entry entry) {
+  if (postponed_.size() == postponed_.capacity()) {
+    std::erase_if(postponed_, [this](const Entry& earlier) {
+      return earlier.node->status() != Status::pending || !subgoals_.holds(earlier.subgoal);
+    });
+    postponed_.reserve(2 * postponed_.size());
+  }
+  postponed_.push_back(std::move(entry));
+}
+
+void Search::add_obstacle(Node& node, SubgoalId subgoal) {
+  if (is_held_up_outside() && obstacles_.back().node.get() == &node &&
+      obstacles_.back().subgoal == subgoal) {
+    return;
+  }
+  obstacles_.push_back({retain(node), subgoal});
+}
+
+bool Search::is_held_up_outside() noexcept {
+  while (!obstacles_.empty() && !is_obstacle(obstacles_.back())) obstacles_.pop_back();
+  return !obstacles_.empty();
+}
+
+bool Search::is_obstacle(const Entry& entry) noexcept {
+  if (!subgoals_.holds(entry.subgoal)) return false;
+  Node& node = *entry.node;
+  switch (node.kind()) {
+    case Job::Kind::event:
+      return node.state().load().phase() == Phase::blocked;
+    case Job::Kind::activation:
+      return static_cast<ActivationNode&>(node).is_blocking();
+    case Job::Kind::queue:
+      return consumer_of(*subgoals_[entry.subgoal].queue) == nullptr;
+    default:
+      return Group::of(node).index().is_incomplete();
   }
 }
 

@@ -1,73 +1,105 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
-#include "os/os.hpp"
-#include "task/node.hpp"
+#include "memory/heap_allocator.hpp"
+#include "task/activation_node.hpp"
 #include "thread/context.hpp"
+#include "wait/needs.hpp"
+#include "wait/subgoals.hpp"
+#include "wait/subscriptions.hpp"
 
 namespace takt::detail {
 
-/// The work that one wait may run: its goal, and whatever that depends on. See README.md.
+class Group;
+
+/// Finds what one wait's goal needs. It runs nothing. See README.md.
 ///
-/// It walks back from the goal, and leaves a watch on each node that it passes. The watch marks the
-/// node as seen, and comes back when there is work in it, so no part of the graph is walked twice.
+/// It walks back from the goal, and subscribes to each node that it passes. The subscription marks
+/// the node as seen, and brings it back when it changes, so no part of the graph is walked twice.
 class Search {
  public:
-  Search(Context& context, Node& goal, os::Deadline deadline) noexcept;
-  ~Search();
-  Search(const Search&) = delete;
-  Search& operator=(const Search&) = delete;
+  /// A needed node, and the reason why it is needed.
+  struct Entry {
+    NodeRef node;
+    SubgoalId subgoal{};
+    bool is_subscribed = false;
+  };
 
-  [[nodiscard]] bool is_reached() const noexcept;
-  /// Whether the goal is a task that waits for prerequisites.
-  [[nodiscard]] bool is_goal_blocked() const noexcept;
-  /// Reached, or out of time.
-  [[nodiscard]] bool is_over() const noexcept;
+  /// With `fork`, the goal is the caller's own activation, of which only the helpers of that loop
+  /// or join are needed.
+  Search(Context& context, Node& goal, const ForkJob* fork);
 
-  /// Runs a little related work. False if there is none now; the thread is unparked when there is.
-  /// @throws Error if some of it can never run, because the caller is in its way.
-  bool run_some();
+  /// Forgets all that it has found, and begins again from the goal.
+  void restart();
+  /// For a wait that runs nothing: has the thread woken when the goal ends.
+  void subscribe_to_goal_alone();
 
-  /// Whether `run_some` has something to look at.
-  [[nodiscard]] bool has_news() const noexcept;
+  /// A thorough search also follows what the goal may not need, and what lies behind many other
+  /// threads' waits. Otherwise it postpones those.
+  void set_thorough(bool thorough);
+  /// Takes in the nodes that have changed.
+  void read_notices();
+  [[nodiscard]] bool has_notice() const noexcept { return subscriptions_.has_notice(); }
 
-  /// Has the thread unparked when the goal is reached.
-  void watch_goal() { watch(goal_, false); }
+  [[nodiscard]] bool has_unexplored() const noexcept { return !unexplored_.empty(); }
+  void explore_next();
+
+  /// A node in which there may be pool work: a ready task, a group, an activation with forks, or a
+  /// pipe. Null if there is none. It stays until `drop_candidate`, as it may have more.
+  [[nodiscard]] const Entry* candidate() const noexcept {
+    return candidates_.empty() ? nullptr : &candidates_.back();
+  }
+  void drop_candidate();
+
+  /// The subgoals of the named threads' queues that hold needed tasks. Some may have lapsed.
+  [[nodiscard]] HeapVector<SubgoalId>& named_queues() noexcept { return named_queues_; }
+  [[nodiscard]] Subgoals& subgoals() noexcept { return subgoals_; }
+
+  /// Whether the goal is held up by something that takt cannot see behind, such as an event.
+  [[nodiscard]] bool is_held_up_outside() noexcept;
+
+  /// Whether it has come upon the caller's own stack since this was last asked.
+  [[nodiscard]] bool take_sign_of_cycle() noexcept { return std::exchange(met_self_, false); }
+  [[nodiscard]] bool has_postponed() const noexcept { return !postponed_.empty(); }
 
  private:
-  [[nodiscard]] Handoff handoff() const noexcept {
-    return deadline_ == os::never ? Handoff::allowed : Handoff::forbidden;
-  }
+  void explore(Entry entry, State state);
+  void explore_task(Entry entry, State state);
+  void explore_event(Node& event, SubgoalId subgoal);
+  void explore_group(Entry entry, Group& group);
+  void explore_activation(Entry entry);
+  void explore_queue(Entry entry);
+  void enter_queue(Entry entry, QueueRef queue);
+  void enter_wait(ActivationNode& activation, SubgoalId parent);
+  void note_cancellation();
 
-  bool follow(std::size_t index);
-  bool run_at_hand(Node& node);
-  bool run_if_ready(Node& node);
-  bool look_into(Node& node, bool optional);
-  bool look_into_queue(Node& node, bool may_refuse);
-  void refuse_if_on_own_stack(Node& node, State state) const;
-
-  void add_prerequisites(Node& node, bool optional);
-  void add_members(Group& group, bool optional);
-  void keep_unseen_leads(std::size_t first);
-  void reserve_leads(std::size_t count);
-
-  bool watch(Node& node, bool optional);
-  void read_mail();
-  void sort_inbox() noexcept;
-  void throw_away(Waiter& watch) noexcept;
-  [[nodiscard]] Search* wait_numbered(std::uint64_t number) const noexcept;
+  /// Keeps `node` until `subscribe_to_added`, which must not be called under a lock.
+  void add(Node& node, SubgoalId subgoal) { unexplored_.push_back({retain(node), subgoal}); }
+  void subscribe_to_added(std::size_t first);
+  bool subscribe(const Entry& entry);
+  void add_candidate(Entry entry);
+  void add_obstacle(Node& node, SubgoalId subgoal);
+  void postpone(Entry entry);
+  [[nodiscard]] bool is_obstacle(const Entry& entry) noexcept;
 
   Context& context_;
   Node& goal_;
-  os::Deadline deadline_;
-  Search* outer_;
-  std::uint64_t number_;
-  std::size_t first_lead_;   // in the context's trail
-  Waiter* mail_ = nullptr;   // watches that have come back
-  Waiter* spare_ = nullptr;  // allocated before a node is locked
-  bool has_begun_ = false;
+  const ForkJob* fork_;
+  Subgoals subgoals_;
+  Subscriptions subscriptions_;
+
+  // Each is used as a stack.
+  HeapVector<Entry> unexplored_;
+  HeapVector<Entry> candidates_;
+  HeapVector<Entry> postponed_;
+  HeapVector<Entry> obstacles_;  // what may hold the goal up outside takt's view
+  HeapVector<SubgoalId> named_queues_;
+
+  bool is_thorough_ = false;
+  bool met_self_ = false;
+  std::size_t steps_ = 0;          // since it last began
+  std::size_t cancellations_ = 0;  // likewise
 };
 
 }  // namespace takt::detail

@@ -1,51 +1,26 @@
 #pragma once
 
-#include <cstdint>
+// Every kind of wait. README.md has the rule that they share, and how it is kept.
 
-#include "os/os.hpp"
+#include "takt/detail/function_ref.hpp"
+#include "task/activation_node.hpp"
 #include "task/node.hpp"
 #include "thread/context.hpp"
-#include "wait/blocked_wait.hpp"
-#include "wait/search.hpp"
+#include "wait/wait_loop.hpp"
 
 namespace takt::detail {
 
-/// One call that waits for a node, or for a group to be idle. It decides what the thread does
-/// meanwhile: related work, its own queues, the pool's work if there are no workers, or sleep.
-class Wait {
- public:
-  enum class End : std::uint8_t {
-    reached,
-    timed_out,
-    gave_up,  ///< Shutdown found it in a deadlock.
-  };
+class Group;
 
-  /// Needs a `EntryScope`. With a deadline it runs nothing, unless there are no workers.
-  Wait(Context& context, Node& goal, os::Deadline deadline = os::never) noexcept
-      : context_(context),
-        related_(context, goal, deadline),
-        blocked_(context, goal),
-        deadline_(deadline) {
-    if (is_timed()) blocked_.excuse();
-  }
+/// What `Task::wait` does.
+/// @throws Error if the task cannot end before the caller returns, or the stack is too deep.
+Status wait_for_task(Node& node, const WaitOptions& options = {});
 
-  /// @throws Error if the goal depends on the caller's returning.
-  End run();
+/// Until the group is idle. Needs an `EntryScope`, and throws likewise.
+WaitEnd wait_for_group(Context& context, Group& group, const WaitOptions& options);
 
- private:
-  [[nodiscard]] bool is_timed() const noexcept { return deadline_ != os::never; }
-  [[nodiscard]] bool has_workers() const noexcept;
-  [[nodiscard]] bool has_stack_to_spare() const noexcept;
-  void let_follower_catch_up() const noexcept;
-  bool do_some_work();
-  [[nodiscard]] bool sleep();
-
-  Context& context_;
-  Context* home_ = nullptr;  // where the thread is a worker or a named thread, if anywhere
-  Search related_;
-  BlockedWait blocked_;
-  os::Deadline deadline_;
-  unsigned rounds_ = 0;
-};
+/// How the caller of a loop or a join waits for the threads that have taken its `fork`. The thread
+/// that makes `done` true then calls `wake_waiter`.
+void wait_for_helpers(Context& context, ForkJob& fork, FunctionRef<bool()> done) noexcept;
 
 }  // namespace takt::detail

@@ -45,7 +45,7 @@ TEST_P(TwoSchedulers, ANamedThreadServesItsQueuesWhileItWaitsForTheOthersTask) {
   Counter begun;
   const Task<> task = other->launch([&] {
     begun.add();
-    watch(game.fence());
+    game.fence().wait();
   });
   begun.await(1);
   EXPECT_EQ(task.wait(), Status::done);

@@ -210,11 +210,13 @@ TEST_P(LoneWaiter, JoinsALaunchedLoopThatAnotherThreadBegan) {
   });
 }
 
-TEST_P(LoneWaiter, RunsAnyOfTheTasksThatItWaitsForAnyOf) {
+TEST_P(LoneWaiter, RunsNoBranchOfAWhenAny) {
   as_every_kind_of_thread([](Scheduler& scheduler, Bystanders&) {
-    const Event never{scheduler};
-    const Task<> runnable = scheduler.launch(after(scheduler.launch(nothing)), nothing);
-    EXPECT_EQ(when_any(scheduler, never, runnable).get(), 1U);
+    const Task<> prerequisite = scheduler.launch(nothing);
+    const Task<> branch = scheduler.launch(nothing);
+    const Task<> blocked = scheduler.launch(after(prerequisite), nothing);
+    EXPECT_EQ(when_any(scheduler, branch, blocked, delay(scheduler, 1ms)).get(), 2U);
+    EXPECT_EQ(prerequisite.status(), Status::pending);
   });
 }
 

@@ -66,9 +66,9 @@ class Subject {
 
   void extract_odd() {
     std::array<Item*, 2> found{};
-    for (Deque::Search search; !search.finished;) {
-      for (Item* item : std::span{found}.first(deque_.extract(search, is_odd, found)))
-        consume(item);
+    const Deque::Index first = deque_.begin();
+    for (Deque::Index at = 0, size = static_cast<Deque::Index>(deque_.size()); at < size; at += 2) {
+      for (Item* item : std::span{found}.first(deque_.extract(first + at, is_odd, found))) consume(item);
     }
   }
 

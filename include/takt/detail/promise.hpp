@@ -34,6 +34,10 @@ TAKT_API Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> fr
 TAKT_API Node* task_of(Coroutine& coroutine) noexcept;
 /// Before its body runs. Reports know it by `site`.
 TAKT_API void note_start(Coroutine& coroutine, Site site) noexcept;
+/// Whether the stack has room for it. If not, `start_later` queues it, and gives false if it
+/// cannot.
+[[nodiscard]] TAKT_API bool has_room_to_start(const Coroutine& coroutine) noexcept;
+[[nodiscard]] TAKT_API bool start_later(Coroutine& coroutine) noexcept;
 TAKT_API std::byte* result_storage(Coroutine& coroutine) noexcept;
 TAKT_API void note_result(Coroutine& coroutine) noexcept;
 /// From inside a handler.
@@ -68,6 +72,14 @@ Runtime& runtime_among(First& first, Rest&... rest) noexcept {
 
 class PromiseBase {
  public:
+  struct InitialAwaiter : std::suspend_always {
+    Coroutine* coroutine;
+    [[nodiscard]] bool await_ready() const noexcept { return has_room_to_start(*coroutine); }
+    [[nodiscard]] bool await_suspend(std::coroutine_handle<> /*frame*/) const noexcept {
+      return start_later(*coroutine);
+    }
+  };
+
   struct FinalAwaiter : std::suspend_always {
     Coroutine* coroutine;
     void await_suspend(std::coroutine_handle<> /*frame*/) const noexcept {
@@ -76,9 +88,9 @@ class PromiseBase {
   };
 
   [[nodiscard]] Coroutine& coroutine() const noexcept { return *coroutine_; }
-  [[nodiscard]] std::suspend_never initial_suspend(Site site = Site::current()) const noexcept {
+  [[nodiscard]] InitialAwaiter initial_suspend(Site site = Site::current()) const noexcept {
     note_start(*coroutine_, site);
-    return {};
+    return {{}, coroutine_};
   }
   [[nodiscard]] FinalAwaiter final_suspend() const noexcept { return {{}, coroutine_}; }
   void unhandled_exception() const noexcept { note_exception(*coroutine_); }

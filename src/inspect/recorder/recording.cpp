@@ -14,8 +14,8 @@ namespace takt::detail {
 Recording::Recording(Runtime& runtime, Ticks since)
     : begin(since), end(ticks()), time(runtime.trace_control().tick_rate()) {
   runtime.contexts().for_each([this](Context& context) {
-    std::unique_lock lock{context.inspection_lock};
-    const std::shared_ptr<const TraceRing<Record>> tape = context.ring;
+    std::unique_lock lock{context.trace.ring_lock};
+    const std::shared_ptr<const TraceRing<Record>> tape = context.trace.ring;
     lock.unlock();
     if (tape == nullptr) return;
     TraceRing<Record>::Copy copy = tape->copy();

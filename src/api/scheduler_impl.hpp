@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+
+#include "api/shutdown.hpp"
+#include "core/runtime.hpp"
+#include "dependency/events.hpp"
+#include "exec/timers.hpp"
+#include "named/named_threads.hpp"
+#include "pool/worker_pool.hpp"
+#include "task/route.hpp"
+#include "wait/blocked_wait.hpp"
+
+namespace takt::detail {
+
+/// Owns everything behind a `Scheduler`. As a route, it is the pool.
+class SchedulerImpl final : private Hooks, public Runtime, public Route {
+ public:
+  /// Starts no thread.
+  SchedulerImpl(Scheduler& scheduler, Config config);
+  /// Needs shutdown to have ended.
+  ~SchedulerImpl();
+
+  static SchedulerImpl& of(Runtime& runtime) noexcept {
+    return static_cast<SchedulerImpl&>(runtime);
+  }
+
+  void shut_down(ShutdownOptions options) { driver_.run(options); }
+
+ private:
+  Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+               Body body) override;
+  void post(Context& context, Label label, Body body) override;
+
+  void context_added(Context& context) noexcept override;
+  void thread_ending(Context& context) noexcept override;
+  void call_wake_hooks() noexcept override;
+  bool resolve_quiescence(Context& context) noexcept override;
+  void cancel_own_jobs(Context& context) noexcept override;
+  [[nodiscard]] std::string explain_waits() override;
+
+  Shutdown driver_;
+  Watchdog watchdog_;
+  Events events_;
+  Timers timers_;
+  WorkerPool worker_pool_;
+  NamedThreads named_threads_;
+};
+
+}  // namespace takt::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+// The constants that trade one kind of speed for another. No promise of takt's depends on them.
+
+#include <chrono>
+#include <cstddef>
+
+namespace takt::detail::tuning {
+
+using namespace std::chrono_literals;  // NOLINT(*-using-namespace, *-names-in-headers)
+
+// Workers.
+
+/// A worker takes older work after this many jobs in a row of its own. Fewer is fairer to tasks
+/// behind one that keeps posting itself, and more keeps caches warm.
+inline constexpr unsigned longest_streak = 128;
+
+/// How many workers one push wakes. Each of them wakes more, so fewer costs the pushing thread
+/// less, and more spreads a wide loop sooner.
+inline constexpr int most_woken_at_once = 2;
+
+/// A standby thread ends once it has slept this long. Longer saves starting it again, and keeps
+/// its stack longer.
+inline constexpr auto standby_idle_time = 100ms;
+
+/// How often the usable CPUs are counted again. Sooner follows a changed mask or quota sooner, and
+/// costs a few system calls each time.
+inline constexpr auto cpu_count_lifetime = 100ms;
+
+// Spinning.
+
+/// Reading the clock costs about as much as one spin, and delays noticing work by as much.
+inline constexpr unsigned spins_per_clock_reading = 8;
+
+/// The thread that a spinning one waits for may need this very CPU. Yielding sooner lets it have
+/// the CPU sooner, and leaves the spinning thread blind to new work for more of the time.
+inline constexpr auto yield_interval = 10us;
+
+// Waits.
+
+/// How long the caller of a loop or a join spins for its helpers before it looks for what they
+/// need. Fewer joins in with their nested work sooner, and costs a brief loop more.
+inline constexpr unsigned spins_before_searching = 64;
+
+/// How long a waiter spins before it looks for queued work to lend its core to. Fewer leaves that
+/// work waiting less, and more often puts a waiter to sleep just before its goal is reached.
+inline constexpr unsigned spins_before_lending = 128;
+
+/// How many other threads' waits a search follows, one behind the other, unless it must find work
+/// that only its own thread can run. Beyond that it leaves the work to the threads in between. More
+/// makes a long chain of waiting tasks cost more for each.
+inline constexpr unsigned deepest_wait_followed = 8;
+
+/// A search forgets what a cancelled task needed by starting again, but only once in so many steps.
+/// More keeps that exact in larger waits, and makes each cancellation dearer.
+inline constexpr std::size_t search_steps_per_restart = 256;
+
+// Holding a lock for a batch. Larger batches lock less often, and hold up other threads for longer.
+
+/// Slots of a deque that are looked at under one freeze.
+inline constexpr unsigned jobs_per_freeze = 64;
+/// Edges that are read under one hold of a node's lock.
+inline constexpr std::size_t edges_per_lock = 32;
+
+/// Tasks that were claimed out of turn are swept from the deques in batches of this many. Fewer
+/// holds less memory, and freezes the deques more often.
+inline constexpr std::size_t stale_entries_per_sweep = 256;
+
+// Recursion. More uses more stack, and defers less work to a list or the pool.
+
+/// Events that are cancelled because the dependant of another held their last copy.
+inline constexpr int deepest_abandoned_event = 16;
+/// Coroutines that end because the one that they await has ended.
+inline constexpr int deepest_coroutine_ending = 8;
+
+}  // namespace takt::detail::tuning

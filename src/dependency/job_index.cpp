@@ -1,0 +1,79 @@
+#include "dependency/job_index.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+
+#include "base/errors.hpp"
+#include "memory/heap_allocator.hpp"
+
+namespace takt::detail {
+
+TAKT_SLOW_PATH void JobIndex::add(Context& context, Block block) noexcept {
+  const std::lock_guard lock{lock_};
+  if (end_ == storage_.size() && !make_room(context)) return incomplete_.store(true, seq_cst);
+  storage_[end_++] = block;
+  std::uint64_t stamp = stamp_.load(relaxed);  // only written under the lock
+  if (stamp == no_stamp) stamp_.store(stamp = ++context.scheduling.last_stamp, relaxed);
+  context.scheduling.last_indexed = {stamp, block.deque, block.first};
+}
+
+std::optional<JobIndex::Block> JobIndex::take() noexcept {
+  const std::lock_guard lock{lock_};
+  if (begin_ == end_) return std::nullopt;
+  const Block block = storage_[begin_++];
+  if (begin_ == end_) begin_ = end_ = 0;
+  forget_stamp();
+  return block;
+}
+
+// A thread that pushes and then reads the stamp either sees this, and adds its block again, or has
+// its job seen by the caller.
+void JobIndex::forget_stamp() noexcept {
+  stamp_.store(no_stamp, relaxed);
+  full_fence();
+}
+
+// Drops the repeated blocks and those that are no longer in their deques, and grows only if that
+// leaves the storage more than half full. So a group that nobody waits for stays small.
+bool JobIndex::make_room(Context& context) noexcept {
+  forget_stamp();
+  const std::span<Block> listed = storage_.subspan(begin_);
+  const auto is_gone = [](Block block) { return !block.deque->may_hold(block.first, Block::size); };
+  auto last = std::remove_if(listed.begin(), listed.end(), is_gone);
+  std::sort(listed.begin(), last);
+  last = std::unique(listed.begin(), last);
+  end_ = static_cast<std::size_t>(last - storage_.begin());
+
+  std::span<Block> storage = storage_;
+  if (2 * (end_ - begin_) > storage.size()) {
+    static_cast<void>(guarded([&] {
+      const std::size_t size = 2 * storage.size();
+      storage = {HeapAllocator<Block>{context.heap}.allocate(size), size};
+      has_grown_.store(true, seq_cst);
+    }));
+  }
+  move_to(context, storage);
+  return end_ != storage_.size();
+}
+
+void JobIndex::move_to(Context& context, std::span<Block> storage) noexcept {
+  for (std::size_t at = begin_; at != end_; ++at) storage[at - begin_] = storage_[at];
+  end_ -= std::exchange(begin_, 0);
+  const std::span<Block> old = std::exchange(storage_, storage);
+  if (old.data() != storage.data() && old.data() != own_storage_.data())
+    HeapAllocator<Block>{context.heap}.deallocate(old.data(), old.size());
+}
+
+void JobIndex::clear_if(Context& context, FunctionRef<bool()> is_idle) noexcept {
+  if (!has_grown_.load(seq_cst) && !is_incomplete()) return;
+  const std::lock_guard lock{lock_};
+  forget_stamp();
+  if (!is_idle()) return;
+  begin_ = end_ = 0;
+  move_to(context, own_storage_);
+  has_grown_.store(false, seq_cst);
+  incomplete_.store(false, seq_cst);
+}
+
+}  // namespace takt::detail

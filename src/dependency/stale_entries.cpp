@@ -1,0 +1,62 @@
+#include "dependency/stale_entries.hpp"
+
+#include <array>
+#include <span>
+
+#include "base/tuning.hpp"
+#include "queue/steal_ring.hpp"
+
+namespace takt::detail {
+namespace {
+
+using JobBatch = std::array<Job*, tuning::jobs_per_freeze>;
+
+bool is_stale(Job& job) noexcept {
+  return job.kind() != Job::Kind::raw_job && static_cast<Node&>(job).state().load().has_started();
+}
+
+void release_first(Context& context, const JobBatch& jobs, std::size_t count) noexcept {
+  for (Job* job : std::span{jobs}.first(count)) static_cast<Node*>(job)->release(&context.heap);
+}
+
+void sweep(Context& context, JobDeque& deque) noexcept {
+  JobBatch found{};
+  JobDeque::Index first = deque.begin();
+  for (std::size_t swept = 0, size = deque.size(); swept < size; swept += found.size()) {
+    release_first(context, found, deque.extract(first, is_stale, found));
+    first += tuning::jobs_per_freeze;
+  }
+}
+
+bool has_live_job(Context& context, JobDeque& deque) noexcept {
+  JobBatch found{};
+  while (const std::size_t count = deque.steal_while(is_stale, found))
+    release_first(context, found, count);
+  return !deque.empty();
+}
+
+}  // namespace
+
+void note_stale_entry(Context& context) noexcept {
+  std::size_t& stale = context.scheduling.stale_entries;
+  if (++stale % tuning::stale_entries_per_sweep != 0) return;
+  std::size_t queued = 0;
+  StealRing::for_each_deque(context.run_queues, [&](JobDeque& deque) { queued += deque.size(); });
+  // Only when that would halve the deques, which keeps the cost per entry constant.
+  if (stale < queued / 2) return;
+  stale = 0;
+  StealRing::for_each_deque(context.run_queues, [&](JobDeque& deque) { sweep(context, deque); });
+  for (const Priority priority : all_priorities)
+    context.run_queues.tasks(priority).drop_newest_gaps();
+}
+
+bool has_live_frame_work(Context& context) noexcept {
+  return StealRing::any_from(context.run_queues, [&context](RunQueues& queues) {
+    return std::ranges::any_of(
+        std::array{Priority::high, Priority::normal}, [&](Priority priority) {
+          return !queues.forks(priority).empty() || has_live_job(context, queues.tasks(priority));
+        });
+  });
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+// A waiter or `cancel` claims a ready task where it lies, which leaves a stale entry in some deque.
+
+#include "thread/context.hpp"
+
+namespace takt::detail {
+
+/// Counts one. With no worker to come across them they would pile up, so every so often this sweeps
+/// them out.
+void note_stale_entry(Context& context) noexcept;
+
+/// Whether high or normal work is queued, once the stale entries that come first are dropped.
+[[nodiscard]] bool has_live_frame_work(Context& context) noexcept;
+
+}  // namespace takt::detail

@@ -1,0 +1,74 @@
+#include "named/named_route.hpp"
+
+#include <algorithm>
+
+#include "core/runtime.hpp"
+#include "dependency/submit.hpp"
+#include "named/named_state.hpp"
+#include "named/refusal.hpp"
+
+namespace takt::detail {
+namespace {
+
+// Inlined, it has g++ store `body` as two words and load it as one, which stalls every post.
+TAKT_SLOW_PATH void post_as_node(NamedRoute& route, Context& context, Label label, Body body) {
+  route.launch(context, Job::Kind::post, label, {}, body);
+}
+
+}  // namespace
+
+Node* NamedRoute::launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
+                         Body body) {
+  label.priority = std::min(label.priority, Priority::normal);
+  const Admission admission = runtime().shutdown().admits(context, label.priority, &named());
+  return launch_node(context, admission, this, kind, label, after, body);
+}
+
+void NamedRoute::post(Context& context, Label label, Body body) {
+  if (!fits_inline(*body.type)) [[unlikely]] {
+    return post_as_node(*this, context, label, body);
+  }
+  if (runtime().shutdown().admits(context, Priority::normal, &named()) == Admission::refused ||
+      named().refuses_work()) [[unlikely]] {
+    return;
+  }
+  commands()
+      .list(label.priority)
+      .push_inline(
+          context.heap, *body.type,
+          [&](CommandList::Cell* contents) { Command{contents}.write(label.identity, body); },
+          label.has_site);
+  after_push(context);
+}
+
+void NamedRoute::enqueue(Context& context, Node& node) {
+  if (named().refuses_work()) return refuse(context, named(), node);
+  commands().list(node.priority()).push_pointer(context.heap, node);
+  notify_any_waiters(this->node());  // a waiter may have seen its phase before it was in the queue
+  after_push(context);
+}
+
+TAKT_FAST_PATH void NamedRoute::after_push(Context& context) noexcept {
+  if (named().consumer().has_any_flag()) [[unlikely]] {
+    if (named().refuses_work()) return purge(context, named());
+    if (named().consumer().clear(NamedState::Flag::wake)) named().wake_consumers();
+  }
+}
+
+// It is the thread that crashes, even if the command came to it as a fallback.
+void NamedRoute::escaped(Context& context, const std::exception_ptr& error) noexcept {
+  NamedState* const own = context.identity.named.load(seq_cst);
+  own != nullptr && own->started() == &context ? crash(context, *own, error)
+                                               : runtime().report(error);
+}
+
+bool NamedRoute::is_held_up_by(const Context& context) const noexcept {
+  return named().consumer().holder() == &context && commands().is_entered();
+}
+
+std::string NamedRoute::describe() const {
+  return std::string{this == &named().main() ? "the main" : "the local"} + " queue of " +
+         named().describe();
+}
+
+}  // namespace takt::detail

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+
+#include "task/activation_node.hpp"
+#include "task/node.hpp"
+#include "task/payload.hpp"
+
+namespace takt::detail {
+
+/// What the layers below dependency/group.hpp need of a `Group`.
+class alignas(cache_line) GroupBase {
+ public:
+  GroupBase(const GroupBase&) = delete;
+  GroupBase& operator=(const GroupBase&) = delete;
+
+  static GroupBase& of(Node& node) noexcept { return Payload<GroupBase>::of(node); }
+
+  [[nodiscard]] Node& node() const noexcept { return *node_; }
+  /// The published activations of its jobs.
+  [[nodiscard]] virtual ActivationList& running() noexcept = 0;
+
+  /// Counts `parts` as finished.
+  virtual void subtract(Context& context, std::size_t parts) noexcept = 0;
+  virtual void cancel_members(Context& context) noexcept = 0;
+
+ protected:
+  explicit GroupBase(Node& node) noexcept : node_(&node) {}
+  ~GroupBase() = default;
+
+ private:
+  Node* node_;
+};
+
+}  // namespace takt::detail
