@@ -12,8 +12,9 @@ find_package(Threads REQUIRED)
 
 add_library(takt_bench_workloads STATIC
   harness/contest.cpp harness/system_linux.cpp harness/timing.cpp harness/work.cpp
-  workloads/algorithms.cpp workloads/commands.cpp workloads/flood.cpp workloads/frames.cpp
-  workloads/latency.cpp workloads/loops.cpp workloads/recursion.cpp workloads/tasks.cpp)
+  workloads/algorithms.cpp workloads/commands.cpp workloads/engine.cpp workloads/flood.cpp
+  workloads/frames.cpp workloads/in_task.cpp workloads/latency.cpp workloads/loops.cpp
+  workloads/recursion.cpp workloads/surprises.cpp workloads/tasks.cpp)
 target_compile_features(takt_bench_workloads PUBLIC cxx_std_20)
 target_include_directories(takt_bench_workloads PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(takt_bench_workloads PUBLIC Threads::Threads PRIVATE CLI11::CLI11)
@@ -58,7 +59,8 @@ function(takt_add_contestant name)
   endif()
 endfunction()
 
-add_library(takt_bench_entries STATIC contestants/takt/frames.cpp contestants/takt/tasks.cpp)
+add_library(takt_bench_entries STATIC
+  contestants/takt/frames.cpp contestants/takt/games.cpp contestants/takt/tasks.cpp)
 target_link_libraries(takt_bench_entries PUBLIC takt::takt takt_bench_crowd)
 takt_strict_warnings(takt_bench_entries)
 if(TARGET takt::placement)

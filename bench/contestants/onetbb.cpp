@@ -182,6 +182,95 @@ Measures queued_commands(const Run& run) {
   return measures;
 }
 
+void hand_off(const Pass& task, const Pass& meanwhile) {
+  tbb::task_group group;
+  group.run([&task] { task(); });
+  meanwhile();
+  group.wait();
+}
+
+void run_as_group(const Loop& loop) {
+  tbb::task_group group;
+  for (std::size_t i = 0; i < loop.size; ++i) group.run([&loop, i] { loop.run(i, i + 1); });
+  group.wait();
+}
+
+void recurse(const Loop& loop, std::size_t begin, std::size_t end) {
+  if (end - begin == 1) {
+    loop.run(begin, end);
+    return;
+  }
+  const std::size_t middle = begin + ((end - begin) / 2);
+  tbb::task_group group;
+  group.run([&] { recurse(loop, middle, end); });
+  group.run_and_wait([&] { recurse(loop, begin, middle); });
+}
+
+void run_as_tree(const Loop& loop) { recurse(loop, 0, loop.size); }
+
+// A flow graph of the systems. It reaches Render, a thread outside the arena, by an `async_node`.
+class FrameGraph {
+ public:
+  explicit FrameGraph(std::span<const System> systems) {
+    for (const System& system : systems) {
+      Node& node = system.place == Place::render ? add_on_render(system) : add(system);
+      for (const std::size_t index : system.after) tbb::flow::make_edge(*ends_[index], node);
+    }
+  }
+  FrameGraph(const FrameGraph&) = delete;
+  FrameGraph& operator=(const FrameGraph&) = delete;
+  ~FrameGraph() {
+    commands_.emplace();
+    render_.join();
+  }
+
+  void run() {
+    nodes_.front().try_put({});
+    graph_.wait_for_all();
+  }
+
+ private:
+  using Message = tbb::flow::continue_msg;
+  using Node = tbb::flow::continue_node<Message>;
+  using AsyncNode = tbb::flow::async_node<Message, Message>;
+
+  Node& add(const System& system) {
+    Node& node = nodes_.emplace_back(graph_, [&system](Message) { system.run(); });
+    ends_.push_back(&node);
+    return node;
+  }
+
+  Node& add_on_render(const System& system) {
+    AsyncNode& submit = async_nodes_.emplace_back(
+        graph_, tbb::flow::unlimited, [this, &system](Message, AsyncNode::gateway_type& gateway) {
+          gateway.reserve_wait();
+          commands_.emplace([&system, &gateway] {
+            system.run();
+            gateway.try_put({});
+            gateway.release_wait();
+          });
+        });
+    ends_.push_back(&tbb::flow::output_port<0>(submit));
+    // An `async_node` fires for each message, so a `continue_node` counts the prerequisites.
+    Node& ready = nodes_.emplace_back(graph_, [](Message) {});
+    tbb::flow::make_edge(ready, submit);
+    return ready;
+  }
+
+  tbb::flow::graph graph_;
+  std::deque<Node> nodes_;
+  std::deque<AsyncNode> async_nodes_;
+  std::vector<tbb::flow::sender<Message>*> ends_;  // what signals each system's end
+  tbb::concurrent_bounded_queue<Closure> commands_;
+  std::thread render_{[this] {
+    while (const Closure command = take(commands_)) command();
+  }};
+};
+
+Pass build_frame_graph(std::span<const System> systems) {
+  return [graph = std::make_shared<FrameGraph>(systems)] { graph->run(); };
+}
+
 Measures wake_by_group(const Run& run, const FrameScope& in_frame) {
   tbb::task_group group;
   Measures measures =
@@ -234,7 +323,14 @@ void sort_numbers(Numbers numbers) { tbb::parallel_sort(numbers.begin(), numbers
 Entries entries() {
   const Looper automatic{prepare_loop<tbb::auto_partitioner>};
   const Looper phased{automatic.prepare, in_phase};
+  const Looper simple{prepare_loop<tbb::simple_partitioner>};
   Entries all{
+      {"engine", in_arena(engine, build_frame_graph, automatic)},
+      {"loop-in-task", in_arena(in_task, hand_off, automatic)},
+      {"group-in-task", in_arena(in_task, hand_off, looping_by(run_as_group))},
+      {"tree-in-task", in_arena(in_task, hand_off, looping_by(run_as_tree))},
+      {"clustered/auto", in_arena(clustered, automatic)},
+      {"clustered/simple", in_arena(clustered, simple)},
       {"fork-join", in_arena(fork_join, fibonacci)},
       {"queens/group", in_arena(queens, walk_by_group)},
       {"queens/invoke", in_arena(queens, walk_by_invoke)},

@@ -22,8 +22,26 @@ void running_sums(Numbers input, Numbers output) { write_sums(input, output, 0, 
 
 void sort_numbers(Numbers numbers) { std::ranges::sort(numbers); }
 
+Pass run_in_order(std::span<const System> systems) {
+  return [systems] {
+    for (const System& system : systems) system.run();
+  };
+}
+
+void run_at_once(const Pass& task, const Pass& meanwhile) {
+  task();
+  meanwhile();
+}
+
+Measures in_caller(const Run& run) { return in_task(run, run_at_once, {prepare_serially}); }
+
 Entries entries() {
   Entries all{
+      {"loop-in-task", in_caller},
+      {"group-in-task", in_caller},
+      {"tree-in-task", in_caller},
+      {"engine", [](const Run& run) { return engine(run, run_in_order, {prepare_serially}); }},
+      {"clustered", [](const Run& run) { return clustered(run, {prepare_serially}); }},
       {"queens", [](const Run& run) { return queens(run, walk); }},
       {"skynet", [](const Run& run) { return skynet(run, walk); }},
       {"sweep", [](const Run& run) { return sweep(run, run_batch); }},

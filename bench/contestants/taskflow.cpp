@@ -1,6 +1,7 @@
 // Taskflow. Only its workers can help while they wait, so each workload runs as a task on one of
 // them, and the calling thread sleeps.
 
+#include <future>
 #include <latch>
 #include <memory>
 #include <taskflow/taskflow.hpp>
@@ -158,8 +159,85 @@ void run_errand(tf::Executor& executor, Errand& errand) {
   others.corun();
 }
 
+HandOff hand_off(tf::Executor& executor) {
+  return [&executor](const Pass& task, const Pass& meanwhile) {
+    tf::TaskGroup group = executor.task_group();
+    group.silent_async([&task] { task(); });
+    meanwhile();
+    group.corun();
+  };
+}
+
+void run_as_group(tf::Executor& executor, const Loop& loop) {
+  tf::TaskGroup group = executor.task_group();
+  for (std::size_t i = 0; i < loop.size; ++i) {
+    group.silent_async([&loop, i] { loop.run(i, i + 1); });
+  }
+  group.corun();
+}
+
+void recurse(tf::Executor& executor, const Loop& loop, std::size_t begin, std::size_t end) {
+  if (end - begin == 1) {
+    loop.run(begin, end);
+    return;
+  }
+  const std::size_t middle = begin + ((end - begin) / 2);
+  tf::TaskGroup group = executor.task_group();
+  const auto later = [&] { recurse(executor, loop, middle, end); };
+  group.silent_async([&later] { later(); });
+  recurse(executor, loop, begin, middle);
+  group.corun();
+}
+
+void run_as_tree(tf::Executor& executor, const Loop& loop) {
+  recurse(executor, loop, 0, loop.size);
+}
+
+auto in_task_by(void (*spread)(tf::Executor&, const Loop&)) {
+  return on_worker([spread](const Run& run, tf::Executor& executor) {
+    return in_task(run, hand_off(executor),
+                   looping_by(std::bind_front(spread, std::ref(executor))));
+  });
+}
+
+Measures loop_in_task(const Run& run, tf::Executor& executor) {
+  return in_task(run, hand_off(executor), looper<tf::GuidedPartitioner<>>(executor));
+}
+
+// A task cannot be bound to a thread. So Render is an executor of one worker, and the node that
+// hands it a system runs other tasks until that system has ended.
+Pass build_frame(tf::Executor& executor, tf::Executor& render, std::span<const System> systems) {
+  const auto run_on_render = [&executor, &render](const System& system) {
+    const std::future<void> ended = render.async([&system] { system.run(); });
+    executor.corun_until(
+        [&] { return ended.wait_for(std::chrono::seconds{0}) == std::future_status::ready; });
+  };
+  auto flow = std::make_shared<tf::Taskflow>();
+  std::vector<tf::Task> tasks;
+  for (const System& system : systems) {
+    tasks.push_back(system.place == Place::render
+                        ? flow->emplace([&system, run_on_render] { run_on_render(system); })
+                        : flow->emplace([&system] { system.run(); }));
+    for (const std::size_t index : system.after) tasks.back().succeed(tasks[index]);
+  }
+  return [&executor, flow] { executor.corun(*flow); };
+}
+
+Measures engine_by_taskflow(const Run& run, tf::Executor& executor) {
+  tf::Executor render{1};
+  return engine(run, std::bind_front(build_frame, std::ref(executor), std::ref(render)),
+                looper<tf::GuidedPartitioner<>>(executor));
+}
+
 Entries entries() {
   Entries all{
+      {"engine", on_worker(engine_by_taskflow)},
+      {"loop-in-task", on_worker(loop_in_task)},
+      {"group-in-task", in_task_by(run_as_group)},
+      {"tree-in-task", in_task_by(run_as_tree)},
+      {"clustered/guided", [](const Run& run) { return host_loops(run, clustered); }},
+      {"clustered/dynamic",
+       [](const Run& run) { return host_loops<tf::DynamicPartitioner<>>(run, clustered); }},
       {"fork-join", on_worker(fork_join, fibonacci)},
       {"queens", on_worker(queens, walk)},
       {"skynet", on_worker(skynet, walk)},

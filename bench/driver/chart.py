@@ -14,7 +14,7 @@ from .scoring import Score
 def draw(scores: list[Score], caption: str, path: Path) -> bool:
     """Writes the chart in the format that the file's name asks for, if there is any ratio."""
     rows = [
-        (score.row.name, ratios)
+        (score.row.title, ratios)
         for score in scores
         if (
             ratios := {

@@ -1,7 +1,7 @@
 """Runs contestants against each other, each in a process of its own."""
 
 import subprocess
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
@@ -81,12 +81,7 @@ class Track:
         options = ["--threads", race.threads or self.threads, "--pace", self.pace]
         options += ["--size", race.size] if race.size else []
         options += ["--smoke"] if self.smoke else []
-        measures = _measures(_execute(entry.program, entry.name, *options))
-        # Straight afterwards, since the machine's speed drifts between races.
-        if race.threads:
-            usual = self._run(replace(race, threads=None), entry)
-            measures["slowdown"] = measures["time"] / usual["time"]
-        return measures
+        return _measures(_execute(entry.program, entry.name, *options))
 
     def field(self, race: Race) -> list[Entry]:
         """The entries that take part in a race."""

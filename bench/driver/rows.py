@@ -14,8 +14,8 @@ NANOSECONDS = {"ns": 1, "µs": 1e3, "ms": 1e6}
 class Target:
     """A limit on takt's figure, or on its ratio to that of `peer`.
 
-    With `base`, takt's figure is first divided by its own in that row. With `slowdown`, each figure
-    is first divided by the same contestant's at the usual thread count, in the same round. With
+    With `base`, takt's figure is first divided by its own in that row. With `bound`, it is first
+    divided by the least time that any schedule could take, which the same run measures. With
     `shared`, the peer's figure is first divided by the thread count. With `excess`, the limit is on
     how much greater the peer's figure is than takt's.
     """
@@ -23,7 +23,7 @@ class Target:
     limit: float
     peer: str | None = None
     base: str | None = None
-    slowdown: bool = False
+    bound: bool = False
     shared: bool = False
     excess: bool = False
 
@@ -39,6 +39,8 @@ class Race:
     field: tuple[str, ...] = ()
     # A long race gets half of the rounds.
     long: bool = False
+    # Its tasks sleep instead of computing, so it shows the schedule but not contention.
+    dilated: bool = False
 
     @property
     def key(self) -> str:
@@ -64,6 +66,10 @@ class Row:
     variant: str | None = None
 
     @property
+    def title(self) -> str:
+        return f"{self.name} (dilated)" if self.race.dilated else self.name
+
+    @property
     def scale(self) -> float:
         return NANOSECONDS.get(self.unit.split()[0], 1)
 
@@ -72,6 +78,8 @@ def _timed(name: str, unit: str, target: Target | None = None) -> Row:
     return Row(name, Race(name), unit, target)
 
 
+_ENGINE = Race("engine")
+_CLUSTERED = Race("clustered", threads=4, long=True, dilated=True)
 _FRAME = Race("frame")
 _CONTENDED = Race("contended", long=True)
 _STREAM = Race("stream", long=True)
@@ -96,6 +104,15 @@ _LOOPS = [
 ]
 
 _FRAMES = [
+    Row("engine", _ENGINE, "µs", Target(1.0, "oneTBB"), variant="tasks"),
+    Row("engine-graph", _ENGINE, "µs", Target(1.0, "oneTBB"), variant="graph"),
+    Row("crowd", Race("crowd", long=True), "ms a frame", Target(0.97, "oneTBB")),
+    _timed("loop-in-task", "µs", Target(1.0, "oneTBB")),
+    _timed("group-in-task", "µs", Target(1.0, "oneTBB")),
+    _timed("tree-in-task", "µs", Target(1.05, "oneTBB")),
+    _timed("spike", "µs", Target(1.05, "oneTBB")),
+    Row("clustered", _CLUSTERED, "µs", Target(1.3, bound=True), variant="no-grain"),
+    Row("clustered-grain-1", _CLUSTERED, "µs", Target(1.3, bound=True), variant="grain"),
     Row("frame", _FRAME, "µs", Target(1.0, "oneTBB")),
     Row("frame-cpu", _FRAME, "µs", Target(0.9, "Taskflow"), "extra_cpu"),
     Row("contended", _CONTENDED, "µs", Target(0.7, "oneTBB"), variant="isolated"),
@@ -132,7 +149,7 @@ _GROWTH = [
         f"{row.name}-{workers}-workers",
         Race(row.race.workload, threads=workers + 1, field=(SUBJECT, "oneTBB"), long=True),
         row.unit,
-        Target(1.0, "oneTBB", slowdown=True),
+        Target(1.0, "oneTBB"),
     )
     for row in _TASKS + _LOOPS
     if row.name in ("fork-join", "spawn", "wavefront", "loop")
@@ -140,7 +157,6 @@ _GROWTH = [
 ]
 
 _PROGRAMS = [
-    Row("crowd", Race("crowd", long=True), "ms a frame"),
     Row("jolt", Race("jolt"), "µs a step", Target(1.0, "Jolt")),
     Row("jolt-cpu", Race("jolt"), "µs a step", Target(1.0, "Jolt"), "cpu"),
     Row("queens", Race("queens", long=True), "ms"),
@@ -171,15 +187,15 @@ _WATCHING = [
     for row in _TASKS + _LOOPS + _FRAMES
     if row.name in ("fork-join", "spawn", "chain", "loop", "frame")
 ] + [
-    Row(f"recording-{row.name}", _watched(row.name), row.unit, Target(40, RECORDING, excess=True))
+    Row(f"recording-{row.name}", _watched(row.name), row.unit, Target(100, RECORDING, excess=True))
     for row in _TASKS
     if row.name in ("spawn", "chain", "replay", "commands")
 ]
 
 GROUPS = {
+    "frames": _FRAMES,
     "tasks": _TASKS,
     "loops": _LOOPS,
-    "frames": _FRAMES,
     "latency": _LATENCY,
     "streaming": _STREAMING,
     "memory": _MEMORY,

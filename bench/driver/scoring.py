@@ -83,9 +83,9 @@ def _values(row: Row, races: dict, contestant: str) -> list[float] | None:
 
 def _achieved(row: Row, target: Target, races: dict) -> Spread | None:
     def figures(contestant: str) -> list[float] | None:
-        if target.slowdown:
-            return _values(replace(row, measure="slowdown", unit="times"), races, contestant)
         values = _values(row, races, contestant)
+        if target.bound:
+            return _ratios(values, _values(replace(row, measure="bound"), races, contestant))
         if target.base is None:
             return values
         # Rounds of different races do not pair up.

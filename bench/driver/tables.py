@@ -37,8 +37,8 @@ def describe_target(row: Row) -> str:
     limit, peer, base = row.target.limit, row.target.peer, row.target.base
     if row.target.excess:
         return f"{peer} adds ≤ {limit:g}"
-    if row.target.slowdown:
-        return f"slowdown ≤ {limit:g} {peer}'s"
+    if row.target.bound:
+        return f"≤ {limit:g} bound"
     return f"≤ {limit:g} {peer or base or ''}{' / threads' if row.target.shared else ''}".strip()
 
 
@@ -49,7 +49,7 @@ def _table(lines: list[list[str]], headers: list[str], style: str = "simple") ->
 def catalogue() -> str:
     """Every row, with its group and target."""
     lines = [
-        [group, row.name, row.race.key, row.unit, describe_target(row)]
+        [group, row.title, row.race.key, row.unit, describe_target(row)]
         for group, rows in GROUPS.items()
         for row in rows
     ]
@@ -64,7 +64,7 @@ def details(score: Score) -> str:
         for s in score.standings.values()
     ]
     before, after = map(_number, score.latency)
-    text = _table(lines, [row.name, row.unit, "CPU", f"{SUBJECT} / this", ""])
+    text = _table(lines, [row.title, row.unit, "CPU", f"{SUBJECT} / this", ""])
     text += f"\ncross-CPU latency {before} ns before, {after} ns after"
     if score.achieved:
         text += f"; target {describe_target(row)}: {_spread(score.achieved)} {VERDICTS[score.met]}"
@@ -81,7 +81,7 @@ def summary(scores: list[Score]) -> str:
     for score in scores:
         ours, best = score.standings.get(SUBJECT), score.standings.get(score.best_peer or "")
         lines.append(
-            [score.row.name, score.row.unit, _number(ours.value) if ours else ""]
+            [score.row.title, score.row.unit, _number(ours.value) if ours else ""]
             + (
                 [f"{score.best_peer} {_number(best.value)}", _spread(best.ratio)]
                 if best
@@ -117,7 +117,7 @@ def markdown(scores: list[Score]) -> str:
         if members := [score for score in scores if score.row in rows]:
             names = list(dict.fromkeys(name for score in members for name in score.standings))
             lines = [
-                [f"{s.row.name}, {s.row.unit}", *(cell(s, name) for name in names), *_verdict(s)]
+                [f"{s.row.title}, {s.row.unit}", *(cell(s, name) for name in names), *_verdict(s)]
                 for s in members
             ]
             table = _table(lines, ["Row", *names, "Target", "Result", ""], "github")

@@ -24,6 +24,10 @@ std::size_t resident_bytes();
 /// The nanoseconds that a write takes from the first usable CPU to the second; 0 with only one.
 double cross_cpu_latency();
 
+/// Sleeps, with the calling thread's timer slack at its least. It stands in for computing in a
+/// *dilated* workload, which can so use more threads than there are CPUs.
+void sleep_precisely(std::chrono::nanoseconds span);
+
 /// Another process, which spins for as long as this object lives. It may use every CPU that this
 /// process was launched on, however its threads have been pinned since.
 class BusyProcess {

@@ -95,6 +95,11 @@ double cross_cpu_latency() {
   return latency;
 }
 
+void sleep_precisely(std::chrono::nanoseconds span) {
+  prctl(PR_SET_TIMERSLACK, 1UL);
+  std::this_thread::sleep_for(span);
+}
+
 BusyProcess::BusyProcess() : id_(fork()) {
   if (id_ < 0) throw std::system_error{errno, std::generic_category(), "fork"};
   if (id_ > 0) return;

@@ -8,9 +8,12 @@
 #include "harness/contest.hpp"
 #include "workloads/algorithms.hpp"
 #include "workloads/commands.hpp"
+#include "workloads/engine.hpp"
 #include "workloads/frames.hpp"
+#include "workloads/in_task.hpp"
 #include "workloads/latency.hpp"
 #include "workloads/loops.hpp"
 #include "workloads/recursion.hpp"
+#include "workloads/surprises.hpp"
 #include "workloads/tasks.hpp"
 // IWYU pragma: end_exports

@@ -8,6 +8,7 @@
 #include "harness/timing.hpp"
 #include "harness/work.hpp"
 #include "workloads/frames.hpp"
+#include "workloads/surprises.hpp"
 
 namespace bench {
 namespace {
@@ -21,6 +22,10 @@ using namespace std::chrono_literals;
 }
 
 }  // namespace
+
+Looper looping_by(const std::function<void(const Loop&)>& run_loop) {
+  return {[run_loop](const Loop& loop) -> Pass { return [run_loop, &loop] { run_loop(loop); }; }};
+}
 
 Measures even_loop(const Run& run, const Looper& looper) {
   constexpr std::size_t floats_a_microsecond = 2048;
@@ -71,6 +76,7 @@ void add_loops(Entries& entries, const std::string& variant,
   };
   add("loop", even_loop);
   add("uneven-loop", uneven_loop);
+  add("spike", spike);
   add("frame", frames);
 }
 

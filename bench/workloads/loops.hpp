@@ -32,6 +32,9 @@ inline Pass prepare_serially(const Loop& loop) {
   return [&loop] { loop.run(0, loop.size); };
 }
 
+/// A `Looper` that keeps nothing between runs, and calls `run_loop(loop)` for each.
+Looper looping_by(const std::function<void(const Loop&)>& run_loop);
+
 using LoopWorkload = Measures (*)(const Run&, const Looper&);
 
 /// A polynomial over `run.size` floats, again and again. Gives the time a loop.
@@ -39,8 +42,8 @@ Measures even_loop(const Run& run, const Looper& looper);
 /// A millisecond of work, in items whose cost grows with the index.
 Measures uneven_loop(const Run& run, const Looper& looper);
 
-/// Adds `even_loop`, `uneven_loop` and `frames`, under the name of a partitioner, or of none.
-/// `host` starts the contestant's threads, and calls the workload.
+/// Adds `even_loop`, `uneven_loop`, `spike` and `frames`, under the name of a partitioner, or of
+/// none. `host` starts the contestant's threads, and calls the workload.
 void add_loops(Entries& entries, const std::string& variant,
                const std::function<Measures(const Run&, LoopWorkload)>& host);
 
