@@ -5,6 +5,7 @@
 /// ready at most times. Some hold a parallel loop, and some must run on a Render thread.
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
@@ -15,7 +16,7 @@
 namespace bench {
 
 /// Where a system must run.
-enum class Place { anywhere, render };
+enum class Place : std::uint8_t { anywhere, render };
 
 /// One step of the frame.
 struct System {
