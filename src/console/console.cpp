@@ -113,8 +113,8 @@ ConsoleReply run_script(const CommandTable& table, std::string_view text, std::s
 
 Console::Console(Scheduler& scheduler) : table_(std::make_unique<detail::CommandTable>()) {
   add(table_->help_command());
-  detail::add_core_commands(*this, scheduler);
-  detail::add_inspect_commands(*this, scheduler);
+  for (ConsoleCommand& command : detail::core_commands(scheduler)) add(std::move(command));
+  for (ConsoleCommand& command : detail::inspect_commands(scheduler)) add(std::move(command));
 }
 
 Console::~Console() = default;

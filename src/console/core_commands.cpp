@@ -61,10 +61,8 @@ ConsoleCommand set_spin(Scheduler& scheduler) {
 
 }  // namespace
 
-void add_core_commands(Console& console, Scheduler& scheduler) {
-  console.add(list_threads(scheduler));
-  console.add(set_spin(scheduler));
-  console.add(set_workers(scheduler));
+std::vector<ConsoleCommand> core_commands(Scheduler& scheduler) {
+  return {list_threads(scheduler), set_spin(scheduler), set_workers(scheduler)};
 }
 
 }  // namespace takt::detail

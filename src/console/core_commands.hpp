@@ -1,10 +1,12 @@
 #pragma once
 
+#include <vector>
+
 #include "takt/console.hpp"
 
 namespace takt::detail {
 
 /// The commands that every console starts with.
-void add_core_commands(Console& console, Scheduler& scheduler);
+[[nodiscard]] std::vector<ConsoleCommand> core_commands(Scheduler& scheduler);
 
 }  // namespace takt::detail

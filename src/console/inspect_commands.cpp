@@ -169,15 +169,15 @@ ConsoleCommand critical_path_command(Runtime& runtime) {
 
 }  // namespace
 
-void add_inspect_commands(Console& console, Scheduler& scheduler) {
-  console.add(stats_command(scheduler));
-  console.add(trace_command(Access::impl(scheduler)));
-  console.add(critical_path_command(Access::impl(scheduler)));
-  console.add({.name = "ExplainWaits",
-               .help = "Says which threads are held up in a wait, and why.",
-               .run = [&scheduler](ConsoleArguments) {
-                 return ConsoleReply{.text = scheduler.explain_waits()};
-               }});
+std::vector<ConsoleCommand> inspect_commands(Scheduler& scheduler) {
+  return {stats_command(scheduler),
+          trace_command(Access::impl(scheduler)),
+          critical_path_command(Access::impl(scheduler)),
+          {.name = "ExplainWaits",
+           .help = "Says which threads are held up in a wait, and why.",
+           .run = [&scheduler](ConsoleArguments) {
+             return ConsoleReply{.text = scheduler.explain_waits()};
+           }}};
 }
 
 }  // namespace takt::detail

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <vector>
+
 #include "takt/console.hpp"
 
 namespace takt::detail {
 
-/// Adds the commands that say what a scheduler has done, and what it is waiting for.
-void add_inspect_commands(Console& console, Scheduler& scheduler);
+/// The commands that say what a scheduler has done, and what it is waiting for.
+[[nodiscard]] std::vector<ConsoleCommand> inspect_commands(Scheduler& scheduler);
 
 }  // namespace takt::detail
