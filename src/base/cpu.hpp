@@ -27,10 +27,10 @@ inline constexpr std::size_t cache_line = 64;
 
 /// One turn of a spin loop.
 inline void cpu_relax() noexcept {
-#if defined(_MSC_VER) && defined(_M_X64)
-  _mm_pause();
-#elif defined(_MSC_VER)
+#if defined(_MSC_VER) && (defined(_M_ARM) || defined(_M_ARM64) || defined(_M_ARM64EC))
   __yield();
+#elif defined(_MSC_VER) && (defined(_M_IX86) || defined(_M_X64))
+  _mm_pause();
 #elif defined(__x86_64__) || defined(__i386__)
   __builtin_ia32_pause();
 #elif defined(__aarch64__)
