@@ -9,11 +9,12 @@ set(TAKT_OS ${native_os} CACHE STRING "takt's OS back end: linux, windows or pos
 set_property(CACHE TAKT_OS PROPERTY STRINGS linux windows posix)
 
 if(TAKT_OS STREQUAL "linux")
-  target_sources(takt PRIVATE linux.cpp pthreads.cpp stack_bounds.cpp thread_exit_key.cpp cgroup.cpp)
+  target_sources(takt PRIVATE linux.cpp linux_priority.cpp linux_spawner.cpp
+    pthreads.cpp stack_bounds.cpp thread_exit_key.cpp cgroup.cpp)
 elseif(TAKT_OS STREQUAL "posix")
   target_sources(takt PRIVATE posix.cpp pthreads.cpp stack_bounds.cpp thread_exit_key.cpp)
 elseif(TAKT_OS STREQUAL "windows")
-  target_sources(takt PRIVATE windows.cpp)
+  target_sources(takt PRIVATE windows.cpp windows_wait.cpp)
   if(MINGW)
     target_sources(takt PRIVATE thread_exit_key.cpp)
   else()

@@ -4,7 +4,6 @@
 #include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,7 +16,10 @@
 #include <type_traits>
 
 #include "os/cgroup.hpp"
+#include "os/linux_priority.hpp"
+#include "os/linux_spawner.hpp"
 #include "os/os.hpp"
+#include "os/thread_name.hpp"
 
 namespace takt::detail::os {
 namespace {
@@ -25,35 +27,12 @@ namespace {
 static_assert(sizeof(std::atomic<std::uint32_t>) == sizeof(std::uint32_t),
               "the kernel reads the atomic as a plain word");
 
-/// How far `low` and `high` move the nice value. Five steps are about a factor of three in CPU
-/// share: enough to matter, and too little to starve the other side.
-constexpr int nice_step = 5;
-
 /// The kernel's limit on a thread's name, without the terminator.
 constexpr std::size_t max_name_bytes = 15;
 
 /// The kernel refuses a buffer that is smaller than its own mask. It can be built for at most this
 /// many CPUs.
 constexpr std::size_t most_cpus = 8192;
-
-std::error_code last_error() noexcept { return {errno, std::generic_category()}; }
-
-/// Linux keeps a nice value for each thread, whatever POSIX says.
-std::error_code add_to_nice(int change) noexcept {
-  const auto thread = static_cast<id_t>(thread_id());
-  errno = 0;
-  const int nice = getpriority(PRIO_PROCESS, thread);
-  if (errno != 0 || setpriority(PRIO_PROCESS, thread, nice + change) != 0) return last_error();
-  return {};
-}
-
-std::error_code become_realtime() noexcept {
-  sched_param parameters{};
-  parameters.sched_priority = sched_get_priority_min(SCHED_RR);
-  // The flag keeps a worker that this thread happens to create from being real-time too.
-  return {pthread_setschedparam(pthread_self(), SCHED_RR | SCHED_RESET_ON_FORK, &parameters),
-          std::generic_category()};
-}
 
 /// Counts the main thread's mask, which is the one that `taskset` sets and shows.
 int cpus_in_process_mask() noexcept {
@@ -84,7 +63,9 @@ void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
     timeout.tv_sec = seconds.count();
     timeout.tv_nsec = std::chrono::nanoseconds{deadline - now - seconds}.count();
   }
+  note_sleep_on(&word);
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, deadline == never ? nullptr : &timeout);
+  note_sleep_on(nullptr);
 }
 
 void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
@@ -109,22 +90,13 @@ std::uint64_t thread_id() noexcept { return static_cast<std::uint64_t>(syscall(S
 
 void set_thread_name(std::string_view name) noexcept {
   std::array<char, max_name_bytes + 1> terminated{};
-  name.copy(terminated.data(), max_name_bytes);
+  cut_name(name, max_name_bytes).copy(terminated.data(), max_name_bytes);
   pthread_setname_np(pthread_self(), terminated.data());
 }
 
 std::error_code set_thread_priority(ThreadPriority priority) noexcept {
-  switch (priority) {
-    case ThreadPriority::low:
-      return add_to_nice(nice_step);
-    case ThreadPriority::normal:
-      return {};
-    case ThreadPriority::high:
-      return add_to_nice(-nice_step);
-    case ThreadPriority::realtime:
-      return become_realtime();
-  }
-  return std::make_error_code(std::errc::invalid_argument);
+  if (priority == ThreadPriority::low) prepare_to_lower_priority();
+  return change_own_priority(priority);
 }
 
 int current_cpu() noexcept { return sched_getcpu(); }

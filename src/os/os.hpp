@@ -56,6 +56,27 @@ class Thread {
   std::unique_ptr<Native> native_;
 };
 
+/// Starts threads with the OS priority of the thread that constructed it, whichever thread asks. A
+/// plain `Thread::start` may pass on the priority of its caller.
+class ThreadSpawner {
+ public:
+  /// Starts no thread.
+  ThreadSpawner();
+
+  /// Like `thread.start(stack_size, main)`. Thread-safe.
+  [[nodiscard]] std::error_code start(Thread& thread, std::size_t stack_size,
+                                      std::function<void()> main);
+
+  class State;
+
+ private:
+  std::shared_ptr<State> state_;  // shared with the threads
+};
+
+/// How long a real-time thread sleeps in `yield_to_any_priority`. Longer makes it late, and shorter
+/// may be over before the OS has switched to another thread.
+inline constexpr std::chrono::microseconds realtime_nap{50};
+
 /// The part of a thread's stack that calls may use, which leaves out the guard pages.
 struct StackBounds {
   std::uintptr_t lowest = 0;
@@ -64,7 +85,7 @@ struct StackBounds {
 
 // These are about the calling thread.
 [[nodiscard]] std::uint64_t thread_id() noexcept;
-/// Cuts `name` to the length that the OS keeps.
+/// Cuts `name` to the length that the OS keeps, between two UTF-8 characters.
 void set_thread_name(std::string_view name) noexcept;
 [[nodiscard]] std::error_code set_thread_priority(ThreadPriority priority) noexcept;
 /// The CPU that it is on at this moment, or -1 if the OS does not say.
@@ -72,6 +93,9 @@ void set_thread_name(std::string_view name) noexcept;
 /// Both fields are 0 if the OS does not say.
 [[nodiscard]] StackBounds stack_bounds() noexcept;
 void yield() noexcept;
+/// Like `yield`, but also gives way to threads of lower priority, which the `yield` of a real-time
+/// thread never does.
+void yield_to_any_priority() noexcept;
 /// Calls `hook` on it as it ends, while its trivial thread-locals can still be read. Every call in
 /// a process passes the same hook.
 void at_thread_exit(void (*hook)() noexcept) noexcept;

@@ -12,8 +12,10 @@
 #include <mutex>
 #include <new>
 #include <thread>
+#include <utility>
 
 #include "os/os.hpp"
+#include "os/posix_priority.hpp"
 
 namespace takt::detail::os {
 namespace {
@@ -39,6 +41,21 @@ Bucket& bucket_of(const void* address) noexcept {
     return ::new (storage.data()) Buckets;
   }();
   return (*buckets)[reinterpret_cast<std::uintptr_t>(address) % bucket_count];
+}
+
+PriorityRange range_of(int policy) noexcept {
+  return {.least = sched_get_priority_min(policy), .most = sched_get_priority_max(policy)};
+}
+
+struct Scheduling {
+  int policy = SCHED_OTHER;
+  sched_param parameters{};
+};
+
+Scheduling own_scheduling() noexcept {
+  Scheduling scheduling;
+  pthread_getschedparam(pthread_self(), &scheduling.policy, &scheduling.parameters);
+  return scheduling;
 }
 
 }  // namespace
@@ -70,12 +87,37 @@ void set_thread_name(std::string_view /*name*/) noexcept {}
 std::error_code set_thread_priority(ThreadPriority priority) noexcept {
   if (priority == ThreadPriority::normal) return {};
   const int policy = priority == ThreadPriority::realtime ? SCHED_RR : SCHED_OTHER;
-  const int least = sched_get_priority_min(policy);
-  const int most = sched_get_priority_max(policy);
-  if (least == most) return std::make_error_code(std::errc::not_supported);
+  if (const PriorityRange range = range_of(policy); range.least == range.most)
+    return std::make_error_code(std::errc::not_supported);
   sched_param parameters{};
-  parameters.sched_priority = priority == ThreadPriority::high ? most : least;
+  parameters.sched_priority = posix_priority(priority, range_of(SCHED_OTHER), range_of(SCHED_RR));
   return {pthread_setschedparam(pthread_self(), policy, &parameters), std::generic_category()};
+}
+
+void yield_to_any_priority() noexcept {
+  const int policy = own_scheduling().policy;
+  policy == SCHED_RR || policy == SCHED_FIFO ? std::this_thread::sleep_for(realtime_nap) : yield();
+}
+
+class ThreadSpawner::State {
+ public:
+  const Scheduling scheduling = own_scheduling();
+};
+
+ThreadSpawner::ThreadSpawner() : state_(std::make_shared<State>()) {}
+
+// POSIX gives the nice value to the process, so a thread inherits only its policy and priority.
+std::error_code ThreadSpawner::start(Thread& thread, std::size_t stack_size,
+                                     std::function<void()> main) {
+  return thread.start(stack_size, [wanted = state_->scheduling, own = std::move(main)] {
+    // Only if need be: on macOS the call takes a thread out of its quality-of-service class.
+    if (const Scheduling now = own_scheduling();
+        now.policy != wanted.policy ||
+        now.parameters.sched_priority != wanted.parameters.sched_priority) {
+      pthread_setschedparam(pthread_self(), wanted.policy, &wanted.parameters);
+    }
+    own();
+  });
 }
 
 std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept { return std::nullopt; }

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <climits>
 #include <limits>
+#include <new>
 #include <utility>
 
 #include "os/os.hpp"
@@ -49,7 +50,8 @@ Thread::~Thread() { join(); }
 std::error_code Thread::start(std::size_t stack_size, std::function<void()> main) {
   if (native_) return std::make_error_code(std::errc::device_or_resource_busy);
   // Set before the thread exists, so that whoever hears from the thread may join it.
-  native_ = std::make_unique<Native>();
+  native_.reset(new (std::nothrow) Native);
+  if (!native_) return std::make_error_code(std::errc::not_enough_memory);
   native_->main = std::move(main);
 
   pthread_attr_t attributes;

@@ -1,4 +1,4 @@
-// The Windows back end, for Windows 8 and later.
+// The Windows back end, for Windows 8 and later. Sleeping and waking are in windows_wait.cpp.
 
 #include <process.h>
 #include <windows.h>
@@ -14,32 +14,16 @@
 
 #include "os/os.hpp"
 #include "os/processor_groups.hpp"
+#include "os/thread_name.hpp"
 
 namespace takt::detail::os {
 namespace {
-
-static_assert(sizeof(std::atomic<std::uint32_t>) == sizeof(std::uint32_t),
-              "Windows reads the atomic as a plain word");
 
 /// A CPU's number is this times its group, plus its place in the group. hwloc counts the same way.
 constexpr int cpus_per_group = std::numeric_limits<KAFFINITY>::digits;
 
 /// Windows has no limit worth the name, and debuggers show no more than this.
 constexpr std::size_t max_name_bytes = 63;
-
-/// Windows takes the address as mutable, and never writes through it.
-void* address_of(const std::atomic<std::uint32_t>& word) noexcept {
-  return const_cast<std::atomic<std::uint32_t>*>(&word);
-}
-
-DWORD milliseconds_until(Deadline deadline) noexcept {
-  if (deadline == never) return INFINITE;
-  const Deadline now = Clock::now();
-  if (deadline <= now) return 0;
-  // Rounded up, or the last millisecond would be spent spinning.
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - now);
-  return static_cast<DWORD>(std::min<std::int64_t>(left.count(), INFINITE - 1));
-}
 
 // Not noexcept: an exception that finds no handler ends the program with the thrower's stack
 // intact.
@@ -62,15 +46,6 @@ std::size_t linked_stack_size() noexcept {
 }
 
 }  // namespace
-
-void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
-             Deadline deadline) noexcept {
-  WaitOnAddress(address_of(word), &expected, sizeof expected, milliseconds_until(deadline));
-}
-
-void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
-  WakeByAddressSingle(address_of(word));
-}
 
 struct Thread::Native {
   HANDLE handle = nullptr;
@@ -106,6 +81,15 @@ void Thread::join() noexcept {
   native_.reset();
 }
 
+// A new thread has normal priority, whatever its creator's.
+ThreadSpawner::ThreadSpawner() = default;
+
+// NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
+std::error_code ThreadSpawner::start(Thread& thread, std::size_t stack_size,
+                                     std::function<void()> main) {
+  return thread.start(stack_size, std::move(main));
+}
+
 std::uint64_t thread_id() noexcept { return GetCurrentThreadId(); }
 
 void set_thread_name(std::string_view name) noexcept {
@@ -114,7 +98,7 @@ void set_thread_name(std::string_view name) noexcept {
       GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "SetThreadDescription"));
   if (set_description == nullptr) return;
   std::array<wchar_t, max_name_bytes + 1> wide{};
-  name = name.substr(0, max_name_bytes);
+  name = cut_name(name, max_name_bytes);
   MultiByteToWideChar(CP_UTF8, 0, name.data(), static_cast<int>(name.size()), wide.data(),
                       static_cast<int>(max_name_bytes));
   set_description(GetCurrentThread(), wide.data());
@@ -160,6 +144,9 @@ StackBounds stack_bounds() noexcept {
 }
 
 void yield() noexcept { SwitchToThread(); }
+
+// Unlike `Sleep(0)`, this runs a ready thread of any priority.
+void yield_to_any_priority() noexcept { SwitchToThread(); }
 
 std::uint64_t process_id() noexcept { return GetCurrentProcessId(); }
 

@@ -13,7 +13,7 @@ class Backoff {
       ++turns_;
       cpu_relax();
     } else {
-      os::yield();
+      os::yield_to_any_priority();
     }
   }
 

@@ -107,6 +107,14 @@ void Thread::join() noexcept {
   native_ = nullptr;
 }
 
+ThreadSpawner::ThreadSpawner() = default;
+
+// NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
+std::error_code ThreadSpawner::start(Thread& thread, std::size_t stack_size,
+                                     std::function<void()> main) {
+  return thread.start(stack_size, std::move(main));
+}
+
 std::uint64_t thread_id() noexcept {
   return static_cast<std::uint64_t>(model::thread_number()) + 1;
 }
@@ -115,6 +123,7 @@ std::error_code set_thread_priority(ThreadPriority /*priority*/) noexcept { retu
 int current_cpu() noexcept { return model::thread_number(); }
 StackBounds stack_bounds() noexcept { return {}; }
 void yield() noexcept { model::yield(); }
+void yield_to_any_priority() noexcept { model::yield(); }
 void at_thread_exit(void (*hook)() noexcept) noexcept { model::at_thread_exit(hook); }
 
 // So short that a loop of a few items meets a tick.

@@ -55,6 +55,31 @@ TEST(AddressWait, LosesNoWakeUp) {
   EXPECT_EQ(pong, rounds);
 }
 
+// Windows sleeps in another way when little time is left. If a wake-up did not end such a sleep,
+// every round would last until its deadline.
+TEST(AddressWait, AWakeUpEndsAWaitWhoseDeadlineIsNear) {
+  constexpr std::uint32_t rounds = 40;
+  Word ping{0};
+  Word pong{0};
+  std::thread other{[&] {
+    for (std::uint32_t round = 1; round <= rounds; ++round) {
+      await(ping, round);
+      std::this_thread::sleep_for(100us);  // for the waiter to fall asleep
+      publish(pong, round);
+    }
+  }};
+  std::uint32_t timed_out = 0;
+  for (std::uint32_t round = 1; round <= rounds; ++round) {
+    publish(ping, round);
+    const Deadline deadline = Clock::now() + 30ms;
+    while (pong != round && Clock::now() < deadline) wait_on(pong, round - 1, deadline);
+    if (Clock::now() >= deadline) ++timed_out;
+    await(pong, round);
+  }
+  other.join();
+  EXPECT_LT(timed_out, rounds * 3 / 4);
+}
+
 // There are more addresses than a back end has queues for them.
 TEST(AddressWait, AWakeUpReachesTheThreadOnThatAddress) {
   std::array<Word, 300> words{};

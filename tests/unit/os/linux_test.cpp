@@ -39,6 +39,15 @@ TEST(Linux, CutsALongThreadName) {
   EXPECT_STREQ(name.data(), "a name of more ");
 }
 
+TEST(Linux, CutsAThreadNameBetweenCharacters) {
+  std::array<char, 32> name{};
+  std::thread{[&] {
+    set_thread_name("thirteen byte\xE2\x82\xAC");
+    pthread_getname_np(pthread_self(), name.data(), name.size());
+  }}.join();
+  EXPECT_STREQ(name.data(), "thirteen byte");
+}
+
 TEST(Linux, ALowPriorityAffectsThatThreadAlone) {
   const int before = own_nice();
   std::thread{[&] {

@@ -14,6 +14,12 @@ TEST(ProcessorGroups, AProcessThatSpansGroupsMayUseThemAll) {
   EXPECT_EQ(count_cpus({0, 0, std::array{64, 8}}), 72);
 }
 
+TEST(ProcessorGroups, TheTwoMasksMayDescribeGroupsOfDifferentSizes) {
+  EXPECT_EQ(count_cpus({0xFF, forty, std::array{40, 8}}), 48);
+  EXPECT_EQ(count_cpus({forty, 0xFF, std::array{40, 8}}), 48);
+  EXPECT_EQ(count_cpus({0xFF, forty, std::array{40}}), 8);
+}
+
 TEST(ProcessorGroups, AProcessInOneGroupMayUseOnlyThat) {
   EXPECT_EQ(count_cpus({forty, forty, std::array{40}}), 40);
 }
