@@ -22,7 +22,7 @@ class NamedState;
 /// How the OS should rank a started thread against others.
 enum class ThreadPriority : std::uint8_t {
   low,       ///< Below other threads.
-  normal,    ///< Left as the OS made it.
+  normal,    ///< As the thread that made the scheduler.
   high,      ///< Above other threads. May need a privilege.
   realtime,  ///< Ahead of all ordinary threads. May need a privilege.
 };

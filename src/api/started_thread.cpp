@@ -81,8 +81,8 @@ void StartedThread::start() {
       runtime.thread_registry().stop_expecting();
       runtime.schedule().leave(run->participant);
     }};
-    if (const std::error_code error =
-            run->thread.start(runtime.config().stack_size, [this, own = run.get()] {
+    if (const std::error_code error = runtime.thread_spawner().start(
+            run->thread, runtime.config().stack_size, [this, own = run.get()] {
               main(*own);
               own->has_returned.store(true, seq_cst);
             })) {

@@ -56,6 +56,7 @@ class Runtime {
   StealRing& steal_ring() noexcept { return steal_ring_; }
   ContextTable& contexts() noexcept { return contexts_; }
   ThreadRegistry& thread_registry() noexcept { return thread_registry_; }
+  os::ThreadSpawner& thread_spawner() noexcept { return thread_spawner_; }
   Workers& workers() noexcept { return workers_; }
   Frames& frames() noexcept { return frames_; }
   TraceControl& trace_control() noexcept { return trace_control_; }
@@ -130,6 +131,7 @@ class Runtime {
   Hooks* hooks_;
   Services services_{};
   FloatingPointMode floating_point_mode_;
+  os::ThreadSpawner thread_spawner_;
   Atomic<int> usable_cpus_;
   Atomic<os::Deadline> cpus_counted_at_;
   Atomic<Duration> spin_;

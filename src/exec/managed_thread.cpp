@@ -23,7 +23,8 @@ void ManagedThread::start() {
     runtime.thread_registry().stop_expecting();
     runtime.schedule().leave(participant_);
   }};
-  if (const std::error_code error = thread_.start(runtime.config().stack_size, [this] { main(); }))
+  if (const std::error_code error =
+          runtime.thread_spawner().start(thread_, runtime.config().stack_size, [this] { main(); }))
     raise("cannot start thread " + entry_.info.name + ": " + error.message());
   undo.dismiss();
 }
