@@ -1,6 +1,7 @@
 target_sources(takt PRIVATE
   errors.cpp
-  log.cpp)
+  log.cpp
+  utf8.cpp)
 
 # It says why it needs exceptions.
 target_sources(takt PRIVATE make_error.cpp)

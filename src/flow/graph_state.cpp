@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/errors.hpp"
+#include "base/utf8.hpp"
 #include "core/runtime.hpp"
 
 namespace takt::detail {
@@ -21,7 +22,7 @@ std::size_t flat_size(std::size_t nodes) {
 // Graphviz reads backslash escapes and HTML entities even in a plain label.
 std::string dot_escaped(std::string_view text) {
   std::string result;
-  for (const char c : text) {
+  for (const char c : valid_utf8(text)) {
     switch (c) {
       case '"':
         result += "\\\"";
