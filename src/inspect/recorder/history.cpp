@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "base/errors.hpp"
-#include "inspect/recorder/sort_stably.hpp"
 
 namespace takt::detail {
 namespace {
@@ -199,13 +198,13 @@ History::History(const Recording& recording)
       entries.push_back({latest, &record, track});
     }
   }
-  sort_stably(entries, &Entry::time);
+  std::ranges::stable_sort(entries, {}, &Entry::time);
   for (const Entry& entry : entries) {
     readers[entry.track].read(*entry.record, recording.time(entry.time - recording.begin));
   }
   for (Work& work : works_) {
-    sort_stably(work.after, time_ended);
-    sort_stably(work.parts, time_ended);
+    std::ranges::stable_sort(work.after, {}, time_ended);
+    std::ranges::stable_sort(work.parts, {}, time_ended);
   }
 }
 

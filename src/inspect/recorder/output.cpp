@@ -1,19 +1,25 @@
 #include "inspect/recorder/output.hpp"
 
-#include <algorithm>
+#include <array>
 #include <cerrno>
+#include <charconv>
 #include <fstream>
+#include <limits>
 #include <system_error>
 
 namespace takt::detail {
 
-std::string decimal(std::int64_t thousandths) {
-  const std::int64_t value = std::max<std::int64_t>(thousandths, 0);
-  return std::to_string(value / 1000) + '.' + std::to_string(1000 + value % 1000).substr(1);
+std::string decimal(double value) {
+  constexpr int decimals = 3;
+  std::array<char, std::numeric_limits<double>::max_exponent10 + decimals + 3> text;
+  char* const end = std::to_chars(text.data(), text.data() + text.size(), value > 0 ? value : 0.0,
+                                  std::chars_format::fixed, decimals)
+                        .ptr;
+  return {text.data(), end};
 }
 
 std::string in_milliseconds(std::chrono::nanoseconds time) {
-  return decimal(std::chrono::round<std::chrono::microseconds>(time).count()) + " ms";
+  return decimal(std::chrono::duration<double, std::milli>{time}.count()) + " ms";
 }
 
 std::string save_file(const std::string& path, std::string_view text) {

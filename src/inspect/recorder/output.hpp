@@ -1,14 +1,13 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace takt::detail {
 
-/// `thousandths` / 1000 with three decimals, whatever the locale. Less than 0 counts as 0.
-[[nodiscard]] std::string decimal(std::int64_t thousandths);
+/// `value` with three decimals, whatever the locale. Less than 0 counts as 0.
+[[nodiscard]] std::string decimal(double value);
 /// As in "16.667 ms".
 [[nodiscard]] std::string in_milliseconds(std::chrono::nanoseconds time);
 

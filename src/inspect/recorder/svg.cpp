@@ -1,8 +1,8 @@
 #include "inspect/recorder/svg.hpp"
 
-#include <cmath>
 #include <cstddef>
 
+#include "base/utf8.hpp"
 #include "inspect/recorder/output.hpp"
 
 namespace takt::detail {
@@ -13,7 +13,7 @@ constexpr double character_width = 6.7;  // of an 11 pixel monospace font
 // XML has no way to write most control characters.
 std::string xml_text(std::string_view text) {
   std::string xml;
-  for (const char c : text) {
+  for (const char c : valid_utf8(text)) {
     if (c == '<' || c == '>' || c == '&' || c == '\n' || c == '\r' || c == '\t') {
       xml += "&#" + std::to_string(int{c}) + ';';
     } else {
@@ -32,7 +32,7 @@ std::string_view first_characters(std::string_view utf8, std::size_t count) {
 }
 
 std::string attribute(const std::string& name, double value) {
-  return ' ' + name + "=\"" + decimal(std::llround(value * 1000)) + '"';
+  return ' ' + name + "=\"" + decimal(value) + '"';
 }
 
 std::string tag(const std::string& name, std::string_view style) {
@@ -55,9 +55,10 @@ void Svg::line(Point from, Point to, std::string_view style) {
 void Svg::text(Point at, std::string_view text, double room, std::string_view style) {
   if (room < 4 * character_width) return;
   const auto count = static_cast<std::size_t>(room / character_width);
-  const bool fits = first_characters(text, count) == text;
+  const std::string valid = valid_utf8(text);
+  const bool fits = first_characters(valid, count) == valid;
   shapes_ += tag("text", style) + attribute("x", at.x) + attribute("y", at.y) + '>' +
-             (fits ? xml_text(text) : xml_text(first_characters(text, count - 1)) + "&#8230;") +
+             (fits ? xml_text(valid) : xml_text(first_characters(valid, count - 1)) + "&#8230;") +
              "</text>\n";
 }
 

@@ -13,7 +13,6 @@
 
 #include "inspect/recorder/critical_path.hpp"
 #include "inspect/recorder/output.hpp"
-#include "inspect/recorder/sort_stably.hpp"
 #include "inspect/recorder/svg.hpp"
 
 namespace takt::detail {
@@ -160,7 +159,7 @@ class Timeline {
     };
     std::vector<const Stretch*> longest;
     for (const Stretch& each : path) longest.push_back(&each);
-    sort_stably(longest, [&](const Stretch* each) { return -length(each); });
+    std::ranges::stable_sort(longest, {}, [&](const Stretch* each) { return -length(each); });
     longest.resize(std::min(longest.size(), most_listed));
     std::ranges::sort(longest);
 

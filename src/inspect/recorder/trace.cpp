@@ -1,11 +1,13 @@
 #include "inspect/recorder/trace.hpp"
 
+#include <chrono>
 #include <cstddef>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
+#include "base/utf8.hpp"
 #include "inspect/recorder/output.hpp"
 
 namespace takt::detail {
@@ -14,7 +16,7 @@ namespace {
 std::string json_string(std::string_view text) {
   constexpr std::string_view hex = "0123456789abcdef";
   std::string json = "\"";
-  for (const char c : text) {
+  for (const char c : valid_utf8(text)) {
     const auto byte = static_cast<unsigned char>(c);
     if (byte < 0x20) {
       json += std::string{"\\u00"} + hex[byte / 16] + hex[byte % 16];
@@ -24,6 +26,10 @@ std::string json_string(std::string_view text) {
     }
   }
   return json + '"';
+}
+
+std::string json_time(std::chrono::duration<double, std::micro> time) {
+  return decimal(time.count());
 }
 
 class TraceWriter {
@@ -63,7 +69,7 @@ class TraceWriter {
     std::string category = is_wait ? "wait" : "loop";
     if (slice.mark == Mark::task_began) category = "task";
     add('X', *slice.lane, slice.begin,
-        R"("dur":)" + decimal((slice.end - slice.begin).count()) + R"(,"cat":")" + category +
+        R"("dur":)" + json_time(slice.end - slice.begin) + R"(,"cat":")" + category +
             R"(","name":)" + json_string((is_wait ? "wait for " : "") + slice.work->name()) +
             R"(,"args":{"cpu":)" + std::to_string(slice.cpu) +
             (slice.is_open ? R"(,"unfinished":true})" : "}"));
@@ -105,8 +111,7 @@ class TraceWriter {
   // Viewers take thread 0 for the kernel's idle task, and thread 1 here for the process.
   void add(char phase, const History::Lane& lane, History::Time time, const std::string& fields) {
     json_ += std::string{",\n{\"ph\":\""} + phase + R"(","pid":1,"tid":)" +
-             std::to_string(lane.number + 2) + R"(,"ts":)" + decimal(time.count()) + ',' + fields +
-             '}';
+             std::to_string(lane.number + 2) + R"(,"ts":)" + json_time(time) + ',' + fields + '}';
   }
 
   std::string json_;
