@@ -1,7 +1,7 @@
 list(PREPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 find_package(Hwloc QUIET GLOBAL)
 if(NOT Hwloc_FOUND)
-  message(STATUS "takt: hwloc was not found, so takt::placement is left out; on Debian it is libhwloc-dev")
+  message(STATUS "takt: no hwloc from 2.5 to 2.x was found, so takt::placement is left out; on Debian it is libhwloc-dev")
   return()
 endif()
 
@@ -20,6 +20,7 @@ add_library(takt_placement
   seating.cpp
   selection.cpp
   topology.cpp
+  topology_file.cpp
   topology_map.cpp)
 add_library(takt::placement ALIAS takt_placement)
 target_include_directories(takt_placement PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -35,7 +36,7 @@ set_target_properties(takt_placement PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(os/linux.cpp os/windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(TAKT_OS STREQUAL "linux")
-  target_sources(takt_placement PRIVATE os/linux.cpp)
+  target_sources(takt_placement PRIVATE os/linux.cpp os/linux_cpuset.cpp)
 elseif(TAKT_OS STREQUAL "windows")
   target_sources(takt_placement PRIVATE os/windows.cpp os/processor_groups.cpp)
   target_compile_definitions(takt_placement PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)

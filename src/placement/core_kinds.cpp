@@ -41,9 +41,9 @@ std::vector<CoreKind> fast_if(std::span<const KindFacts> kinds,
 }  // namespace
 
 std::vector<CoreKind> classify(std::span<const KindFacts> kinds) {
-  if (std::ranges::all_of(kinds, [](const KindFacts& k) {
-        return k.core_type == "IntelCore" || k.core_type == "IntelAtom";
-      })) {
+  // Besides IntelAtom there is IntelLowPower, which is slower still.
+  if (std::ranges::all_of(kinds,
+                          [](const KindFacts& k) { return k.core_type.starts_with("Intel"); })) {
     return fast_if(kinds, [](const KindFacts& k) { return k.core_type == "IntelCore"; });
   }
   if (const auto least = top_tier(kinds, &KindFacts::capacity, capacity_step)) {
@@ -57,9 +57,13 @@ std::vector<CoreKind> classify(std::span<const KindFacts> kinds) {
       (kinds.size() > 1 && all_have(kinds, &KindFacts::capacity))) {
     return fast_if(kinds, [](const KindFacts&) { return true; });
   }
-  // Windows gives classes without figures.
+  // Windows gives classes without figures. A middle class counts as fast if its cores have the
+  // design of the fastest, which shows in their caches.
   if (kinds.size() > 1 && all_have(kinds, &KindFacts::rank)) {
-    return fast_if(kinds, [](const KindFacts& k) { return k.rank > 0; });
+    const KindFacts& fastest = *std::ranges::max_element(kinds, {}, &KindFacts::rank);
+    return fast_if(kinds, [&](const KindFacts& k) {
+      return k.rank > 0 && k.inner_cache_bytes == fastest.inner_cache_bytes;
+    });
   }
   std::vector<CoreKind> unknown(kinds.size(), CoreKind::unknown);
   return unknown;

@@ -6,6 +6,7 @@
 #include <hwloc.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <map>
 #include <memory>
@@ -14,6 +15,7 @@
 #include <utility>
 
 #include "placement/core_kinds.hpp"
+#include "placement/topology_file.hpp"
 #include "takt/detail/console_arguments.hpp"
 #include "takt/detail/raise.hpp"
 
@@ -22,6 +24,7 @@ namespace detail {
 namespace {
 
 using Hwloc = std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)>;
+using Bitmap = std::unique_ptr<hwloc_bitmap_s, decltype(&hwloc_bitmap_free)>;
 
 Hwloc new_hwloc() {
   hwloc_topology_t topology = nullptr;
@@ -39,15 +42,24 @@ Hwloc detected() {
   return hwloc;
 }
 
+std::uint64_t cache_bytes(hwloc_topology_t topology, hwloc_obj_type_t level,
+                          hwloc_const_cpuset_t cpus) {
+  hwloc_obj_t cache = hwloc_get_next_obj_covering_cpuset_by_type(topology, cpus, level, nullptr);
+  return cache == nullptr ? 0 : cache->attr->cache.size;
+}
+
 std::vector<KindFacts> kinds_of(hwloc_topology_t topology) {
   std::vector<KindFacts> kinds;
+  const Bitmap cpus{hwloc_bitmap_alloc(), &hwloc_bitmap_free};
   int rank = 0;
   unsigned count = 0;
   hwloc_info_s* infos = nullptr;
-  while (hwloc_cpukinds_get_info(topology, static_cast<unsigned>(kinds.size()), nullptr, &rank,
+  while (hwloc_cpukinds_get_info(topology, static_cast<unsigned>(kinds.size()), cpus.get(), &rank,
                                  &count, &infos, 0) == 0) {
     KindFacts& kind = kinds.emplace_back();
     if (rank >= 0) kind.rank = rank;
+    kind.inner_cache_bytes = {cache_bytes(topology, HWLOC_OBJ_L1CACHE, cpus.get()),
+                              cache_bytes(topology, HWLOC_OBJ_L2CACHE, cpus.get())};
     for (const hwloc_info_s& info : std::span{infos, count}) {
       const std::string_view name = info.name;
       const Parsed<int> figure =
@@ -118,10 +130,14 @@ std::optional<Topology> this_machine() {
 Topology Topology::detect() { return detail::convert(detail::detected().get()); }
 
 Topology Topology::load(const std::string& path) {
+  const std::string refusal = "cannot read a topology from " + path + ": ";
+  const detail::Parsed<std::string> xml = detail::read_topology_file(path);
+  if (!xml) detail::raise(refusal + xml.error().reason);
   const detail::Hwloc hwloc = detail::new_hwloc();
-  if (hwloc_topology_set_xml(hwloc.get(), path.c_str()) != 0 ||
+  const int size_with_terminator = static_cast<int>(xml->size() + 1);
+  if (hwloc_topology_set_xmlbuffer(hwloc.get(), xml->c_str(), size_with_terminator) != 0 ||
       hwloc_topology_load(hwloc.get()) != 0) {
-    detail::raise("cannot read a topology from " + path + ": it is missing, or is not hwloc XML");
+    detail::raise(refusal + detail::why_not_loaded(*xml, HWLOC_VERSION));
   }
   return detail::convert(hwloc.get());
 }

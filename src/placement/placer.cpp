@@ -209,6 +209,15 @@ bool Placer::is_heir(ThreadId thread, const CpuSet& now) const {
   return !elders_.contains(thread) && std::ranges::count(given_out_, now) != 0;
 }
 
+// Any other mask is the host's choice, or was set from outside the process, and must stay.
+bool Placer::has_inherited_a_policy(const ThreadInfo& thread, const CpuSet& now) const {
+  const Policy& policy = state_.layout.policy();
+  // A named thread may be the host's, with a mask of its own. Any other has its creator's.
+  if (policy.confines_process() && thread.role != ThreadRole::named) return true;
+  // With no pin left, a mask that the whole process has only happens to equal a former one.
+  return is_heir(thread.os_id, now) && (policy.pins_any() || now != os_.process_cpus());
+}
+
 const Placer::Member* Placer::member_with(ThreadId thread) const {
   const auto found = std::ranges::find(state_.members, thread,
                                        [](const auto& entry) { return entry.second.info.os_id; });
@@ -223,10 +232,10 @@ void Placer::thread_joined(const ThreadInfo& thread) noexcept {
   if (existing_.erase(thread.os_id) == 0 && now) {
     const Policy policy = state_.layout.policy();
     if (thread.role == ThreadRole::named) lay_out(policy);
-    // A named thread may be the host's, with a mask of its own. Any other has its creator's.
-    const bool inherited = thread.role != ThreadRole::named || is_heir(thread.os_id, *now);
+    const bool inherited = has_inherited_a_policy(thread, *now);
     if (inherited || policy.pin_of(thread).stands()) {
-      remember_home(thread.os_id, inherited ? machine_.launch : *now);
+      const bool is_own_mask = !inherited && thread.role == ThreadRole::named;
+      remember_home(thread.os_id, is_own_mask ? *now : machine_.launch);
       settle(member, IfRefused::go_home, moves);
     }
     if (thread.role == ThreadRole::named) follow_isolation(moves);

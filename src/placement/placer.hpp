@@ -102,6 +102,7 @@ class Placer final : public ThreadListener {  // NOLINT(*-virtual-class-destruct
   void sweep(Moves& moves, Adoption& adoption);
   void release_heirs(Moves& moves);
   [[nodiscard]] bool is_heir(ThreadId thread, const CpuSet& now) const;
+  [[nodiscard]] bool has_inherited_a_policy(const ThreadInfo& thread, const CpuSet& now) const;
   [[nodiscard]] const Member* member_with(ThreadId thread) const;
   [[nodiscard]] CpuSet worker_cpus() const;
   void tell_cache_group(const ThreadInfo& thread) const;

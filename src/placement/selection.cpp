@@ -30,7 +30,7 @@ Parsed<Selection::Term> Selection::parse_term(std::string_view text) {
   if (word.empty() || word.front() < 'a' || word.front() > 'z') {
     const Parsed<CpuSet> cpus = parse_cpus(text);
     if (!cpus) return cpus.error();
-    return Term{.cpus = *cpus};
+    return Term{.cpus = std::string{text}};
   }
 
   if (constexpr std::string_view numa = "numa:"; word.starts_with(numa)) {
@@ -73,10 +73,16 @@ bool Selection::needs_topology() const {
 }
 
 Parsed<CpuSet> Selection::narrow(const Term& term, const Topology& machine, const CpuSet& cpus) {
+  // A line can hold thousands of terms, so a term that needs no cores or message makes none.
+  if (term.kind == Kind::all) return cpus;
+  if (term.kind == Kind::cpus) {
+    if (CpuSet both = cpus & *parse_cpus(term.cpus); !both.empty()) return both;
+  }
+
   const Topology cores = machine.within(cpus);
   switch (term.kind) {
     case Kind::cpus:
-      return some(cpus & term.cpus, "CPU of " + shown(term.cpus.to_string()), cpus);
+      return some({}, "CPU of " + shown(parse_cpus(term.cpus)->to_string()), cpus);
     case Kind::performance:
       return of_kind(cores, CoreKind::performance, "performance core");
     case Kind::efficiency:
@@ -95,7 +101,8 @@ Parsed<CpuSet> Selection::narrow(const Term& term, const Topology& machine, cons
 }
 
 Parsed<CpuSet> Selection::resolve(const Topology& machine, const CpuSet& allowed) const {
-  if (terms_.size() == 1 && terms_.front().kind == Kind::cpus) return terms_.front().cpus;
+  if (terms_.size() == 1 && terms_.front().kind == Kind::cpus)
+    return parse_cpus(terms_.front().cpus);
   Parsed<CpuSet> cpus = allowed;
   for (const Term& term : terms_) {
     if (cpus) cpus = narrow(term, machine, *cpus);

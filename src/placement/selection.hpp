@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,7 +19,7 @@ class Selection {
       "Cpus is a list (2-5,8), a mask (0xF0), or one of: all, performance, efficiency,\n"
       "largest-cache, numa:N, one-per-core. Narrow it with &, as in performance&one-per-core.";
 
-  explicit Selection(const CpuSet& cpus) : terms_{{.cpus = cpus}} {}
+  explicit Selection(const CpuSet& cpus) : terms_{{.cpus = cpus.to_mask()}} {}
   /// An error calls the argument `name`.
   static Parsed<Selection> parse(std::string_view name, std::string_view text);
 
@@ -31,7 +32,8 @@ class Selection {
   enum class Kind : std::uint8_t { cpus, all, performance, efficiency, cache, numa, one_per_core };
   struct Term {
     Kind kind = Kind::cpus;
-    CpuSet cpus{};
+    /// A valid list or mask. It stays text, because a set can be a thousand times as large.
+    std::string cpus{};
     int node = 0;
   };
 

@@ -1,5 +1,9 @@
 option(TAKT_BUILD_FUZZER "Build the libFuzzer program for the parsers, which needs clang" OFF)
 
+add_test(NAME hwloc_versions COMMAND ${CMAKE_COMMAND}
+  -DMODULES=${PROJECT_SOURCE_DIR}/cmake -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/hwloc_versions
+  -DGENERATOR=${CMAKE_GENERATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/hwloc_versions.cmake)
+
 if(NOT TARGET takt::placement)
   return()
 endif()
@@ -26,6 +30,9 @@ takt_add_test(placement_tests NO_PCH
   SOURCES commands_test.cpp cpu_set_test.cpp fuzz_test.cpp isolation_test.cpp policy_test.cpp
           processor_groups_test.cpp topology_test.cpp ${made_up}
   LIBRARIES Hwloc::hwloc takt_test_support)
+if(TAKT_OS STREQUAL "linux")
+  target_sources(placement_tests PRIVATE cpuset_linux_test.cpp)
+endif()
 target_include_directories(placement_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(placement_tests PRIVATE
   TAKT_RECORDINGS="${PROJECT_SOURCE_DIR}/../shared/topologies")

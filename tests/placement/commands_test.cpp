@@ -62,6 +62,12 @@ TEST_F(Commands, PinTaskWorkersTakesACountAMaskAListOrAName) {
   EXPECT_THAT(console.execute("ResetTaskWorkers"), says("2 threads", "0-11"));
 }
 
+TEST_F(Commands, TheLongestLineOfTheWidestListsIsUnderstood) {
+  std::string line = "PinTaskWorkers 2-5";
+  while (line.size() + 8 <= Console::max_line_bytes) line += "&0-65535";
+  EXPECT_THAT(console.execute(line), says("2 workers", "2-5"));
+}
+
 TEST_F(Commands, ABadArgumentIsNamedAndChangesNothing) {
   const std::map<std::string, std::string> cases{
       {"PinTaskWorkers", "CoreCount|Cpus is missing"},

@@ -98,7 +98,9 @@ class FakeWindows final : public Fake<detail::GroupedAffinity> {
     for (const auto& entry : kernel.masks) {
       if (first_group(entry.second) != group) return {};
     }
-    return {group, bits_of(kernel.process, group), bits_of(kernel.online, group)};
+    const int own = kernel.callers_group.value_or(group);
+    return {own, bits_of(kernel.process, group), bits_of(kernel.online, own),
+            kernel.process.to_vector().back() / 64 != group};
   }
   [[nodiscard]] std::optional<GroupMask> thread_mask(ThreadId thread) const override {
     if (!kernel.masks.contains(thread)) return std::nullopt;

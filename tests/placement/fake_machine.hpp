@@ -29,6 +29,8 @@ struct FakeKernel {
   CpuSet online;
   CpuSet cpuset;
   CpuSet process;
+  /// Where Windows 11 runs the calling thread, if not in the primary group.
+  std::optional<int> callers_group;
   /// These refuse every mask.
   std::set<ThreadId> stubborn;
   /// Runs before each change of a thread's mask.

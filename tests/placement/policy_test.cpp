@@ -64,6 +64,21 @@ TEST_P(Policy, NothingGoesBeyondTheLaunchMask) {
   EXPECT_THAT(small.placement->reserve_cores(1), applied({2}, 3));
 }
 
+TEST_P(LinuxPolicy, NewThreadsKeepToAMaskThatWasSetFromOutside) {
+  const auto start_each_kind_within = [&](const CpuSet& outside) {
+    for (auto& entry : masks) entry.second = outside;
+    for (const ThreadRole role :
+         {ThreadRole::worker, ThreadRole::standby, ThreadRole::timer, ThreadRole::named}) {
+      EXPECT_EQ(masks[machine.start(role, "new").os_id], outside);
+    }
+  };
+  start_each_kind_within({2, 3});
+  machine.pin(render, {3});
+  start_each_kind_within({3, 4});
+  placement.unpin_all();
+  start_each_kind_within({3});  // the same as a former pin
+}
+
 TEST_P(Policy, ResetRestoresEachMaskFromBeforeTheFirstPinAndForgetsIt) {
   masks[machine.workers[0].os_id] = {1};
   placement.pin_workers({2, 3});

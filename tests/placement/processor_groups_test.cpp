@@ -59,6 +59,17 @@ TEST_F(ProcessorGroups, WhatWindowsCannotExpressIsRefusedAndNeverCutShort) {
   EXPECT_EQ(machine.kernel.masks, before);
 }
 
+TEST(UnequalProcessorGroups, TheProcessHasThemAllWhicheverOneTheCallerRunsIn) {
+  FakeMachine machine{groups_of("0-39,64-71"), like_windows};
+  machine.kernel.callers_group = 1;
+  EXPECT_EQ(machine.placement->process_affinity(), cpus("0-39,64-71"));
+}
+
+TEST(UnequalProcessorGroups, AMaskAsLargeAsAnotherGroupStillConfines) {
+  const FakeMachine machine{groups_of("0-39,64-71"), like_windows, cpus("0-7")};
+  EXPECT_EQ(machine.placement->process_affinity(), cpus("0-7"));
+}
+
 TEST(OneProcessorGroup, AProcessConfinedToItHasAMask) {
   FakeMachine machine{groups_of("0-39,64-103"), like_windows, cpus("64-71")};
   EXPECT_THAT(machine.placement->reserve_cores(1), applied(cpus("64-69"), 1));

@@ -20,8 +20,8 @@ struct Kind {
   int rank = -1;
 };
 
-// Loads a machine from XML that hwloc wrote from one of its synthetic descriptions.
-Topology synthetic(const char* description, std::vector<Kind> kinds = {}) {
+// The XML that hwloc writes for one of its synthetic descriptions.
+std::string xml_of(const char* description, std::vector<Kind> kinds = {}) {
   hwloc_topology_t topology = nullptr;
   hwloc_topology_init(&topology);
   EXPECT_EQ(hwloc_topology_set_synthetic(topology, description), 0);
@@ -36,7 +36,21 @@ Topology synthetic(const char* description, std::vector<Kind> kinds = {}) {
   const ScratchFile file{""};
   EXPECT_EQ(hwloc_topology_export_xml(topology, file.path().c_str(), 0), 0);
   hwloc_topology_destroy(topology);
-  return Topology::load(file.path());
+  std::string xml;
+  std::getline(std::ifstream{file.path()}, xml, '\0');
+  return xml;
+}
+
+Topology loaded(const std::string& xml) { return Topology::load(ScratchFile{xml}.path()); }
+
+Topology synthetic(const char* description, std::vector<Kind> kinds = {}) {
+  return loaded(xml_of(description, std::move(kinds)));
+}
+
+std::string replaced(std::string text, std::string_view old, std::string_view by) {
+  for (std::size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += by.size())
+    text.replace(at, old.size(), by);
+  return text;
 }
 
 TEST(Topology, GivesUpWholeCoresInOrderOfTheirLowestCpu) {
@@ -68,6 +82,44 @@ TEST(Topology, CoresThatBoostHigherAreNoKindOfTheirOwn) {
     EXPECT_EQ(machine.of_kind(CoreKind::efficiency), cpus("8-23")) << kinds[0].fact;
   }
 }
+
+TEST(Topology, OfThreeCoreTypesOnlyTheFastestIsForPerformance) {
+  const Topology machine = synthetic("core:6 pu:1", {{"0-1", "CoreType", "IntelCore", 2},
+                                                     {"2-3", "CoreType", "IntelAtom", 1},
+                                                     {"4-5", "CoreType", "IntelLowPower", 0}});
+  EXPECT_EQ(machine.of_kind(CoreKind::performance), cpus("0-1"));
+  EXPECT_EQ(machine.of_kind(CoreKind::efficiency), cpus("2-5"));
+}
+
+TEST(Topology, ThreeClassesWithoutFiguresAreToldApartByTheirCaches) {
+  std::string xml =
+      xml_of("l2:3(size=4096) core:1 pu:1", {{"0", "", "", 2}, {"1", "", "", 1}, {"2", "", "", 0}});
+  xml.replace(xml.find("\"4096\"", xml.find("L2Cache")), 6, "\"2048\"");
+  EXPECT_EQ(loaded(xml).of_kind(CoreKind::performance), cpus("0"));
+}
+
+TEST(Topology, AFileMayHaveAnyLineEndsAndAByteOrderMark) {
+  const std::string xml = xml_of("core:2 pu:2");
+  EXPECT_EQ(loaded(replaced(xml, "\n", "\r\n")).one_per_core(), cpus("0,2"));
+  EXPECT_EQ(loaded(replaced(xml, "\n", "\r")).one_per_core(), cpus("0,2"));
+  EXPECT_EQ(loaded("\xEF\xBB\xBF" + xml).one_per_core(), cpus("0,2"));
+}
+
+#if defined(__cpp_exceptions)
+TEST(Topology, EachFaultOfAFileHasItsOwnMessage) {
+  const std::string xml = xml_of("core:2 pu:2");
+  TAKT_EXPECT_MISUSE(std::ignore = Topology::load("no-such.xml"), "No such file");
+  TAKT_EXPECT_MISUSE(loaded(""), "not hwloc XML");
+  TAKT_EXPECT_MISUSE(loaded(replaced(xml, "<", {"<\0", 2})), "UTF-16");
+  TAKT_EXPECT_MISUSE(loaded(xml.substr(0, xml.find("</object>"))), "damaged");
+  TAKT_EXPECT_MISUSE(loaded(replaced(xml, "version=\"2.0", "version=\"9.0")),
+                     "version 9.0, which hwloc " HWLOC_VERSION " cannot read");
+  TAKT_EXPECT_MISUSE(loaded(replaced(xml, "complete_cpuset", "other")),
+                     "line 4 has no complete_cpuset");
+  TAKT_EXPECT_MISUSE(loaded(replaced(xml, "complete_nodeset", "other")),
+                     "line 4 has no complete_nodeset");
+}
+#endif
 
 TEST(Topology, CoresOfOneDesignAreAllPerformanceCores) {
   const Topology machine = synthetic(
@@ -172,6 +224,7 @@ TEST_F(Recordings, GiveTheExpectedSets) {
 
 TEST_F(Recordings, HaveTheirKindsAndCaches) {
   EXPECT_EQ(load("intel-hybrid-i7-1370p.xml").of_kind(CoreKind::performance), cpus("0-11"));
+  EXPECT_EQ(load("intel-core-ultra5-225u.xml").of_kind(CoreKind::performance), cpus("0-3"));
   EXPECT_EQ(load("amd-ryzen-ai9-hx370.xml").of_kind(CoreKind::unknown), cpus("0-23"));
   EXPECT_EQ(load("amd-ryzen-ai9-hx370.xml").largest_cache(), cpus("0-3,12-15"));
   EXPECT_EQ(load("amd-2x-epyc-7451.xml").largest_cache(), cpus("0-95"));

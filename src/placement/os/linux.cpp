@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "placement/os/affinity.hpp"
+#include "placement/os/linux_cpuset.hpp"
 #include "takt/detail/console_arguments.hpp"
 
 namespace takt::detail {
@@ -75,15 +76,9 @@ class LinuxAffinity final : public Affinity {
   [[nodiscard]] CpuSet process_cpus() const override { return launch_cpus() | union_of(threads()); }
 
   [[nodiscard]] CpuSet available(const CpuSet& cpus) const override {
-    const std::string cpuset = first_line("/proc/self/cpuset");
-    CpuSet left = cpus;
-    // Of the last two, only the one for the cgroup version in use exists.
-    for (const std::string& path : {std::string{"/sys/devices/system/cpu/online"},
-                                    "/sys/fs/cgroup" + cpuset + "/cpuset.cpus.effective",
-                                    "/sys/fs/cgroup/cpuset" + cpuset + "/cpuset.effective_cpus"}) {
-      left = left & CpuSet::parse(first_line(path)).value_or(left);
-    }
-    return left;
+    const CpuSet online =
+        CpuSet::parse(first_line("/sys/devices/system/cpu/online")).value_or(cpus);
+    return cpus & online & cgroup_cpuset("").value_or(cpus);
   }
 
   [[nodiscard]] std::vector<CpuSet> groups(const CpuSet& cpus) const override {

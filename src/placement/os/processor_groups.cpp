@@ -1,5 +1,7 @@
 #include "placement/os/processor_groups.hpp"
 
+#include <algorithm>
+
 namespace takt::detail {
 namespace {
 
@@ -35,7 +37,11 @@ CpuSet GroupedAffinity::active_cpus() const {
 CpuSet GroupedAffinity::process_cpus() const {
   // A process that nobody has confined may put its threads in any group.
   const ProcessMasks masks = process_masks();
-  return masks.process == masks.system ? active_cpus() : cpus_in({masks.group, masks.process});
+  const bool is_unconfined =
+      masks.process == masks.system ||
+      (masks.spans_groups &&
+       std::ranges::count(active_groups(), masks.process, &GroupMask::mask) != 0);
+  return is_unconfined ? active_cpus() : cpus_in({masks.group, masks.process});
 }
 
 CpuSet GroupedAffinity::available(const CpuSet& cpus) const { return cpus & active_cpus(); }

@@ -15,12 +15,16 @@ struct GroupMask {
   std::uint64_t mask = 0;
 };
 
-/// Windows's `GetProcessAffinityMask`, which speaks of the process's primary group.
+/// Windows's `GetProcessAffinityMask`, and what is needed to interpret it.
 struct ProcessMasks {
+  /// The group of the calling thread.
   int group = 0;
-  /// Both are 0 if the process has threads in several groups.
+  /// `process` is about the process's primary group, and `system` about the caller's. Both are 0
+  /// once a thread has been moved to another group.
   std::uint64_t process = 0;
   std::uint64_t system = 0;
+  /// Whether the process has several groups, as on Windows 11 it has until it is confined.
+  bool spans_groups = false;
 };
 
 /// Affinity as Windows has it: CPUs come in groups of up to 64, a thread's mask lies within one

@@ -94,7 +94,11 @@ class WindowsAffinity final : public GroupedAffinity {
         GetThreadGroupAffinity(GetCurrentThread(), &own) == FALSE) {
       return {};
     }
-    return {.group = own.Group, .process = process, .system = system};
+    // With room for one group, the call fails and gives the count if there are more.
+    USHORT count = 1;
+    USHORT first = 0;
+    GetProcessGroupAffinity(GetCurrentProcess(), &count, &first);
+    return {.group = own.Group, .process = process, .system = system, .spans_groups = count > 1};
   }
 
   [[nodiscard]] std::optional<GroupMask> thread_mask(ThreadId id) const override {
