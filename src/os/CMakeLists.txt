@@ -9,7 +9,7 @@ set(TAKT_OS ${native_os} CACHE STRING "takt's OS back end: linux, windows or pos
 set_property(CACHE TAKT_OS PROPERTY STRINGS linux windows posix)
 
 if(TAKT_OS STREQUAL "linux")
-  target_sources(takt PRIVATE linux.cpp linux_priority.cpp linux_spawner.cpp
+  target_sources(takt PRIVATE linux.cpp linux_cpus.cpp linux_priority.cpp linux_spawner.cpp
     pthreads.cpp stack_bounds.cpp thread_exit_key.cpp cgroup.cpp)
 elseif(TAKT_OS STREQUAL "posix")
   target_sources(takt PRIVATE posix.cpp pthreads.cpp stack_bounds.cpp thread_exit_key.cpp)

@@ -1,4 +1,5 @@
-// The Linux back end. What POSIX specifies is in pthreads.cpp.
+// The Linux back end. Its larger parts are in linux_*.cpp, and what POSIX specifies in
+// pthreads.cpp.
 
 #include <linux/futex.h>
 #include <linux/membarrier.h>
@@ -7,15 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
-#include <type_traits>
 
-#include "os/cgroup.hpp"
 #include "os/linux_priority.hpp"
 #include "os/linux_spawner.hpp"
 #include "os/os.hpp"
@@ -29,27 +27,6 @@ static_assert(sizeof(std::atomic<std::uint32_t>) == sizeof(std::uint32_t),
 
 /// The kernel's limit on a thread's name, without the terminator.
 constexpr std::size_t max_name_bytes = 15;
-
-/// The kernel refuses a buffer that is smaller than its own mask. It can be built for at most this
-/// many CPUs.
-constexpr std::size_t most_cpus = 8192;
-
-/// Counts the main thread's mask, which is the one that `taskset` sets and shows.
-int cpus_in_process_mask() noexcept {
-  std::array<cpu_set_t, most_cpus / CPU_SETSIZE> mask{};
-  if (sched_getaffinity(getpid(), sizeof mask, mask.data()) == 0)
-    return CPU_COUNT_S(sizeof mask, mask.data());
-  return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-}
-
-const CgroupQuota& own_quota() noexcept {
-  static_assert(std::is_trivially_destructible_v<CgroupQuota>, "it is read during exit");
-  static constinit std::optional<CgroupQuota> quota;
-  // Unlike the guard of a static, this recovers in a child that was forked during the first call.
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] { quota.emplace(""); });
-  return *quota;  // NOLINT(bugprone-unchecked-optional-access): set just above
-}
 
 }  // namespace
 
@@ -110,11 +87,6 @@ Clock::duration tick_period() noexcept {
     return tick >= std::chrono::milliseconds{1} ? tick : Clock::duration::zero();
   }();
   return period;
-}
-
-int usable_cpus() noexcept {
-  const int in_mask = std::max(cpus_in_process_mask(), 1);
-  return std::min(in_mask, own_quota().cpus().value_or(in_mask));
 }
 
 }  // namespace takt::detail::os

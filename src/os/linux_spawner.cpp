@@ -12,12 +12,14 @@
 
 #include "os/linux_spawner.hpp"
 
+#include <array>
 #include <condition_variable>
 #include <list>
 #include <mutex>
 #include <new>
 #include <utility>
 
+#include "os/linux_cpus.hpp"
 #include "os/linux_priority.hpp"
 #include "os/os.hpp"
 
@@ -32,12 +34,18 @@ constexpr auto patience_for_a_proxy = 50ms;
 /// A wake-up is lost if it comes just before its thread sleeps, so it is repeated this often.
 constexpr auto wake_interval = 1ms;
 
+/// How many threads' masks `usable_cpus` reads, at one system call each. With more threads than
+/// this that are all pinned apart, it counts too few CPUs.
+constexpr std::size_t most_masks_read = 32;
+
 /// One of a spawner's threads, from just before it is created until its function has returned.
 struct Member {
   ThreadSpawner::State* spawner;
   /// Null while the thread is awake, and once it has found its own priority wrong for a proxy.
   std::atomic<const std::atomic<std::uint32_t>*> sleeps_on{nullptr};
-  bool may_start_proxy = true;  // only the thread itself uses it
+  // Only the thread itself uses these two.
+  bool may_start_proxy = true;
+  std::atomic<std::uint64_t>* id_slot = nullptr;
 };
 
 constinit thread_local Member* this_member = nullptr;
@@ -75,8 +83,17 @@ class ThreadSpawner::State {
     const Membership membership{*this, member};
     scheduling_.adopt();
     this_member = &*member;
+    const std::uint64_t id = thread_id();
+    for (std::atomic<std::uint64_t>& slot : ids_) {
+      if (std::uint64_t vacant = 0; slot.compare_exchange_strong(vacant, id)) {
+        member->id_slot = &slot;
+        break;
+      }
+    }
     main();
   }
+
+  [[nodiscard]] int usable_cpus() const noexcept { return usable_cpus_with(ids_); }
 
   /// Creates the thread from the caller if its priority will do, or if no proxy is to be had.
   std::error_code create(Thread& thread, std::size_t stack_size, std::function<void()> main) {
@@ -121,6 +138,7 @@ class ThreadSpawner::State {
 
   void leave(Members::iterator member) noexcept {
     if (this_member == &*member) this_member = nullptr;
+    if (member->id_slot != nullptr) member->id_slot->store(0);
     std::unique_ptr<Thread> ending;  // declared first, so that it is joined outside the lock
     const std::lock_guard lock{mutex_};
     members_.erase(member);
@@ -172,6 +190,8 @@ class ThreadSpawner::State {
   }
 
   const Scheduling scheduling_ = Scheduling::of_a_child();
+  /// The ids of the members that came first, and 0 in a vacant slot.
+  std::array<std::atomic<std::uint64_t>, most_masks_read> ids_{};
 
   std::mutex mutex_;  // guards the rest, but members read `wants_proxy_` without it
   std::condition_variable changed_;
@@ -193,6 +213,8 @@ std::error_code ThreadSpawner::start(Thread& thread, std::size_t stack_size,
   if (!error) membership.hand_over();
   return error;
 }
+
+int ThreadSpawner::usable_cpus() const noexcept { return state_->usable_cpus(); }
 
 void prepare_to_lower_priority() noexcept {
   if (this_member != nullptr) this_member->spawner->start_proxy();

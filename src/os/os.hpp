@@ -66,6 +66,9 @@ class ThreadSpawner {
   /// Like `thread.start(stack_size, main)`. Thread-safe.
   [[nodiscard]] std::error_code start(Thread& thread, std::size_t stack_size,
                                       std::function<void()> main);
+  /// Like `os::usable_cpus`, but the masks of the threads that this has started count too. So the
+  /// number stays when the program pins its main thread, and falls when it confines all threads.
+  [[nodiscard]] int usable_cpus() const noexcept;
 
   class State;
 

@@ -127,6 +127,9 @@ int current_cpu() noexcept { return -1; }
 
 Clock::duration tick_period() noexcept { return {}; }
 
+// NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
+int ThreadSpawner::usable_cpus() const noexcept { return os::usable_cpus(); }
+
 int usable_cpus() noexcept {
   return std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
 }

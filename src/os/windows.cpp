@@ -153,6 +153,9 @@ std::uint64_t process_id() noexcept { return GetCurrentProcessId(); }
 // Windows has no fork.
 void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
 
+// NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
+int ThreadSpawner::usable_cpus() const noexcept { return os::usable_cpus(); }
+
 int usable_cpus() noexcept {
   constexpr USHORT most_groups = 64;  // twice what Windows supports
   std::array<USHORT, most_groups> groups{};

@@ -131,6 +131,10 @@ Clock::duration tick_period() noexcept { return std::chrono::microseconds{36}; }
 
 std::uint64_t process_id() noexcept { return 1; }
 void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
+
+// NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
+int ThreadSpawner::usable_cpus() const noexcept { return os::usable_cpus(); }
+
 int usable_cpus() noexcept { return 3; }
 
 }  // namespace takt::detail::os

@@ -30,6 +30,29 @@ TEST(Linux, CountsOnlyTheCpusInTheProcessMask) {
   ASSERT_EQ(sched_setaffinity(0, sizeof launch, &launch), 0);
 }
 
+TEST(Linux, ASpawnerCountsFewerCpusOnlyOnceAllOfItsThreadsAreConfined) {
+  const int all = usable_cpus();
+  cpu_set_t launch;
+  ASSERT_EQ(sched_getaffinity(0, sizeof launch, &launch), 0);
+  cpu_set_t one{};
+  CPU_SET(static_cast<std::size_t>(current_cpu()), &one);
+
+  ThreadSpawner spawner;
+  std::atomic<std::uint64_t> worker{0};
+  Thread thread;
+  ASSERT_FALSE(spawner.start(thread, 0, [&] {
+    worker = thread_id();
+    while (worker != 0) yield();
+  }));
+  while (worker == 0) yield();
+  EXPECT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+  EXPECT_EQ(spawner.usable_cpus(), all);
+  EXPECT_EQ(sched_setaffinity(static_cast<pid_t>(worker), sizeof one, &one), 0);
+  EXPECT_EQ(spawner.usable_cpus(), 1);
+  worker = 0;
+  EXPECT_EQ(sched_setaffinity(0, sizeof launch, &launch), 0);
+}
+
 TEST(Linux, CutsALongThreadName) {
   std::array<char, 32> name{};
   std::thread{[&] {
