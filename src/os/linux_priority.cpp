@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <thread>
+#include <tuple>
 
 #include "os/os.hpp"
 
@@ -66,9 +67,9 @@ bool Scheduling::is_below(const Scheduling& other) const noexcept {
 void Scheduling::adopt() const noexcept {
   const Scheduling now = of_a_child();
   // After a refusal the thread runs as it is, which is better than not at all.
-  if (now.nice != nice) static_cast<void>(set_nice(nice));
+  if (now.nice != nice) std::ignore = set_nice(nice);
   if (now.policy != policy || now.realtime_priority != realtime_priority)
-    static_cast<void>(set_policy(policy, realtime_priority));
+    std::ignore = set_policy(policy, realtime_priority);
 }
 
 std::error_code change_own_priority(ThreadPriority priority) noexcept {

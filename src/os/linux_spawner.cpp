@@ -12,6 +12,7 @@
 
 #include "os/linux_spawner.hpp"
 
+#include <algorithm>
 #include <array>
 #include <condition_variable>
 #include <list>
@@ -165,14 +166,12 @@ class ThreadSpawner::State {
 
   /// Returns false if no member that could start the proxy is asleep.
   [[nodiscard]] bool wake_a_member() const noexcept {
-    for (const Member& member : members_) {
+    return std::ranges::any_of(members_, [](const Member& member) {
       // The futex may be gone by now. That is harmless: the kernel only compares its address.
-      if (const std::atomic<std::uint32_t>* const word = member.sleeps_on.load()) {
-        wake_one(*word);
-        return true;
-      }
-    }
-    return false;
+      const std::atomic<std::uint32_t>* const word = member.sleeps_on.load();
+      if (word != nullptr) wake_one(*word);
+      return word != nullptr;
+    });
   }
 
   /// The body of the proxy.
