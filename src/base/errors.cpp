@@ -30,7 +30,7 @@ void raise_cancelled(const std::string& task) {
 
 void retry_without_memory(FunctionRef<void()> wait) {
 #if defined(__cpp_exceptions)
-  for (;; os::yield()) {
+  for (;; os::yield_to_any_priority()) {
     try {
       return wait();
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the workers go on meanwhile

@@ -27,7 +27,7 @@ Runtime::Runtime(Config config, Hooks& hooks)
 void Runtime::recount_cpus(os::Deadline now) noexcept {
   if (now - cpus_counted_at_.load(relaxed) < tuning::cpu_count_lifetime) return;
   cpus_counted_at_.store(now, relaxed);
-  usable_cpus_.store(os::usable_cpus(), relaxed);
+  usable_cpus_.store(thread_spawner_.usable_cpus(), relaxed);
 }
 
 // More would only keep each other, and the threads that have work, from the CPUs.

@@ -99,7 +99,7 @@ void wait_for_helpers(Context& context, ForkJob& fork, FunctionRef<bool()> done)
   const EntryScope entry{context};
   // The helpers use the caller's stack, so it cannot leave them, even without memory for a search.
   while (!done() && guarded([&] { WaitLoop{context, fork.origin(), &fork, done, {}}.run(); }))
-    os::yield();
+    os::yield_to_any_priority();
 }
 
 }  // namespace takt::detail
