@@ -33,6 +33,17 @@ concept IndexedHandles = HandleRange<const R> && requires(const R& range) {
 
 inline Node* node_of(const Task<>& task) noexcept { return Access::node(task); }
 
+/// How `after` keeps an argument. It keeps a temporary `Task<T>` as a `Task<>`, which does not stop
+/// another handle from moving the result out.
+template <class Argument>
+struct Kept {
+  using Type = Argument;
+};
+template <class T>
+struct Kept<Task<T>> {
+  using Type = Task<>;
+};
+
 struct AfterTag {};
 
 /// The result of `after(a, b)`. Each of `Tasks` is a reference or an owned handle.
@@ -74,7 +85,8 @@ concept Prerequisites = std::derived_from<T, detail::AfterTag>;
 /// the temporaries.
 template <detail::Handle... Tasks>
 [[nodiscard]] Prerequisites auto after(Tasks&&... tasks) {
-  return detail::AfterEach<Tasks...>{{}, {std::forward<Tasks>(tasks)...}};
+  return detail::AfterEach<typename detail::Kept<Tasks>::Type...>{{},
+                                                                  {std::forward<Tasks>(tasks)...}};
 }
 
 /// Names every task in a range, of at most 16,777,215.

@@ -26,7 +26,7 @@ auto operator co_await(const Task<T>& task) noexcept {
   return detail::TaskAwaiter<T, false>{{}, task};
 }
 
-/// Awaiting a temporary moves its result out.
+/// Awaiting a temporary gives a value, by the rules of `Task::get`.
 template <class T>
 auto operator co_await(Task<T>&& task) noexcept {
   return detail::TaskAwaiter<T, true>{{}, std::move(task)};
@@ -34,6 +34,11 @@ auto operator co_await(Task<T>&& task) noexcept {
 
 /// Awaiting this moves the coroutine to the back of the main queue of `thread`.
 [[nodiscard]] inline auto resume_on(NamedThread& thread, TaskOptions options = {}) noexcept {
+/// @overload
+template <class T>
+auto operator co_await(const Task<T>&& task) noexcept {
+  return detail::TaskAwaiter<T, true>{{}, task};
+}
   return detail::MoveAwaiter{{}, &detail::scheduler_of(thread), &thread, options};
 }
 

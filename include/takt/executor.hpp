@@ -41,7 +41,7 @@ class Executor {
   Task<detail::ResultOf<F>> launch(TaskOptions options, const Prerequisites auto& prerequisites,
                                    F&& fn, detail::Site site = detail::Site::current()) {
     using Result = detail::ResultOf<F>;
-    return detail::Access::adopt<Task<Result>>(
+    return detail::Access::adopt_new<Task<Result>, Result>(
         detail::launch(*route_, {options, site}, detail::NodeList::of(prerequisites),
                        detail::body_of<Result>(detail::as_object(std::forward<F>(fn)))));
   }

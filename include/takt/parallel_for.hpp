@@ -15,6 +15,7 @@
 #include "takt/after.hpp"
 #include "takt/chunk.hpp"
 #include "takt/detail/loop.hpp"
+#include "takt/detail/proxy.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
@@ -55,11 +56,16 @@ void parallel_for(Scheduler& scheduler, detail::Count auto count,
   parallel_for(scheduler, {}, count, body);
 }
 
-/// Calls `body(item)` for each item of a random-access range.
+/// Calls `body(item)` for each item of a random-access range. One whose items can be written and
+/// share storage, such as a `std::vector<bool>` that is not const, does not compile.
 template <detail::IndexedRange Range>
 void parallel_for_each(Scheduler& scheduler, const LoopOptions& options,
                        Range&& range,  // NOLINT(*-missing-std-forward): used in place
                        std::invocable<detail::ItemOf<Range>> auto&& body) {
+  static_assert(
+      !detail::HasPackedItems<decltype(std::begin(range))>,
+      "takt: this range's items share storage, as those of std::vector<bool> do, so "
+      "parallel writes would be lost. Use a byte for each, or std::as_const to only read");
   const auto first = std::begin(range);
   using Offset = std::iter_difference_t<decltype(first)>;
   parallel_for(scheduler, options, static_cast<std::ptrdiff_t>(std::end(range) - first),

@@ -8,18 +8,22 @@
 #include <utility>
 
 #include "takt/detail/partition.hpp"
+#include "takt/detail/proxy.hpp"
 #include "takt/parallel_for.hpp"
 
 namespace takt {
 
 /// Sorts a random-access range in place. Equal items may change places, but end in the same order
 /// at any worker count. A range of at most `options.grain` items is sorted by one thread. If `less`
-/// throws, the order is unspecified. Otherwise it is like `parallel_for`.
+/// throws, the order is unspecified. Otherwise it is like `parallel_for_each`.
 template <detail::IndexedRange Range, class Less = std::less<>>
   requires std::predicate<Less&, detail::ItemOf<Range>, detail::ItemOf<Range>>
 void parallel_sort(Scheduler& scheduler, LoopOptions options,
                    Range&& range,  // NOLINT(*-missing-std-forward): used in place
                    Less less = {}) {
+  static_assert(!detail::HasPackedItems<decltype(std::begin(range))>,
+                "takt: this range's items share storage, as those of std::vector<bool> do, so "
+                "parallel writes would be lost. Use a byte for each, or std::sort");
   // Smaller and more segments balance better, and cost more rounds in which all threads meet.
   constexpr std::size_t default_grain = 1024;
   constexpr std::size_t least_grain = 16;

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
+#include "takt/detail/copyable.hpp"
 #include "takt/detail/core.hpp"
+#include "takt/detail/node_pointer.hpp"
 #include "takt/error.hpp"
 #include "takt/options.hpp"
 
@@ -33,11 +36,11 @@ class Task<void> {
   /// An empty handle.
   Task() = default;
   /// Another handle to the same task.
-  Task(const Task& other) noexcept : node_(other.node_) {
+  Task(const Task& other) noexcept : node_(detail::Access::node(other)) {
     if (node_ != nullptr) detail::copy_handle(*node_);
   }
   /// Takes over `other`, and leaves it empty.
-  Task(Task&& other) noexcept : node_(std::exchange(other.node_, nullptr)) {}
+  Task(Task&& other) noexcept : node_(std::exchange(other.node_, {})) { node_.stop_reading(); }
   /// Lets go of the present task, and refers to that of `other`.
   Task& operator=(const Task& other) noexcept {  // NOLINT(*-unhandled-self-assignment)
     return *this = Task(other);
@@ -45,6 +48,7 @@ class Task<void> {
   /// Lets go of the present task, and takes over `other`.
   Task& operator=(Task&& other) noexcept {
     Task previous(std::move(other));
+    node_.stop_reading();
     std::swap(node_, previous.node_);
     return *this;
   }
@@ -76,20 +80,71 @@ class Task<void> {
 
  private:
   friend detail::Access;
-  detail::Node* node_ = nullptr;
+  template <class T>
+  friend class Task;
+  detail::NodePointer node_;
 };
 
 /// A handle to a task that gives a `T`. Converts to `Task<>`.
 template <class T>
 class Task : public Task<> {
  public:
-  /// Waits, and returns the result, which lives as long as any handle to the task.
+  /// An empty handle.
+  Task() = default;
+  /// Another handle to the same task.
+  Task(const Task& other) noexcept : Task<>(other) {
+    if (other.node_.is_reader()) {
+      detail::add_reader(*node_);
+      node_.mark_as_reader();
+    }
+  }
+  /// Takes over `other`, and leaves it empty.
+  Task(Task&& other) noexcept { std::swap(node_, other.node_); }
+  /// Lets go of the present task, and refers to that of `other`.
+  Task& operator=(const Task& other) noexcept {  // NOLINT(*-unhandled-self-assignment)
+    return *this = Task(other);
+  }
+  /// Lets go of the present task, and takes over `other`.
+  Task& operator=(Task&& other) noexcept {
+    Task previous(std::move(other));
+    std::swap(node_, previous.node_);
+    return *this;
+  }
+  /// Lets go of the task.
+  ~Task() { node_.stop_reading(); }
+
+  /// Waits, and returns the result, which stays there as long as this handle refers to the task.
   /// Rethrows the task's failure, if any.
   /// @throws Cancelled if the task was cancelled.
   /// @throws Error if the handle is empty.
-  T& get() const {  // NOLINT(*-nodiscard)
-    return detail::stored<T>(detail::await_result(detail::Access::node<Task<>>(*this)));
+  T& get() const& {  // NOLINT(*-nodiscard)
+    return detail::stored<T>(detail::await_result(node_));
   }
+
+  /// A temporary handle gives a value, and is left empty. The result is moved out if no other
+  /// `Task<T>` refers to the task, and copied otherwise. Copies converted to `Task<>` do not count.
+  /// @throws Error also if the result would have to be copied, and cannot be.
+  T get() && {
+    static_assert(std::is_move_constructible_v<T> || std::is_copy_constructible_v<T>,
+                  "takt: a temporary Task gives a value, but this result can be neither moved nor "
+                  "copied. Keep the Task in a variable, which gives a reference");
+    Task self(std::move(*this));
+    T& result = self.get();
+    if constexpr (detail::can_copy<T>()) {
+      if constexpr (detail::CountsReaders<T> && std::is_move_constructible_v<T>) {
+        if (self.node_.is_reader() && detail::has_one_reader(*self.node_))
+          return T(std::move(result));
+      }
+      return T(
+          std::as_const(result));  // An error here? Delete T's copy constructor: see the guide.
+    } else {
+      // Leaving and counting are one step, so of several racing temporaries the last one succeeds.
+      if (!self.node_.stop_reading()) detail::refuse_shared_result(*self.node_);
+      if constexpr (std::is_move_constructible_v<T>) return T(std::move(result));
+    }
+  }
+  /// A constant handle cannot be left empty, so it always copies the result.
+  T get() const&& { return Task(*this).get(); }  // NOLINT(*-nodiscard)
 };
 
 }  // namespace takt

@@ -29,6 +29,12 @@ std::byte* await_result(Node* node) {
   return node->kind() == Job::Kind::group_task ? Group::of(*node).result() : node->storage();
 }
 
+void refuse_shared_result(Node& node) {
+  raise("a temporary handle cannot give the result of " + name_of(node) +
+        ": the result cannot be copied, and another handle can still read it. Keep the handle in a "
+        "variable, whose get() or co_await gives a reference");
+}
+
 }  // namespace detail
 
 Status Task<>::status() const noexcept {

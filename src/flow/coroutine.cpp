@@ -39,6 +39,7 @@ class Coroutine final : public Group {
   }
 
   std::byte* result() noexcept override { return result_; }
+  ReaderCount* readers() noexcept override { return &readers_; }
   void note_result() noexcept { has_result_ = true; }
   void destroy_result() noexcept override {
     if (has_result_ && destroy_ != nullptr) destroy_(result_);
@@ -159,6 +160,7 @@ class Coroutine final : public Group {
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
   bool has_result_ = false;
+  ReaderCount readers_;
   RawJob last_raw_job_{&run_last_raw_job, {}};  // has its group once it has been offered
 };
 

@@ -6,6 +6,8 @@ takt_add_test(flow_test LIBRARIES takt_contract_support SOURCES
   graph_test.cpp
   lifecycle_test.cpp
   pipe_test.cpp
+  proxy_test.cpp
+  result_test.cpp
   timer_test.cpp)
 
 # It reads /proc, where an emulator shows threads of its own.

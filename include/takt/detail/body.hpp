@@ -3,11 +3,13 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <new>
 #include <type_traits>
 #include <utility>
 
 #include "takt/detail/function_ref.hpp"
+#include "takt/detail/node_pointer.hpp"
 
 namespace takt::detail {
 
@@ -16,7 +18,7 @@ constexpr std::size_t round_up(std::size_t size, std::size_t alignment) noexcept
 }
 
 /// How the compiled core handles one type of callable. Its storage holds the result first, so that
-/// a `Task<T>` can find it, and then the callable.
+/// a `Task<T>` can find it, then the callable, and last any count of the result's readers.
 struct BodyType {
   void (*construct)(std::byte* storage, void* source);
   /// Calls the callable and destroys it, even if it throws.
@@ -84,10 +86,16 @@ struct BodyOf {
   using Fn = std::decay_t<Source>;
   using Layout = ResultLayout<Result>;
   static constexpr std::size_t offset = round_up(Layout::size, alignof(Fn));
+  static constexpr std::size_t end_of_fn = offset + sizeof(Fn);
+  // The count outlasts a failure, whose exception is stored over the result and the callable.
+  static constexpr std::size_t readers_offset =
+      round_up(end_of_fn > sizeof(std::exception_ptr) ? end_of_fn : sizeof(std::exception_ptr),
+               BodyType::word);
 
   static void construct(std::byte* storage, void* source) {
     ::new (static_cast<void*>(storage + offset))
         Fn(std::forward<Source>(*static_cast<std::remove_reference_t<Source>*>(source)));
+    if constexpr (CountsReaders<Result>) construct_reader_count(storage + readers_offset);
   }
 
   static void discard(std::byte* storage) noexcept { destroy_stored<Fn>(storage + offset); }
@@ -104,7 +112,8 @@ struct BodyOf {
     }
   }
 
-  static constexpr std::size_t size = offset + sizeof(Fn);
+  static constexpr std::size_t size =
+      CountsReaders<Result> ? readers_offset + BodyType::word : end_of_fn;
   static constexpr std::size_t alignment = alignof(Fn) > Layout::alignment ? alignof(Fn)
                                                                            : Layout::alignment;
   static constexpr bool is_plain = size <= BodyType::largest_plain && alignment <= BodyType::word &&

@@ -11,6 +11,7 @@
 #include "takt/detail/export.hpp"
 #include "takt/detail/function_ref.hpp"
 #include "takt/detail/label.hpp"
+#include "takt/detail/node_pointer.hpp"
 #include "takt/options.hpp"
 
 namespace takt::detail {
@@ -30,6 +31,13 @@ struct Access {
   static Handle adopt(Node* node) noexcept {
     Handle handle;
     handle.node_ = node;
+    return handle;
+  }
+  /// The same for the first handle to a new task that gives a `Result`.
+  template <class Handle, class Result>
+  static Handle adopt_new(Node* node) noexcept {
+    auto handle = adopt<Handle>(node);
+    if constexpr (CountsReaders<Result>) handle.node_.mark_as_reader();
     return handle;
   }
   template <class Owner>

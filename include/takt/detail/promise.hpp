@@ -147,14 +147,14 @@ class Promise : public Returning<T> {
   static void operator delete(void* frame) noexcept { free_frame(static_cast<std::byte*>(frame)); }
 
   Task<T> get_return_object() noexcept {
-    return Access::adopt<Task<T>>(task_of(this->coroutine()));
+    return Access::adopt_new<Task<T>, T>(task_of(this->coroutine()));
   }
 };
 
 template <class P>
 concept TaktPromise = std::derived_from<P, PromiseBase>;
 
-/// `co_await` on a temporary moves the result out; on a variable, it gives a reference.
+/// `co_await` gives what `get` gives: a value for a temporary, and a reference for a variable.
 template <class T, bool Temporary>
 struct TaskAwaiter : std::suspend_always {
   Task<T> task;
@@ -166,11 +166,11 @@ struct TaskAwaiter : std::suspend_always {
     return true;
   }
 
-  decltype(auto) await_resume() const {  // NOLINT(*-nodiscard)
-    if constexpr (std::is_void_v<T> || !Temporary) {
-      return task.get();
+  decltype(auto) await_resume() {
+    if constexpr (Temporary) {
+      return std::move(task).get();
     } else {
-      return T(std::move(task.get()));
+      return task.get();
     }
   }
 };

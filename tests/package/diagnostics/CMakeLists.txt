@@ -1,4 +1,4 @@
-# A wrong callable is refused with one short error, which says what was expected.
+# A wrong callable, range or result is refused with one short error, which says what was expected.
 add_program(mistakes takt::takt)
 
 function(add_mistake mistake expected)
@@ -16,3 +16,6 @@ add_mistake(POST_OF_A_NUMBER CallableWithoutArguments)
 add_mistake(LAUNCH_RETURNING_A_TASK DoesNotReturnATask)
 add_mistake(LOOP_WITHOUT_AN_INDEX "invocable<.*(size_t|unsigned)")
 add_mistake(CHUNK_LOOP_WITH_AN_INDEX "invocable<.*Chunk")
+add_mistake(LOOP_OVER_BITS "items share storage")
+add_mistake(SORT_OF_BITS "items share storage")
+add_mistake(IMMOVABLE_FROM_A_TEMPORARY "Keep the Task in a variable")

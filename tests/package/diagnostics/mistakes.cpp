@@ -1,6 +1,8 @@
 // Each macro turns on one mistake. Without any, this compiles.
 
+#include <atomic>
 #include <takt/takt.hpp>
+#include <vector>
 
 int main() {
   takt::Scheduler scheduler;
@@ -14,5 +16,13 @@ int main() {
   takt::parallel_for(scheduler, 10, [] {});
 #elif defined(CHUNK_LOOP_WITH_AN_INDEX)
   takt::parallel_for_chunks(scheduler, 10, [](int) {});
+#elif defined(LOOP_OVER_BITS)
+  std::vector<bool> visible(100);
+  takt::parallel_for_each(scheduler, visible, [](auto bit) { bit = true; });
+#elif defined(SORT_OF_BITS)
+  std::vector<bool> visible(100);
+  takt::parallel_sort(scheduler, visible);
+#elif defined(IMMOVABLE_FROM_A_TEMPORARY)
+  scheduler.launch([] { return std::atomic<int>{1}; }).get();
 #endif
 }

@@ -1,0 +1,29 @@
+#include "dependency/group.hpp"
+#include "takt/detail/node_pointer.hpp"
+#include "task/node.hpp"
+#include "task/reader_count.hpp"
+
+namespace takt::detail {
+namespace {
+
+// A coroutine keeps the count in its group. Any other task has it in its body's last word.
+ReaderCount& readers_of(Node& node) noexcept {
+  if (node.kind() == Job::Kind::group_task) return *Group::of(node).readers();
+  return stored<ReaderCount>(node.storage() + node.body().size - BodyType::word);
+}
+
+}  // namespace
+
+void construct_reader_count(std::byte* place) noexcept {
+  static_assert(sizeof(ReaderCount) <= BodyType::word);
+  static_assert(alignof(Node) > 1, "a handle keeps a flag in the lowest bit of a node's address");
+  ::new (place) ReaderCount;
+}
+
+void add_reader(Node& node) noexcept { readers_of(node).add(); }
+
+bool drop_reader(Node& node) noexcept { return readers_of(node).drop(); }
+
+bool has_one_reader(Node& node) noexcept { return readers_of(node).is_one(); }
+
+}  // namespace takt::detail
