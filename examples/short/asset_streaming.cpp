@@ -34,11 +34,13 @@ std::size_t upload(const takt::NamedThread& render, const std::string& pixels) {
 takt::Task<std::size_t> load(takt::Scheduler& scheduler, takt::Pipe& disk,
                              takt::NamedThread& render, int id) {
   const takt::TaskOptions background{.priority = takt::Priority::background};
-  const std::string file = co_await disk.launch(background, [id] {
+  const auto read = [id] {
     const takt::BlockingScope blocking;  // A standby thread fills in for this worker.
     return read_file(id);
-  });
-  const std::string pixels = co_await scheduler.launch(background, [&] { return decode(file); });
+  };
+  const std::string file = co_await disk.launch(background, read);
+  const auto decode_file = [&file] { return decode(file); };
+  const std::string pixels = co_await scheduler.launch(background, decode_file);
   co_await takt::resume_on(render);
   co_return upload(render, pixels);
 }

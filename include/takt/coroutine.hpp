@@ -11,6 +11,9 @@
 ///
 /// A coroutine that is cancelled, or can never resume, is destroyed where it is suspended. If it
 /// awaits a task with a body, which may be using its variables, that task ends first.
+///
+/// g++ 12 destroys twice the captures of a lambda that is written inside a `co_await` expression.
+/// Give the lambda a name first.
 
 #include <coroutine>
 #include <utility>
@@ -31,14 +34,14 @@ template <class T>
 auto operator co_await(Task<T>&& task) noexcept {
   return detail::TaskAwaiter<T, true>{{}, std::move(task)};
 }
-
-/// Awaiting this moves the coroutine to the back of the main queue of `thread`.
-[[nodiscard]] inline auto resume_on(NamedThread& thread, TaskOptions options = {}) noexcept {
 /// @overload
 template <class T>
 auto operator co_await(const Task<T>&& task) noexcept {
   return detail::TaskAwaiter<T, true>{{}, task};
 }
+
+/// Awaiting this moves the coroutine to the back of the main queue of `thread`.
+[[nodiscard]] inline auto resume_on(NamedThread& thread, TaskOptions options = {}) noexcept {
   return detail::MoveAwaiter{{}, &detail::scheduler_of(thread), &thread, options};
 }
 

@@ -204,7 +204,8 @@ TEST_P(CoroutinesOnSmallStacks, AwaitAMillionTimes) {
     co_await resume_on(own);
     const auto ended = own.launch([] { return 1; });
     int sum = 0;
-    for (int i = 0; i < 100'000; ++i) sum += co_await own.launch([] { return 1; });
+    const auto one = [] { return 1; };
+    for (int i = 0; i < 100'000; ++i) sum += co_await own.launch(one);
     for (int i = 0; i < 100'000; ++i) sum += co_await fibonacci(own, 1);
     for (int i = 0; i < 800'000; ++i) sum += co_await ended;
     co_return sum;

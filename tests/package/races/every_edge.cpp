@@ -144,7 +144,8 @@ void graph_edges(takt::Scheduler& scheduler) {
 takt::Task<int> hop(takt::Scheduler& scheduler, takt::NamedThread& render) {
   int data = 1;
   co_await takt::delay(scheduler, std::chrono::microseconds{50});
-  co_await scheduler.launch([&] { ++data; });
+  const auto increment = [&] { ++data; };
+  co_await scheduler.launch(increment);
   co_await takt::resume_on(render);
   co_return data + 1;
 }
