@@ -14,7 +14,9 @@ namespace takt::detail {
 /// flag says whether that identity is a site. Anything else is a node.
 using CommandList = MpscQueue<BodyType, Node>;
 
-inline constexpr std::size_t identity_cells = sizeof(Label::Identity) / sizeof(CommandList::Cell);
+inline constexpr std::size_t identity_cells =
+    round_up(sizeof(Label::Identity), BodyType::word) / BodyType::word;
+static_assert(alignof(Label::Identity) <= BodyType::word);
 
 inline std::size_t cells_of(const BodyType& body) noexcept {
   static_assert(sizeof(CommandList::Cell) == BodyType::word);

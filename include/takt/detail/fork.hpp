@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <exception>
 
 #include "takt/detail/core.hpp"
 
@@ -25,7 +26,12 @@ class TAKT_API Fork {
   void finish_anyway() noexcept;
 
  private:
-  alignas(std::max_align_t) std::array<std::byte, 96> branch_;
+  // The core's `Branch` holds two types whose size the standard library decides, and some words.
+  static constexpr std::size_t branch_words = 13;
+  static constexpr std::size_t branch_size =
+      sizeof(Label::Identity) + sizeof(std::exception_ptr) + branch_words * sizeof(void*);
+
+  alignas(std::max_align_t) std::array<std::byte, branch_size> branch_;
   FunctionRef<void()> second_;
 };
 

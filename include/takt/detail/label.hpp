@@ -9,7 +9,8 @@ namespace takt::detail {
 /// Where in the user's source a call was made. Leave such a parameter to its default.
 using Site = std::source_location;
 
-/// How the core knows a task: by its name, or else by where it was launched. It fits two registers.
+/// How the core knows a task: by its name, or else by where it was launched. It fits two registers
+/// where a `Site` is one pointer. In Microsoft's library a `Site` is three words.
 struct Label {
   union Identity {
     const char* name = nullptr;
