@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -102,3 +104,5 @@ template <detail::HandleRange Range>
 }
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstddef>
 #include <optional>
 
@@ -31,3 +33,5 @@ struct LoopOptions {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -75,3 +77,5 @@ struct Config {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

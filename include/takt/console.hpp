@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -81,3 +83,5 @@ class TAKT_API Console {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

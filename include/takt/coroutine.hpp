@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 /// @file
 /// A function that returns a `Task` may be a coroutine, if a `Scheduler&` or `NamedThread&` is
 /// among its parameters. It starts at once on its caller, and its frame is in that scheduler's
@@ -58,3 +60,5 @@ struct std::coroutine_traits<takt::Task<T>, Args...> {
   using promise_type = takt::detail::Promise<T, Args...>;
 };
 /// @endcond
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
@@ -63,3 +65,5 @@ class TAKT_PLACEMENT_API CpuSet {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include "takt/detail/export.hpp"
 #include "takt/options.hpp"
 #include "takt/task.hpp"
@@ -15,3 +17,5 @@ class Scheduler;
 [[nodiscard]] TAKT_API Task<> delay(Scheduler& scheduler, Duration time);
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <exception>
 #include <stdexcept>
 
@@ -31,3 +33,5 @@ class TAKT_API Cancelled : public std::exception {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

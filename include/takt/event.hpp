@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include "takt/detail/export.hpp"
 #include "takt/task.hpp"
 
@@ -41,3 +43,5 @@ class Event : public Task<> {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <concepts>
 #include <type_traits>
 #include <utility>
@@ -102,3 +104,5 @@ class Executor {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

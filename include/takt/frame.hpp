@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <chrono>
 
 #include "takt/detail/export.hpp"
@@ -42,3 +44,5 @@ class TAKT_API Frame {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

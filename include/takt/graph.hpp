@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -116,3 +118,5 @@ class TAKT_API Graph {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

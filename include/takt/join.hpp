@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <concepts>
 
 #include "takt/detail/fork.hpp"
@@ -26,3 +28,5 @@ void join(Scheduler& scheduler, std::invocable auto&& first, std::invocable auto
 }
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

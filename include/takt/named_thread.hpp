@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -136,3 +138,5 @@ class TAKT_API NamedThread : public Executor {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstdint>
 #include <source_location>
 
@@ -49,3 +51,5 @@ class TAKT_API Observer {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <chrono>
 #include <cstdint>
 
@@ -52,3 +54,5 @@ class Duration {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 /// @file
 /// Loops nest, work from any thread, and finish on the caller alone if no worker turns up. The
 /// caller runs only this loop's chunks, and serves no queue meanwhile. A loop returns when all its
@@ -110,3 +112,5 @@ Task<> launch_for(Scheduler& scheduler, detail::Count auto count, F&& body,
 }
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

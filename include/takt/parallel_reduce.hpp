@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <concepts>
 #include <cstddef>
 #include <utility>
@@ -33,3 +35,5 @@ T parallel_reduce(Scheduler& scheduler, detail::Count auto count, T initial,
 }
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <concepts>
 #include <cstddef>
 #include <utility>
@@ -38,3 +40,5 @@ T parallel_scan(Scheduler& scheduler, detail::Count auto count, T initial,
 }
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -59,3 +61,5 @@ void parallel_sort(Scheduler& scheduler, Range&& range, Less less = {}) {
 }
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

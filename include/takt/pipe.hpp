@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include "takt/detail/export.hpp"
 #include "takt/executor.hpp"
 
@@ -31,3 +33,5 @@ class TAKT_API Pipe : public Executor {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

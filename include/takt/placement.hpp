@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 /// @file
 /// The library `takt::placement`: which CPUs a scheduler's threads, and the process, run on.
 
@@ -111,3 +113,5 @@ class TAKT_PLACEMENT_API Placement {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -91,3 +93,5 @@ class TAKT_API Recorder {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <optional>
 #include <string>
 #include <vector>
@@ -82,3 +84,5 @@ class TAKT_API Scheduler : public Executor {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -68,3 +70,5 @@ struct Stats {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

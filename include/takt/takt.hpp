@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 /// @file
 /// Includes the whole core.
 
@@ -32,3 +34,5 @@
 #include "takt/this_task.hpp"
 #include "takt/thread_info.hpp"
 #include "takt/when.hpp"
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -148,3 +150,5 @@ class Task : public Task<> {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include "takt/detail/export.hpp"
 #include "takt/executor.hpp"
 
@@ -27,3 +29,5 @@ class TAKT_API TaskGroup : public Executor {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

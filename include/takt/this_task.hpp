@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include "takt/detail/export.hpp"
 #include "takt/task.hpp"
 
@@ -20,3 +22,5 @@ TAKT_API void complete_after(const Task<>& child);
 [[nodiscard]] TAKT_API bool should_yield() noexcept;
 
 }  // namespace takt::this_task
+
+#include "takt/detail/pop_macros.hpp"

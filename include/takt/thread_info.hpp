@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstdint>
 #include <string>
 
@@ -26,3 +28,5 @@ struct ThreadInfo {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -70,3 +72,5 @@ class TAKT_PLACEMENT_API Topology {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

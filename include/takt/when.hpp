@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 #include <cstddef>
 #include <utility>
 
@@ -29,3 +31,5 @@ Task<std::size_t> when_any(Scheduler& scheduler, Tasks&&... tasks) {  // NOLINT(
 }
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 /// @file
 /// Runs EnTT's systems and views on takt.
 
@@ -90,3 +92,5 @@ void parallel_each(Scheduler& scheduler, const entt::basic_view<Get, Exclude>& v
 }
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "takt/detail/push_macros.hpp"
+
 /// @file
 /// Runs Jolt Physics on takt. Compile it with the flags and macros that Jolt was built with.
 
@@ -142,3 +144,5 @@ class JoltJobSystem final : public JPH::JobSystemWithBarrier {
 };
 
 }  // namespace takt
+
+#include "takt/detail/pop_macros.hpp"

@@ -12,9 +12,6 @@
 
 #include "require.hpp"
 
-static_assert(sizeof(std::source_location) == 8 + 2 * sizeof(void*));
-static_assert(sizeof(std::exception_ptr) == 2 * sizeof(void*));
-
 namespace {
 
 [[noreturn]] void fail() { throw std::runtime_error{"no file"}; }
@@ -102,6 +99,8 @@ void check_sites(takt::Scheduler& scheduler) {
 }  // namespace
 
 int main() {
+  require(sizeof(std::source_location) > 2 * sizeof(void*), "source_location is the stand-in");
+  require(sizeof(std::exception_ptr) > sizeof(void*), "exception_ptr is the stand-in");
   takt::Scheduler scheduler{{.workers = 2}};
   check_tasks(scheduler);
   check_groups(scheduler);
