@@ -137,12 +137,14 @@ class Task : public Task<> {
         if (self.node_.is_reader() && detail::has_one_reader(*self.node_))
           return T(std::move(result));
       }
-      return T(
-          std::as_const(result));  // An error here? Delete T's copy constructor: see the guide.
+      const T& original = result;
+      return T(original);  // If this fails, T only claims to be copyable. Declare it move-only.
     } else {
       // Leaving and counting are one step, so of several racing temporaries the last one succeeds.
-      if (!self.node_.stop_reading()) detail::refuse_shared_result(*self.node_);
-      if constexpr (std::is_move_constructible_v<T>) return T(std::move(result));
+      if constexpr (std::is_move_constructible_v<T>) {
+        if (self.node_.stop_reading()) return T(std::move(result));
+      }
+      detail::refuse_shared_result(*self.node_);
     }
   }
   /// A constant handle cannot be left empty, so it always copies the result.
