@@ -125,30 +125,48 @@ class Task : public Task<> {
 
   /// A temporary handle gives a value, and is left empty. The result is moved out if no other
   /// `Task<T>` refers to the task, and copied otherwise. Copies converted to `Task<>` do not count.
+  ///
+  /// A result that can be neither moved nor copied is given as a `T&&`, which lasts as long as the
+  /// handle. If it is a range, which a `for` would use for longer, the call does not compile.
   /// @throws Error also if the result would have to be copied, and cannot be.
-  T get() && {
-    static_assert(std::is_move_constructible_v<T> || std::is_copy_constructible_v<T>,
-                  "takt: a temporary Task gives a value, but this result can be neither moved nor "
-                  "copied. Keep the Task in a variable, which gives a reference");
-    Task self(std::move(*this));
-    T& result = self.get();
+  decltype(auto) get() && {
+    if constexpr (detail::Immovable<T>) {
+      return lend();
+    } else {
+      return Task(std::move(*this)).take();
+    }
+  }
+  /// The same, but a constant handle is not left empty, so the result is never moved out.
+  decltype(auto) get() const&& {  // NOLINT(*-nodiscard)
+    if constexpr (detail::Immovable<T>) {
+      return lend();
+    } else {
+      return Task(*this).take();
+    }
+  }
+
+ private:
+  [[nodiscard]] T&& lend() const {
+    static_assert(!detail::Iterable<T>,
+                  "takt: this range can be neither moved nor copied, so it would die with its "
+                  "temporary Task. Keep the Task in a variable");
+    return std::move(get());
+  }
+
+  T take() {
+    T& result = get();
     if constexpr (detail::can_copy<T>()) {
       if constexpr (detail::CountsReaders<T> && std::is_move_constructible_v<T>) {
-        if (self.node_.is_reader() && detail::has_one_reader(*self.node_))
-          return T(std::move(result));
+        if (node_.is_reader() && detail::has_one_reader(*node_)) return T(std::move(result));
       }
       const T& original = result;
       return T(original);  // If this fails, T only claims to be copyable. Declare it move-only.
     } else {
       // Leaving and counting are one step, so of several racing temporaries the last one succeeds.
-      if constexpr (std::is_move_constructible_v<T>) {
-        if (self.node_.stop_reading()) return T(std::move(result));
-      }
-      detail::refuse_shared_result(*self.node_);
+      if (!node_.stop_reading()) detail::refuse_shared_result(*node_);
+      return T(std::move(result));
     }
   }
-  /// A constant handle cannot be left empty, so it always copies the result.
-  T get() const&& { return Task(*this).get(); }  // NOLINT(*-nodiscard)
 };
 
 }  // namespace takt

@@ -157,9 +157,11 @@ TEST_P(Results, GiveWayToAFailureThatEveryHandleSees) {
 }
 #endif
 
-TEST_P(Results, ThatCannotBeMovedAreReadThroughAVariable) {
+TEST_P(Results, ThatCannotBeMovedAreReadInPlace) {
   const auto task = scheduler.launch([] { return std::atomic<int>{3}; });
+  EXPECT_EQ(copy_of(task).get(), 3);
   EXPECT_EQ(task.get(), 3);
+  EXPECT_EQ(scheduler.launch([] { return std::atomic<int>{4}; }).get(), 4);
 }
 
 // Each of these shapes can be copied just if its `Part` can.

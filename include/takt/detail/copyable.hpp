@@ -15,6 +15,12 @@
 
 namespace takt::detail {
 
+template <class T>
+concept Immovable = !std::is_move_constructible_v<T> && !std::is_copy_constructible_v<T>;
+
+template <class T>
+concept Iterable = requires(T& range) { range.begin(); } || requires(T& range) { begin(range); };
+
 /// `Outer` are the types that `T` was found inside. They end the search in a recursive type.
 template <class T, class... Outer>
 constexpr bool can_copy() noexcept;
@@ -160,7 +166,7 @@ constexpr bool can_copy_parts() noexcept {
   } else if constexpr (requires(const T* whole) { detail::parts_of(whole); }) {
     return decltype(detail::parts_of(std::declval<const T*>()))::template can_copy_all<Outer...>();
   } else if constexpr (requires { typename T::value_type; } &&
-                       (requires(T& container) { container.begin(); } ||
+                       (Iterable<T> ||
                         requires { typename T::container_type; } ||    // a stack or queue
                         requires { typename T::unexpected_type; })) {  // std::expected
     return PartList<typename T::value_type>::template can_copy_all<Outer...>();

@@ -168,6 +168,9 @@ struct TaskAwaiter : std::suspend_always {
 
   decltype(auto) await_resume() {
     if constexpr (Temporary) {
+      static_assert(std::is_void_v<T> || !Immovable<T>,
+                    "takt: awaiting a temporary Task gives a value, but this result can be neither "
+                    "moved nor copied. Keep the Task in a variable");
       return std::move(task).get();
     } else {
       return task.get();

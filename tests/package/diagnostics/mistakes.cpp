@@ -1,5 +1,6 @@
 // Each macro turns on one mistake. Without any, this compiles.
 
+#include <array>
 #include <atomic>
 #include <takt/takt.hpp>
 #include <vector>
@@ -23,6 +24,12 @@ int main() {
   std::vector<bool> visible(100);
   takt::parallel_sort(scheduler, visible);
 #elif defined(IMMOVABLE_FROM_A_TEMPORARY)
-  scheduler.launch([] { return std::atomic<int>{1}; }).get();
+  using Counters = std::array<std::atomic<int>, 2>;
+  for (auto& counter : scheduler.launch([] { return Counters{}; }).get()) ++counter;
+#elif defined(IMMOVABLE_AWAITED)
+  [](takt::Scheduler& own, takt::Task<std::atomic<int> > task) -> takt::Task<> {
+    co_await takt::resume_on(own);
+    ++co_await std::move(task);
+  }(scheduler, {});
 #endif
 }
