@@ -104,7 +104,8 @@ class Task : public Task<> {
   Task(Task&& other) noexcept { std::swap(node_, other.node_); }
   /// Lets go of the present task, and refers to that of `other`.
   Task& operator=(const Task& other) noexcept {  // NOLINT(*-unhandled-self-assignment)
-    return *this = Task(other);
+    *this = Task(other);
+    return *this;
   }
   /// Lets go of the present task, and takes over `other`.
   Task& operator=(Task&& other) noexcept {

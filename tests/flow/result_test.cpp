@@ -151,8 +151,7 @@ TEST_P(Results, GiveWayToAFailureThatEveryHandleSees) {
   };
   const Task<Tiny> task = scheduler.launch([]() -> Tiny { throw std::runtime_error{"no file"}; });
   task.wait();
-  const Task<Tiny> copy = task;
-  EXPECT_TRUE(throws<std::runtime_error>("no file", [&] { copy_of(copy).get(); }));
+  EXPECT_TRUE(throws<std::runtime_error>("no file", [&] { copy_of(task).get(); }));
   EXPECT_TRUE(throws<std::runtime_error>("no file", [&] { task.get(); }));
 }
 #endif

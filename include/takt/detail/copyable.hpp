@@ -178,13 +178,12 @@ constexpr bool can_copy_parts() noexcept {
 template <class T, class... Outer>
 constexpr bool can_copy() noexcept {
   if constexpr ((std::is_same_v<T, Outer> || ...) || !requires { sizeof(T); }) {
-    return true;
+    return true;  // it is being looked at already, or is incomplete and has nothing to look at
   } else if constexpr (std::is_array_v<T>) {
     return can_copy<std::remove_cv_t<std::remove_all_extents_t<T>>, Outer...>();
-  } else if constexpr (!std::is_copy_constructible_v<T>) {
-    return false;
-  } else if constexpr (std::is_trivially_copy_constructible_v<T>) {
-    return true;
+  } else if constexpr (!std::is_copy_constructible_v<T> ||
+                       std::is_trivially_copy_constructible_v<T>) {
+    return std::is_copy_constructible_v<T>;
   } else {
     return can_copy_parts<T, T, Outer...>();
   }
