@@ -13,7 +13,7 @@ class Context;
 /// Declares that the calling thread is about to block outside takt, on a file or a lock.
 ///
 /// While it lives, a standby thread takes the place of the calling worker, so other work goes on.
-/// Scopes nest, and do nothing on a thread that is not a worker.
+/// A named thread that waits for the calling task serves all its commands meanwhile. Scopes nest.
 class TAKT_API BlockingScope {
  public:
   /// Lends the worker's place.

@@ -12,7 +12,7 @@ namespace takt {
 /// Calls two or more callables, in parallel if workers are idle, and returns when all have.
 ///
 /// The caller runs the first, and each of the others unless a worker has taken it, which an idle
-/// one can at any moment. It runs nothing else but their own pieces, and serves no queue. If some
+/// one can at any moment. Meanwhile it runs only what they need, as `Task::wait` does. If some
 /// throw, the others still run, and the exception of the earliest argument is rethrown.
 void join(Scheduler& scheduler, std::invocable auto&& first, std::invocable auto&& second,
           std::invocable auto&&... rest) {

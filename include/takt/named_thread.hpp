@@ -82,7 +82,8 @@ class TAKT_API NamedThread : public Executor {
   /// Stops the thread, then cancels what remains or arrives later.
   ~NamedThread();
 
-  /// Makes the calling thread the one that serves these queues, in its pumps and waits.
+  /// Makes the calling thread the one that serves these queues, in its pumps, and in the waits that
+  /// need them.
   /// @throws Error if they have a thread, or the caller is a worker or has a name already.
   void attach();
   /// Undoes `attach`. A thread that ends detaches itself.

@@ -4,7 +4,7 @@
 
 /// @file
 /// Loops nest, work from any thread, and finish on the caller alone if no worker turns up. The
-/// caller runs only this loop's chunks, and serves no queue meanwhile. A loop returns when all its
+/// caller runs only this loop's chunks, and what those need. A loop returns when all its
 /// items have run, or else throws the first exception, once the running chunks have ended. The body
 /// is never copied, and is called from several threads at once. A count of 0 or less runs nothing.
 

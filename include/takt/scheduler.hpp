@@ -67,8 +67,9 @@ class TAKT_API Scheduler : public Executor {
   /// What `set_timing` last set.
   [[nodiscard]] bool timing() const noexcept;
 
-  /// Says which threads are asleep in a wait, for what, and why that has not ended. It works while
-  /// all other threads are stuck. The text is for people, and its wording may change.
+  /// Says which threads are asleep in a wait, for what, and why that has not ended; and whether
+  /// work is queued that no thread is free for. It works while all other threads are stuck. The
+  /// text is for people, and its wording may change.
   [[nodiscard]] std::string explain_waits() const;
 
   /// Finishes the pool's work, serves the caller's queues and drains started named threads. Then it

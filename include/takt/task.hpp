@@ -62,9 +62,10 @@ class Task<void> {
   /// How the task stands at this moment.
   [[nodiscard]] TAKT_API Status status() const noexcept;
 
-  /// Returns when the task has ended. Meanwhile the caller runs this task and what it depends on,
-  /// never unrelated work; a named thread also serves the queues that it is not inside.
-  /// @throws Error if the task depends on the caller's returning.
+  /// Returns when the task has ended. Meanwhile the caller runs what the task needs, also from its
+  /// own queues, and otherwise lends its core to the pool. It runs other work only while an `Event`
+  /// or a `BlockingScope` holds the task up, and no other thread could run that work.
+  /// @throws Error if the task depends on the caller's returning, or the stack is too deep for it.
   TAKT_API Status wait() const;  // NOLINT(*-nodiscard): most callers only want the wait
 
   /// Like `wait`, but gives `pending` after `timeout`, and runs nothing unless there are 0 workers.

@@ -10,7 +10,7 @@ namespace takt {
 /// What a thread does for its scheduler.
 enum class ThreadRole : std::uint8_t {
   worker,   ///< Runs the pool's tasks.
-  standby,  ///< A worker that was started to take the place of a blocked one.
+  standby,  ///< A worker that was started in the place of a thread that blocks or waits.
   named,    ///< Serves a `NamedThread`, whether started or attached.
   timer,    ///< Sleeps until the next `delay` is due.
 };

@@ -21,6 +21,7 @@ Task<> when_all(Scheduler& scheduler, Tasks&&... tasks) {  // NOLINT(*-missing-s
 }
 
 /// A task that gives the index of the first of `tasks` to end, however it ended. The others go on.
+/// A wait for it leaves the tasks to the workers, so with a `delay` among them it is a time-out.
 /// Takes what `after` takes.
 /// @throws Error if there are no tasks.
 template <class... Tasks>

@@ -19,11 +19,12 @@ void release_first(Context& context, const JobBatch& jobs, std::size_t count) no
   for (Job* job : std::span{jobs}.first(count)) static_cast<Node*>(job)->release(&context.heap);
 }
 
-void sweep(Context& context, JobDeque& deque) noexcept {
+// Calls `wanted` on each job in the deque, and `take` on each batch of those that it wants.
+void sweep(JobDeque& deque, std::predicate<Job&> auto wanted, auto take) noexcept {
   JobBatch found{};
   JobDeque::Index first = deque.begin();
   for (std::size_t swept = 0, size = deque.size(); swept < size; swept += found.size()) {
-    release_first(context, found, deque.extract(first, is_stale, found));
+    take(found, deque.extract(first, wanted, found));
     first += tuning::jobs_per_freeze;
   }
 }
@@ -45,9 +46,22 @@ void note_stale_entry(Context& context) noexcept {
   // Only when that would halve the deques, which keeps the cost per entry constant.
   if (stale < queued / 2) return;
   stale = 0;
-  StealRing::for_each_deque(context.run_queues, [&](JobDeque& deque) { sweep(context, deque); });
+  StealRing::for_each_deque(context.run_queues, [&](JobDeque& deque) {
+    sweep(deque, is_stale,
+          [&](const JobBatch& jobs, std::size_t count) { release_first(context, jobs, count); });
+  });
   for (const Priority priority : all_priorities)
     context.run_queues.tasks(priority).drop_newest_gaps();
+}
+
+std::size_t count_live_jobs(JobDeque& deque) noexcept {
+  std::size_t live = 0;
+  const auto count = [&live](Job& job) {
+    if (!is_stale(job)) ++live;
+    return false;
+  };
+  sweep(deque, count, [](const JobBatch&, std::size_t) {});
+  return live;
 }
 
 bool has_live_frame_work(Context& context) noexcept {

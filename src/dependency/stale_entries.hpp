@@ -2,6 +2,7 @@
 
 // A waiter or `cancel` claims a ready task where it lies, which leaves a stale entry in some deque.
 
+#include <cstddef>
 #include "thread/context.hpp"
 
 namespace takt::detail {
@@ -9,6 +10,9 @@ namespace takt::detail {
 /// Counts one. With no worker to come across them they would pile up, so every so often this sweeps
 /// them out.
 void note_stale_entry(Context& context) noexcept;
+
+/// How many jobs in a deque are not stale. Any thread.
+[[nodiscard]] std::size_t count_live_jobs(JobDeque& deque) noexcept;
 
 /// Whether high or normal work is queued, once the stale entries that come first are dropped.
 [[nodiscard]] bool has_live_frame_work(Context& context) noexcept;

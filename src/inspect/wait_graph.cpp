@@ -207,6 +207,12 @@ std::string WaitGraph::state_of(NamedState& named) const {
          " is attached, but is not pumping";
 }
 
+bool WaitGraph::is_left_by_a_wait(NamedState& named) const {
+  return named.consumer().holder() == nullptr &&
+         std::ranges::find(sleepers_, named.consumer().server(), &Sleeper::context) !=
+             sleepers_.end();
+}
+
 std::string WaitGraph::why_unstarted(Priority priority) const {
   const Workers& workers = runtime_->workers();
   if (workers.count() == 0) return "it is ready, but with 0 workers only a wait or a pump runs it";

@@ -47,6 +47,9 @@ class WaitGraph {
   /// Why a named thread is not getting on with its queues; empty if it is asleep in a wait.
   [[nodiscard]] std::string state_of(NamedState& named) const;
 
+  /// Whether its server is asleep in a wait, outside all its queues.
+  [[nodiscard]] bool is_left_by_a_wait(NamedState& named) const;
+
  private:
   // One activation on a sleeper's stack. These addresses are only compared.
   struct Entry {

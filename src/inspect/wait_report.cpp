@@ -9,6 +9,7 @@
 
 #include "core/runtime.hpp"
 #include "dependency/events.hpp"
+#include "dependency/stale_entries.hpp"
 #include "inspect/wait_graph.hpp"
 #include "named/named_state.hpp"
 #include "named/named_threads.hpp"
@@ -107,6 +108,10 @@ std::string on_named_threads(Runtime& runtime, const WaitGraph& graph) {
     if (named.is_closed()) return;
     if (named.has_crashed()) {
       text += "Nothing runs on " + named.describe() + ", " + graph.state_of(named) + ".\n";
+    } else if (named.has_work() && graph.is_left_by_a_wait(named)) {
+      text += "Tasks are queued for " + named.describe() +
+              ", whose thread is in a wait that does not need them. NamedThread::run_until would "
+              "serve them.\n";
     } else if (named.has_work() && !named.is_served()) {
       const std::string state = graph.state_of(named);
       if (!state.empty()) text += "Tasks are queued for " + named.describe() + ", " + state + ".\n";
@@ -123,6 +128,23 @@ std::string on_workers(Runtime& runtime) {
          (census.is_at_cap ? "the cap of " + std::to_string(runtime.config().max_standby) +
                                  " standby threads (Config::max_standby) has been reached.\n"
                            : "the OS refused a standby thread.\n");
+}
+
+std::string on_queued_work(Runtime& runtime) {
+  const IdleState::State idle = runtime.workers().idle();
+  bool has_free_worker =
+      idle.searching() != 0 || (idle.awake() < idle.target() && idle.asleep() != 0);
+  std::size_t queued = 0;
+  runtime.contexts().for_each([&](Context& context) {
+    has_free_worker |= context.worker.is_searching.load(relaxed);
+    for (const Priority priority : all_priorities)
+      queued += count_live_jobs(context.run_queues.tasks(priority));
+  });
+  if (queued == 0 || has_free_worker || runtime.workers().count() == 0) return {};
+  return "Work is queued in the pool (" + std::to_string(queued) +
+         (queued == 1 ? " task" : " tasks") +
+         "), and every worker is busy or stuck. A task that blocks outside takt needs a "
+         "BlockingScope.\n";
 }
 
 std::string on_events(Runtime& runtime) {
@@ -148,6 +170,7 @@ std::string Scheduler::explain_waits() const {
   }
   if (text.empty()) text = "No thread is held up in a wait.\n";
   text += detail::on_named_threads(*impl_, graph);
+  text += detail::on_queued_work(*impl_);
   text += detail::on_workers(*impl_);
   text += detail::on_events(*impl_);
   if (impl_->is_stopping() && !impl_->is_closed()) {
