@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/floating_point_mode.hpp"
 #include "core/activation.hpp"
 #include "core/runtime.hpp"
 #include "wait/wait.hpp"
@@ -55,6 +56,7 @@ class Branch : public ForkJob {
     {
       const Activation activation{context, branch};
       const Probe probe = activation.show();
+      const FloatingPointScope mode{branch.floating_point_mode_};
       branch.error_ = guarded(*branch.fn_);
     }
     branch.done_.store(true, release);  // pairs with `await`; the branch may be gone at once
@@ -67,6 +69,7 @@ class Branch : public ForkJob {
 
   std::exception_ptr error_;  // `await` empties it, so a branch needs no destructor
   Atomic<bool> done_{false};
+  FloatingPointMode floating_point_mode_;  // the owner's
 };
 
 }  // namespace
