@@ -26,7 +26,8 @@ struct LoopOptions {
   const char* name = nullptr;
   /// How urgently workers join in. By default that of the calling task, or else `normal`.
   std::optional<Priority> priority{};
-  /// The smallest chunk, but for a remainder. With 0, takt chooses.
+  /// The smallest chunk, but for a remainder. With 0, takt chooses. With 1, it also expects that
+  /// any one item may be slow, however quick the loop has been.
   std::size_t grain = 0;
   /// How many threads may take part; 1 means serial. 0 means `Scheduler::max_slots()`.
   std::size_t max_slots = 0;

@@ -10,6 +10,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <type_traits>
 #include <utility>
@@ -37,7 +38,7 @@ using ItemOf = decltype(*std::begin(std::declval<R&>()));
 void parallel_for_chunks(Scheduler& scheduler, const LoopOptions& options, detail::Count auto count,
                          std::invocable<Chunk> auto&& body) {
   detail::run_loop(detail::Access::impl(scheduler), options, detail::item_count(count),
-                   detail::as_object(body));
+                   detail::as_object(body), detail::target_of(body));
 }
 /// @overload
 void parallel_for_chunks(Scheduler& scheduler, detail::Count auto count,
@@ -48,9 +49,9 @@ void parallel_for_chunks(Scheduler& scheduler, detail::Count auto count,
 /// Calls `body(i)` for each `i` from 0 up to `count`.
 void parallel_for(Scheduler& scheduler, const LoopOptions& options, detail::Count auto count,
                   std::invocable<std::size_t> auto&& body) {
-  parallel_for_chunks(scheduler, options, count, [&body](Chunk chunk) {
-    for (std::size_t i = chunk.begin; i < chunk.end; ++i) body(std::size_t{i});
-  });
+  parallel_for_chunks(scheduler, options, count, detail::adapt(body, [&body](Chunk chunk) {
+                        for (std::size_t i = chunk.begin; i < chunk.end; ++i) body(std::size_t{i});
+                      }));
 }
 /// @overload
 void parallel_for(Scheduler& scheduler, detail::Count auto count,
@@ -70,8 +71,9 @@ void parallel_for_each(Scheduler& scheduler, const LoopOptions& options,
       "parallel writes would be lost. Use a byte for each, or std::as_const to only read");
   const auto first = std::begin(range);
   using Offset = std::iter_difference_t<decltype(first)>;
-  parallel_for(scheduler, options, static_cast<std::ptrdiff_t>(std::end(range) - first),
-               [first, &body](std::size_t i) { body(first[static_cast<Offset>(i)]); });
+  parallel_for(
+      scheduler, options, static_cast<std::ptrdiff_t>(std::end(range) - first),
+      detail::adapt(body, [first, &body](std::size_t i) { body(first[static_cast<Offset>(i)]); }));
 }
 /// @overload
 template <detail::IndexedRange Range>
@@ -87,10 +89,11 @@ Task<> launch_for(Scheduler& scheduler, const LoopOptions& options,
                   const Prerequisites auto& prerequisites, detail::Count auto count, F&& body,
                   detail::Site site = detail::Site::current()) {
   using Stored = detail::StoredChunkFn<std::decay_t<F>>;
-  return detail::Access::adopt<Task<>>(
-      detail::launch_loop(detail::Access::impl(scheduler), options, site,
-                          detail::NodeList::of(prerequisites), detail::item_count(count),
-                          detail::body_of<void>(Stored{std::forward<F>(body)}), &Stored::call));
+  const std::uintptr_t target = detail::target_of(body);
+  return detail::Access::adopt<Task<>>(detail::launch_loop(
+      detail::Access::impl(scheduler), options, site, detail::NodeList::of(prerequisites),
+      detail::item_count(count), detail::body_of<void>(Stored{std::forward<F>(body)}),
+      &Stored::call, target));
 }
 /// @overload
 template <std::invocable<Chunk> F>

@@ -26,9 +26,9 @@ T parallel_scan(Scheduler& scheduler, const LoopOptions& options, detail::Count 
     values[block] = std::exchange(initial, std::move(after));
   }
   detail::for_each_block(runtime, options, values.blocks(),
-                         [&](std::size_t block, std::size_t slot) {
+                         detail::adapt(finish, [&](std::size_t block, std::size_t slot) {
                            finish(values.blocks().chunk(block, slot), std::move(values[block]));
-                         });
+                         }));
   return initial;
 }
 /// @overload

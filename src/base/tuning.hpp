@@ -73,4 +73,61 @@ inline constexpr int deepest_abandoned_event = 16;
 /// Coroutines that end because the one that they await has ended.
 inline constexpr int deepest_coroutine_ending = 8;
 
+// Loops. A loop's *cost* is the time that it would take on one thread.
+
+/// A loop gets one helper for each of these in its cost, so a shorter loop runs on its caller
+/// alone. Less shares smaller loops, and spends more of their time on handing items over.
+inline constexpr auto loop_cost_per_helper = 4us;
+
+/// A loop that costs less than this asks for no more threads than there are CPUs. Less helps
+/// shorter loops whose items block, and wakes more threads that only wait for a CPU.
+inline constexpr auto longest_brief_loop = 1ms;
+
+/// The cost that is assumed for a loop without a prediction. More cuts it finer, which spreads a
+/// narrower run of slow items, and slows the loop down if it is light.
+inline constexpr auto unknown_loop_cost = 10ms;
+
+/// What one more chunk is taken to cost, in `largest_chunk`'s balance of claims against idle time
+/// at a loop's end. Less makes more and smaller chunks.
+inline constexpr auto chunk_overhead = 200ns;
+
+/// A chunk is at most one part in this many of what is left in its stripe. More balances uneven
+/// items better at the end of a loop, and costs more claims.
+inline constexpr std::size_t stripe_share = 4;
+
+/// Chunks shrink towards the end of a loop, until they cost this. Less lets threads finish closer
+/// together, and makes them compete more often for the last items.
+inline constexpr auto shortest_chunk = 1us;
+
+/// Even the lightest loop that is shared is cut into this many chunks. More spreads a narrower run
+/// of items that have turned slow, and costs every call a claim and a reading of the clock for
+/// each.
+inline constexpr std::size_t fewest_chunks = 16;
+
+/// A tiny loop first runs one item in `loop_sample_ratio`, at about this many places. More places
+/// find a narrower run of slow items, and each costs two calls of the body.
+inline constexpr std::size_t sample_points = 32;
+
+/// A loop that is tiny with this many grains is taken for vector code, which has little room for a
+/// branch to a slow path and loses most by being cut. Its sample has fewer places.
+inline constexpr std::size_t vector_loop_grains = 2048;
+inline constexpr std::size_t vector_sample_points = 8;
+
+/// A larger ratio leaves less of a heavy loop to its caller alone, and overlooks a milder slowdown.
+/// A loop with fewer grains than this has no sample to spare, and is always shared.
+inline constexpr std::size_t loop_sample_ratio = 64;
+
+/// A tiny loop then reads the clock this many times. More notices sooner the slow items that the
+/// sample missed, at some 20 ns each.
+inline constexpr std::size_t tiny_loop_steps = 4;
+
+/// A chunk that takes this long may make the next ones smaller, and a thread that has worked this
+/// much longer than the whole loop should cost calls all workers. Less corrects a loop sooner, and
+/// mistakes more interrupts for slow items.
+inline constexpr auto loop_overrun = 20us;
+
+/// The share of a loop's predicted cost that is left after a cheaper call. More stays ready for
+/// spikes that are further apart, and shares a loop for longer after it has become tiny again.
+inline constexpr float loop_cost_decay = 0.875F;
+
 }  // namespace takt::detail::tuning

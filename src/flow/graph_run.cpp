@@ -1,5 +1,6 @@
 #include "flow/graph_run.hpp"
 
+#include <cstdint>
 #include <limits>
 #include <utility>
 
@@ -164,8 +165,10 @@ class GraphRun::Strand {
     } else {
       const auto call = [&spec](Chunk chunk) { spec.call_chunk(spec.storage, chunk); };
       using Stored = StoredChunkFn<decltype(call)>;
+      const FloatingPointScope mode{run_.floating_point_mode_};  // the loop keeps this mode
       node = &make_loop_node(context_, spec.options, spec.site, {}, spec.items(spec.storage),
-                             body_of<void>(Stored{call}), &Stored::call);
+                             body_of<void>(Stored{call}), &Stored::call,
+                             reinterpret_cast<std::uintptr_t>(&spec));
     }
     run_.submit_member(context_, Admission::accepted, *node, Role::launched, &vertex);
     node->drop_handle(&context_.heap);

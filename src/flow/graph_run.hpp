@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/floating_point_mode.hpp"
 #include "dependency/group.hpp"
 #include "flow/graph_state.hpp"
 
@@ -29,6 +30,7 @@ class GraphRun final : public Group {
   [[nodiscard]] bool collects_children() const noexcept override { return true; }
 
   const GraphState* graph_;
+  FloatingPointMode floating_point_mode_;  // of the thread that launched it, for its loops
 };
 
 }  // namespace takt::detail

@@ -2,15 +2,21 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <exception>
 #include <optional>
 
 #include "base/errors.hpp"
+#include "base/floating_point_mode.hpp"
+#include "base/ticks.hpp"
 #include "core/activation.hpp"
 #include "core/runtime.hpp"
 #include "dependency/group.hpp"
 #include "dependency/submit.hpp"
+#include "parallel/invitations.hpp"
+#include "parallel/loop_timer.hpp"
 #include "parallel/plan.hpp"
+#include "parallel/prediction.hpp"
 #include "parallel/stripes.hpp"
 #include "takt/detail/loop.hpp"
 
@@ -22,10 +28,15 @@ namespace {
 class LaunchedLoop final : public Group {
  public:
   LaunchedLoop(Node& node, Context& context, const LoopOptions& options, std::size_t count,
-               Body body, CallChunk call)
+               Body body, CallChunk call, std::uintptr_t target)
       : Group(node), invitation_(&help, node.label(), this), type_(body.type), call_(call) {
-    if (count != 0) plan_ = plan_loop(context.runtime, options, count);
-    const std::size_t offset = round_up(plan_.stripes * sizeof(Stripes::Cursor), type_->alignment);
+    if (count != 0) {
+      plan_ = LoopPlan::make(options, count, context.runtime.workers().places());
+      prediction_.emplace(context, options, plan_, reinterpret_cast<std::uintptr_t>(call), target);
+      plan_.size_chunks(prediction_->cost());
+    }
+    const std::size_t offset =
+        round_up(plan_.stripes() * sizeof(Stripes::Cursor), type_->alignment);
     block_ = context.heap.allocate(offset + type_->size,
                                    std::max(type_->alignment, alignof(Stripes::Cursor)));
     storage_ = block_ + offset;
@@ -36,6 +47,8 @@ class LaunchedLoop final : public Group {
   ~LaunchedLoop() = default;
 
   void dispose() noexcept {
+    // Relaxed: each thread adds its time before it leaves the group.
+    if (prediction_ && stripes_) prediction_->note(cost_.load(relaxed));
     type_->discard(storage_);
     Heap::free(nullptr, block_);
   }
@@ -44,6 +57,7 @@ class LaunchedLoop final : public Group {
   void start(Context& context) noexcept override {
     if (plan_.items == 0) return;
     stripes_.emplace(plan_, reinterpret_cast<Stripes::Cursor*>(block_));
+    invitations_.add(plan_.threads - 1);
     work(context, *stripes_);
   }
 
@@ -53,33 +67,37 @@ class LaunchedLoop final : public Group {
     loop.retire(context);
   }
 
-  void work(Context& context, const Stripes& stripes) noexcept {
+  void work(Context& context, Stripes& stripes) noexcept {
     const std::size_t slot = slots_taken_.fetch_add(1, relaxed);  // only a number
     Stripes::Walk walk{stripes, slot};
     Chunk chunk;
     if (!walk.next(chunk)) return;
     const JobDeque::Index first_invitation = context.run_queues.tasks(invitation_.priority()).end();
-    const std::size_t invited = invite(context, slot);
+    const std::size_t invited = invite(context);
     {
       const Activation activation{context, invitation_, nullptr, this};
       const Probe probe = activation.show();
+      const FloatingPointScope mode{floating_point_mode_};
+      LoopTimer timer{stripes};
       const std::exception_ptr error = guarded([&] {
         do {
           if (is_cancelled()) return note(Status::cancelled);
           call_(storage_, chunk);
+          timer.lap(chunk);  // all threads have been invited already
           context.yield_point();
         } while (walk.next(chunk));
       });
       if (error) note(error);
       walk.abandon();
+      cost_.fetch_add(timer.time(), relaxed);
     }
     if (invited != 0) withdraw(context, first_invitation);
   }
 
-  std::size_t invite(Context& context, std::size_t slot) noexcept {
-    const std::size_t count = plan_.invitations(slot);
+  std::size_t invite(Context& context) noexcept {
+    const std::size_t count = invitations_.take();
     if (guarded([&] {
-          context.run_queues.tasks(invitation_.priority()).reserve(Stripes::most_invitations);
+          context.run_queues.tasks(invitation_.priority()).reserve(Invitations::most_at_once);
         }))
       return 0;
     for (std::size_t at = 0; at < count; ++at) {
@@ -92,7 +110,7 @@ class LaunchedLoop final : public Group {
   // The task must not wait for invitations that nobody has had time to take.
   void withdraw(Context& context, JobDeque::Index first) noexcept {
     const auto is_own = [this](Job& job) { return &job == &invitation_; };
-    std::array<Job*, Stripes::most_invitations> found{};
+    std::array<Job*, Invitations::most_at_once> found{};
     JobDeque& own = context.run_queues.tasks(invitation_.priority());
     if (own.empty()) return;
     for (std::size_t count = own.extract(first, is_own, found); count != 0; --count)
@@ -102,29 +120,33 @@ class LaunchedLoop final : public Group {
   RawJob invitation_;
   const BodyType* type_;
   CallChunk call_;
-  Stripes::Plan plan_{};
-  std::byte* block_ = nullptr;  // the cursors, then the body
+  LoopPlan plan_;
+  std::optional<Prediction> prediction_;
+  FloatingPointMode floating_point_mode_;  // of the thread that launched it
+  std::byte* block_ = nullptr;             // the cursors, then the body
   std::byte* storage_ = nullptr;
   std::optional<Stripes> stripes_;
   Atomic<std::size_t> slots_taken_{0};
+  Invitations invitations_;
+  Atomic<Ticks> cost_{0};
 };
 
 }  // namespace
 
 Node& make_loop_node(Context& context, const LoopOptions& options, Site site, const NodeList& after,
-                     std::size_t count, Body body, CallChunk call) {
+                     std::size_t count, Body body, CallChunk call, std::uintptr_t target) {
   const Label as_task{{options.name, options.priority.value_or(context.scheduling.fork_priority)},
                       site};
   return make_with_payload<LaunchedLoop>(context, Job::Kind::group_task, as_task, after, 1, context,
-                                         options, count, body, call)
+                                         options, count, body, call, target)
       .node();
 }
 
 Node* launch_loop(Runtime& runtime, const LoopOptions& options, Site site, const NodeList& after,
-                  std::size_t count, Body body, CallChunk call) {
+                  std::size_t count, Body body, CallChunk call, std::uintptr_t target) {
   Context& context = runtime.context();
   const Probe probe{context, Mark::submitted};
-  Node& node = make_loop_node(context, options, site, after, count, body, call);
+  Node& node = make_loop_node(context, options, site, after, count, body, call, target);
   submit_if(context, runtime.shutdown().admits(context, node.priority()), node);
   return &node;
 }

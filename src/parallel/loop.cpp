@@ -1,15 +1,22 @@
 #include "takt/detail/loop.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/floating_point_mode.hpp"
+#include "base/ticks.hpp"
+#include "base/tuning.hpp"
 #include "core/activation.hpp"
 #include "core/runtime.hpp"
+#include "parallel/invitations.hpp"
+#include "parallel/loop_timer.hpp"
 #include "parallel/plan.hpp"
+#include "parallel/prediction.hpp"
+#include "parallel/sample.hpp"
 #include "parallel/shifts.hpp"
 #include "parallel/stripes.hpp"
 #include "wait/wait.hpp"
@@ -28,38 +35,47 @@ os::Clock::duration tick_period_to_heed(const Runtime& runtime) noexcept {
 // touch them.
 class alignas(cache_line) Loop : public ForkJob {
  public:
-  static Loop& make(Context& caller, Label label, const Stripes::Plan& plan, ChunkFn body) {
+  static Loop& make(Context& caller, Label label, const LoopPlan& plan, ChunkFn body) {
     ActivationNode& origin = Activation::publish(caller);
-    const std::size_t size = sizeof(Loop) + plan.stripes * sizeof(Stripes::Cursor);
+    const std::size_t size = sizeof(Loop) + plan.stripes() * sizeof(Stripes::Cursor);
     return *::new (caller.heap.allocate(size, alignof(Loop)))
         Loop(caller, origin, label, plan, body);
   }
 
-  std::exception_ptr lead(Context& context, std::size_t items, std::uintptr_t cost_key) noexcept {
-    const std::size_t invited = invitations(context, 0);
-    references_.store(1 + invited, relaxed);  // published by the push
-    invite(context, 0, invited);
-    const Ticks began = ticks();
+  struct Outcome {
+    Ticks cost;
+    std::exception_ptr error;
+  };
+
+  Outcome lead(Context& context) noexcept {
+    const std::size_t items = stripes_.plan().items;
+    std::size_t invited = invite(context, 0);
     Stripes::Walk walk{stripes_, 0};
     Chunk first;
-    const std::size_t own = walk.next(first) ? work(context, walk, first) : 0;
+    const Done own = walk.next(first) ? work(context, walk, first, invited) : Done{};
     const std::size_t withdrawn = withdraw(context, invited);
-    wait_for_helpers(context, *this,
-                     [&] { return helped_.load(acquire) == items - own; });  // pairs with `report`
-    context.loop_costs.note(cost_key, std::max<std::size_t>(own, 1), ticks() - began);
-    std::exception_ptr error = error_ ? std::move(error_) : nullptr;  // no write unless it must
+    // Pairs with `report`.
+    wait_for_helpers(context, *this, [&] { return helped_.load(acquire) == items - own.items; });
+    Outcome outcome{own.time + helpers_time_.load(relaxed),  // published with the items
+                    error_ ? std::move(error_) : nullptr};   // no write unless it must
     let_go(context, 1 + withdrawn);
-    return error;
+    return outcome;
   }
 
  private:
-  Loop(Context& caller, ActivationNode& origin, Label label, const Stripes::Plan& plan,
+  // What one thread did in one go.
+  struct Done {
+    std::size_t items = 0;  // that it ran, or kept from running
+    Ticks time = 0;
+  };
+
+  Loop(Context& caller, ActivationNode& origin, Label label, const LoopPlan& plan,
        ChunkFn body) noexcept
       : ForkJob(&help, label, origin),
         body_(body),
         caller_(&caller),
-
-        stripes_(plan, cursors()) {}
+        stripes_(plan, cursors()),
+        invitations_(plan.threads - 1) {}
 
   static void help(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
     auto& loop = static_cast<Loop&>(raw_job);
@@ -69,35 +85,36 @@ class alignas(cache_line) Loop : public ForkJob {
     Chunk first;
     if (!shifts.begin(first)) return loop.let_go(context, 1);
 
-    const std::size_t invited = loop.invitations(context, slot);
-    if (invited != 0) loop.references_.fetch_add(invited, relaxed);  // it has one
-    loop.invite(context, slot, invited);
+    std::size_t invited = loop.invite(context, slot);
     Context& caller = *loop.caller_;
-    std::size_t items = loop.work_shift(context, shifts, first);
+    Done done = loop.work_shift(context, shifts, first, invited);
     while (shifts.is_on_break()) {
-      loop.report(items);
+      loop.report(done);
       wake_waiter(caller);
-      items = shifts.begin(first) ? loop.work_shift(context, shifts, first) : 0;
+      done = shifts.begin(first) ? loop.work_shift(context, shifts, first, invited) : Done{};
     }
     const std::size_t withdrawn = loop.withdraw(context, invited);
-    loop.report(items);
+    loop.report(done);
     loop.let_go(context, 1 + withdrawn);
     wake_waiter(caller);
   }
 
-  std::size_t work_shift(Context& context, Shifts<>& shifts, Chunk first) noexcept {
+  Done work_shift(Context& context, Shifts<>& shifts, Chunk first, std::size_t& invited) noexcept {
     const Activation activation{context, *this};
     const Probe probe = activation.show();
-    return work(context, shifts, first);
+    const FloatingPointScope mode{floating_point_mode_};
+    return work(context, shifts, first, invited);
   }
 
-  void report(std::size_t items) noexcept {
-    helped_.fetch_add(items, release);  // pairs with `lead`
+  void report(Done done) noexcept {
+    helpers_time_.fetch_add(done.time, relaxed);
+    helped_.fetch_add(done.items, release);  // pairs with `lead`
   }
 
   // What the first helper needs would otherwise come from the caller's core one line after another.
   void prefetch() noexcept {
     prefetch_to_read(&stripes_);
+    prefetch_to_read(reinterpret_cast<std::byte*>(&stripes_ + 1) - 1);
     prefetch_to_write(&slots_taken_);
     prefetch_to_write(cursors() + 1);
     prefetch_to_read(body_.object());
@@ -105,23 +122,31 @@ class alignas(cache_line) Loop : public ForkJob {
 
   Stripes::Cursor* cursors() noexcept { return reinterpret_cast<Stripes::Cursor*>(this + 1); }
 
-  // Without memory for an invitation, the loop does without the help.
-  std::size_t invitations(Context& context, std::size_t slot) noexcept {
-    const std::size_t count = stripes_.plan().invitations(slot);
-    const auto reserve = [&] {
-      context.run_queues.forks(priority()).reserve(Stripes::most_invitations);
-    };
-    return count == 0 || guarded(reserve) ? 0 : count;
-  }
-
-  // Each invitation needs a reference.
-  void invite(Context& context, std::size_t slot, std::size_t count) noexcept {
-    if (count == 0) return;
-    for (std::size_t at = 0; at < count; ++at) context.run_queues.forks(priority()).push(this);
+  // Returns how many invitations it pushed. Without memory for them, the loop does without help.
+  std::size_t invite(Context& context, std::size_t slot) noexcept {
+    const std::size_t count = invitations_.take();
+    JobDeque& forks = context.run_queues.forks(priority());
+    if (count == 0 || guarded([&] { forks.reserve(Invitations::most_at_once); })) return 0;
+    references_.fetch_add(count, relaxed);  // one for each; this thread's keeps the loop meanwhile
+    for (std::size_t at = 0; at < count; ++at) forks.push(this);
     Runtime& runtime = context.runtime;
     const int running = runtime.workers().idle().awake() + (caller_->is_worker() ? 0 : 1);
-    const bool is_crowded = stripes_.plan().is_brief && running >= runtime.usable_cpus();
+    const bool is_crowded =
+        stripes_.plan().is_brief && running >= runtime.usable_cpus() && !has_overrun_.load(relaxed);
     announce_fork(context, origin(), priority(), is_crowded ? 0 : static_cast<int>(slot + count));
+    return count;
+  }
+
+  // The loop is not brief after all, so every thread that may take part is called. Returns how many
+  // invitations it pushed.
+  TAKT_SLOW_PATH std::size_t widen(Context& context, std::size_t slot) noexcept {
+    const LoopPlan& plan = stripes_.plan();
+    // Relaxed: it only picks one thread.
+    if (!plan.is_brief || has_overrun_.load(relaxed) || has_overrun_.exchange(true, relaxed))
+      return 0;
+    invitations_.add(plan.slots - plan.threads);
+    announce_fork(context, origin(), priority(), 1);  // invitations may lie there unannounced
+    return invite(context, slot);
   }
 
   std::size_t withdraw(Context& context, std::size_t invited) noexcept {
@@ -130,20 +155,22 @@ class alignas(cache_line) Loop : public ForkJob {
     return count;
   }
 
-  // Returns how many items it ran, or kept from running.
+  // Adds to `invited` if it invites more threads.
   template <class Walk>
-  std::size_t work(Context& context, Walk& walk, Chunk chunk) noexcept {
+  Done work(Context& context, Walk& walk, Chunk chunk, std::size_t& invited) noexcept {
+    LoopTimer timer{stripes_};
     std::size_t items = 0;
     std::exception_ptr error = guarded([&] {
       do {
         items += chunk.end - chunk.begin;
         context.yield_point();
         body_(chunk);
+        if (timer.lap(chunk)) invited += widen(context, chunk.slot);
       } while (walk.next(chunk));
     });
-    if (!error) return items;
+    if (!error) return {items, timer.time()};
     if (!failed_.exchange(true, relaxed)) error_ = std::move(error);  // published with the items
-    return items + walk.abandon();
+    return {items + walk.abandon(), timer.time()};
   }
 
   void let_go(Context& context, std::size_t count) noexcept {
@@ -155,43 +182,54 @@ class alignas(cache_line) Loop : public ForkJob {
 
   ChunkFn body_;
   Context* caller_;
-
+  FloatingPointMode floating_point_mode_;  // the caller's
   Stripes stripes_;
 
   alignas(cache_line) Atomic<std::size_t> slots_taken_{1};
-  Atomic<std::size_t> references_{0};
+  Atomic<std::size_t> references_{1};
+  Invitations invitations_;
   Atomic<std::size_t> helped_{0};  // items that helpers have finished
+  Atomic<Ticks> helpers_time_{0};
+  Atomic<bool> has_overrun_{false};
   Atomic<bool> failed_{false};
   std::exception_ptr error_;
 };
 
-// Fewer grains than this may each be large, or wait for each other, whatever they did last time.
-constexpr std::size_t least_grains_to_predict = 64;
-
-void run_shared(Context& context, Label label, const Stripes::Plan& plan, ChunkFn body,
-                std::uintptr_t cost_key) {
-  rethrow_if(Loop::make(context, label, plan, body).lead(context, plan.items, cost_key));
+// Returns the loop's real cost.
+Ticks run_shared(Context& context, Label label, LoopPlan plan, std::optional<double> predicted,
+                 ChunkFn body) {
+  if (predicted) plan.limit_threads(*predicted, context.runtime.usable_cpus());
+  plan.size_chunks(predicted);
+  const Loop::Outcome outcome = Loop::make(context, label, plan, body).lead(context);
+  rethrow_if(outcome.error);
+  return outcome.cost;
 }
 
-// Twice what it was at most, so that a loop near the limit does not change sides by chance.
-constexpr auto longest_tiny_eighth = static_cast<Ticks>(2 * shortest_shared_loop / 8);
-
-// A loop that was tiny of late. A first part, of an eighth at most, shows whether it still is.
-void run_tiny(Context& context, Label label, const LoopOptions& options, std::size_t count,
-              ChunkFn body) {
-  const std::size_t tried =
-      options.grain != 0 ? count / 8 / options.grain * options.grain : std::bit_floor(count / 8);
+// Runs a loop that was tiny of late on its caller: a sample, and then the rest in steps. As soon as
+// the loop is no longer tiny, what is left of it is shared. Returns its cost.
+Ticks run_tiny(Context& context, Label label, const LoopOptions& options, const LoopPlan& plan,
+               ChunkFn body) {
+  const LoopSample sample{plan};
+  const std::size_t count = sample.rest_size();
+  const std::size_t step =
+      ((count - 1) / (tuning::tiny_loop_steps * sample.gap()) + 1) * sample.gap();
   const Ticks began = ticks();
-  body({0, tried, 0});
-  if (ticks() - began < longest_tiny_eighth) {
-    body({tried, count, 0});
-    return context.loop_costs.note(body.type_id(), count, ticks() - began);
+  sample.run(body);
+  Ticks time = ticks() - began;
+  std::size_t done = 0;
+  while (time < roughly(tuning::loop_cost_per_helper)) {
+    const std::size_t end = done + std::min(step, count - done);
+    sample.run_rest({std::exchange(done, end), end, 0}, body);
+    time = ticks() - began;
+    if (done == count) return time;
   }
-  const auto rest = [&](Chunk chunk) {
-    body({tried + chunk.begin, tried + chunk.end, chunk.slot});
+  const auto left = [&](Chunk part) {
+    sample.run_rest({done + part.begin, done + part.end, part.slot}, body);
   };
-  run_shared(context, label, plan_loop(context.runtime, options, count - tried), rest,
-             body.type_id());
+  const double item_cost = static_cast<double>(time) / static_cast<double>(sample.size() + done);
+  const int workers = static_cast<int>(plan.slots - 1);
+  return time + run_shared(context, label, LoopPlan::make(options, count - done, workers),
+                           item_cost * static_cast<double>(count - done), left);
 }
 
 // More blocks balance a reduction better, and cost more values to keep and combine.
@@ -199,24 +237,23 @@ constexpr std::size_t most_blocks = 256;
 
 }  // namespace
 
-void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, ChunkFn body) {
+void run_loop(Runtime& runtime, const LoopOptions& options, std::size_t count, ChunkFn body,
+              std::uintptr_t target) {
   if (count == 0) return;
   Context& context = runtime.context();
   const Label label{options.name != nullptr ? options.name : "loop",
                     options.priority.value_or(context.scheduling.fork_priority)};
   const RawJob description{nullptr, label};
   const Probe probe{context, Mark::loop_began, &description};
-  Stripes::Plan plan = plan_loop(runtime, options, count);
+  const LoopPlan plan = LoopPlan::make(options, count, runtime.workers().places());
   if (plan.slots == 1 || (runtime.is_stopping() && context.activation == nullptr)) {
     return body({0, count, 0});
   }
-  const double predicted = plan.grains() >= least_grains_to_predict && !runtime.schedule().is_on()
-                               ? context.loop_costs.predict(body.type_id(), count)
-                               : LoopCosts::unknown;
-  if (predicted < shortest_shared_loop) return run_tiny(context, label, options, count, body);
-  if (predicted != LoopCosts::unknown)
-    plan = refine(plan, options, predicted, runtime.usable_cpus());
-  run_shared(context, label, plan, body, body.type_id());
+  const Prediction prediction{context, options, plan, body.type_id(), target};
+  const std::optional<double> cost = prediction.cost();
+  const bool is_tiny = cost && *cost < static_cast<double>(roughly(tuning::loop_cost_per_helper));
+  prediction.note(is_tiny ? run_tiny(context, label, options, plan, body)
+                          : run_shared(context, label, plan, cost, body));
 }
 
 Blocks cut_into_blocks(std::size_t count, std::size_t grain) noexcept {

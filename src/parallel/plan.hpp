@@ -1,67 +1,82 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
-#include <chrono>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 
 #include "base/ticks.hpp"
-#include "core/runtime.hpp"
-#include "parallel/stripes.hpp"
+#include "base/tuning.hpp"
 #include "takt/chunk.hpp"
 
 namespace takt::detail {
 
-/// Divides a loop of `count` items, which is not 0, among the workers that run now and one more.
-inline Stripes::Plan plan_loop(Runtime& runtime, const LoopOptions& options,
-                               std::size_t count) noexcept {
-  const std::size_t threads = static_cast<std::size_t>(runtime.workers().places()) + 1;
-  return Stripes::Plan::make(
-      count, options.grain,
-      options.max_slots != 0 ? std::min(threads, options.max_slots) : threads);
-}
+/// How a loop is divided among threads. Costs are in ticks, for the whole loop on one thread.
+struct LoopPlan {
+  /// More stripes than this save little contention, and make each thread look at more of them.
+  static constexpr std::size_t most_stripes = 48;
+  /// Chunks of at least this many grains are multiples of it, which keeps the items of a vector or
+  /// a cache line together.
+  static constexpr std::size_t alignment = 16;
+  static constexpr auto unknown_cost = static_cast<double>(roughly(tuning::unknown_loop_cost));
 
-/// Handing over part of a loop takes several cache misses in a row, on both sides. A loop that is
-/// shorter than this is done sooner, and with less CPU, by its caller alone.
-inline constexpr double shortest_shared_loop = roughly(std::chrono::nanoseconds{2500});
+  std::size_t items = 0;
+  std::size_t grain = 1;     // in items; only a loop's last grain may be shorter
+  std::size_t grains = 0;    // how many the loop has
+  std::size_t slots = 0;     // how many threads may take part
+  std::size_t threads = 0;   // how many of them are asked to, unless the loop overruns
+  std::size_t smallest = 1;  // of the chunks, in grains
+  std::size_t largest = 1;
+  std::optional<double> cost{};  // as predicted; without one, the plan is never corrected
+  bool is_brief = false;         // so it has no use for a thread that would have to wait for a CPU
 
-/// The grain for a loop that is `predicted` to take so many ticks on one thread. It is stretched,
-/// so that the last stripe is short by about what the caller does before a helper arrives.
-inline std::size_t fit_grain(const Stripes::Plan& plan, std::size_t slots,
-                             double predicted) noexcept {
-  // A chunk that is much shorter costs more to compete for than it gains in balance.
-  constexpr double shortest_chunk = roughly(std::chrono::nanoseconds{1500});
-  constexpr double head_start = roughly(std::chrono::nanoseconds{500});
-
-  const auto items = static_cast<double>(plan.items);
-  const double share = std::min(shortest_chunk / predicted, 0.25 / static_cast<double>(slots));
-  const std::size_t rough = std::bit_floor(static_cast<std::size_t>(share * items));
-  if (rough < plan.grain) return plan.grain;
-  // Round steps keep the items of a vector or a cache line together, and on one core each time.
-  const std::size_t step = std::max<std::size_t>(rough / 16, 1);
-  const std::size_t grains = plan.items / (slots * rough) * slots;
-  const double steps = items / static_cast<double>(grains * step);
-  const double with_head_start = std::round(steps * (1 + head_start / predicted));
-  return step * static_cast<std::size_t>(std::max(std::ceil(steps), with_head_start));
-}
-
-/// Fits a plan to the same prediction.
-inline Stripes::Plan refine(const Stripes::Plan& plan, const LoopOptions& options, double predicted,
-                            int cpus) noexcept {
-  // A longer loop may be blocking, and so have use for more threads than there are CPUs.
-  constexpr double longest_brief_loop = roughly(std::chrono::milliseconds{1});
-
-  const bool is_brief = predicted < longest_brief_loop;
-  std::size_t slots = plan.slots;
-  if (is_brief) {
-    const auto worthwhile = static_cast<std::size_t>(predicted / shortest_shared_loop) + 1;
-    slots = std::min({slots, worthwhile, static_cast<std::size_t>(cpus)});
+  /// Begins a plan for `workers` and one more thread, which `size_chunks` ends. `count` is not 0.
+  static LoopPlan make(const LoopOptions& options, std::size_t count, int workers) noexcept {
+    LoopPlan plan{.items = count, .grain = std::max<std::size_t>(options.grain, 1)};
+    plan.grains = plan.grain == 1 ? count : (count - 1) / plan.grain + 1;
+    plan.slots = std::min(static_cast<std::size_t>(workers) + 1, plan.grains);
+    if (options.max_slots != 0) plan.slots = std::min(plan.slots, options.max_slots);
+    plan.threads = plan.slots;
+    return plan;
   }
-  const std::size_t grain = options.grain != 0 ? plan.grain : fit_grain(plan, slots, predicted);
-  Stripes::Plan refined = Stripes::Plan::make(plan.items, grain, slots);
-  refined.is_brief = is_brief;
-  return refined;
-}
+
+  /// Asks for no more threads than a brief loop can use.
+  void limit_threads(double predicted, int cpus) noexcept {
+    is_brief = predicted < static_cast<double>(roughly(tuning::longest_brief_loop));
+    if (!is_brief) return;
+    const double helpers = predicted / static_cast<double>(roughly(tuning::loop_cost_per_helper));
+    threads =
+        std::min({slots, static_cast<std::size_t>(helpers) + 1, static_cast<std::size_t>(cpus)});
+  }
+
+  void size_chunks(std::optional<double> predicted) noexcept {
+    cost = predicted;
+    const double assumed = predicted.value_or(unknown_cost);
+    largest = largest_chunk(assumed, threads);
+    smallest =
+        std::min(largest, one_of(assumed / static_cast<double>(roughly(tuning::shortest_chunk))));
+  }
+
+  /// Threads lose time on each claim, and idle for part of a chunk at the end. The sum is least
+  /// when the number of chunks goes with the square root of the cost.
+  [[nodiscard]] std::size_t largest_chunk(double whole_cost, std::size_t sharers) const noexcept {
+    return one_of(std::sqrt(whole_cost * static_cast<double>(sharers) /
+                            static_cast<double>(roughly(tuning::chunk_overhead))));
+  }
+
+  [[nodiscard]] std::size_t stripes() const noexcept { return std::min(threads, most_stripes); }
+
+  static std::size_t aligned(std::size_t size) noexcept {
+    return size < alignment ? size : size / alignment * alignment;
+  }
+
+ private:
+  // The size of a chunk, if the loop is cut into so many.
+  [[nodiscard]] std::size_t one_of(double chunks) const noexcept {
+    const double size =
+        static_cast<double>(grains) / std::max(chunks, static_cast<double>(tuning::fewest_chunks));
+    return aligned(std::max<std::size_t>(static_cast<std::size_t>(size), 1));
+  }
+};
 
 }  // namespace takt::detail

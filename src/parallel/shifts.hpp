@@ -23,7 +23,7 @@ class Shifts {
 
   /// Ticks come at multiples of `period`. With a period of 0 there is only one shift.
   Shifts(const Stripes& stripes, std::size_t slot, Duration period) noexcept
-      : walk_(stripes, slot), grain_(stripes.plan().grain), period_(period) {}
+      : walk_(stripes, slot), plan_(&stripes.plan()), period_(period) {}
 
   /// Claims a shift's first chunk, after any tick that is close. False if no item is left.
   bool begin(Chunk& chunk) noexcept {
@@ -62,14 +62,17 @@ class Shifts {
   // A break is up to twice as long, and is taken whether or not anybody wants the CPU.
   static constexpr Duration longest_grain_to_hold_back = std::chrono::microseconds{50};
 
+  // A grain here is the plan's smallest chunk, as a single item may be too quick to time.
   bool claim(Chunk& chunk, std::size_t most_grains) noexcept {
-    if (!walk_.next(chunk, most_grains)) return false;
-    grains_claimed_ = static_cast<typename Clock::rep>((chunk.end - chunk.begin - 1) / grain_ + 1);
+    const std::size_t size = plan_->smallest;
+    if (!walk_.next(chunk, std::min(most_grains, plan_->largest / size) * size)) return false;
+    const std::size_t grains = (chunk.end - chunk.begin - 1) / (size * plan_->grain) + 1;
+    grains_claimed_ = static_cast<typename Clock::rep>(grains);
     return true;
   }
 
   Stripes::Walk walk_;
-  std::size_t grain_;
+  const LoopPlan* plan_;
   Duration period_;
   Duration grain_time_ = margin / 2;  // a guess, until the first grain has been timed
   typename Clock::rep grains_claimed_ = 0;

@@ -7,6 +7,8 @@
 
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
+#include "base/tuning.hpp"
+#include "parallel/plan.hpp"
 #include "takt/chunk.hpp"
 
 namespace takt::detail {
@@ -16,56 +18,31 @@ namespace takt::detail {
 /// and then from the others. Chunks shrink as a stripe empties, so that all threads end together.
 class Stripes {
  public:
-  /// Counts in grains, of which only the last may be short.
+  /// Counts in grains.
   struct alignas(cache_line) Cursor {
     Atomic<std::size_t> next;
     std::size_t end;
   };
 
-  /// More stripes than this save little contention, and make each thread look at more of them.
-  static constexpr std::size_t most = 48;
-
-  static constexpr std::size_t most_invitations = 2;
-
-  /// How a loop is divided.
-  struct Plan {
-    std::size_t items;
-    std::size_t grain;
-    std::size_t slots;  // how many threads can take part
-    std::size_t stripes;
-    bool is_brief = false;  // so it has no use for a thread that would have to wait for a CPU
-
-    /// `count` is not 0. A `grain` of 0 is chosen here.
-    static Plan make(std::size_t count, std::size_t grain, std::size_t threads) noexcept {
-      if (grain == 0)
-        grain = std::max<std::size_t>(1, count / (threads * default_grains_per_thread));
-      const std::size_t grains = (count - 1) / grain + 1;
-      return {count, grain, std::min(threads, grains), std::min({threads, grains, most})};
-    }
-
-    /// How many more threads the one in `slot` invites: as many as it has children in a binary
-    /// tree. So a wide loop spreads in logarithmic time, and there are never more threads than
-    /// slots.
-    [[nodiscard]] std::size_t invitations(std::size_t slot) const noexcept {
-      return std::min(most_invitations, slots - std::min(slots, most_invitations * slot + 1));
-    }
-
-    [[nodiscard]] std::size_t grains() const noexcept { return (items - 1) / grain + 1; }
-  };
-
-  /// `memory` has room for `plan.stripes` cursors.
-  Stripes(const Plan& plan, Cursor* memory) noexcept : plan_(plan), cursors_(memory) {
-    const std::size_t each = plan.grains() / plan.stripes;
-    const std::size_t longer = plan.grains() % plan.stripes;
-    for (std::size_t at = 0, begin = 0; at < plan.stripes; ++at) {
-      const std::size_t end = begin + each + (at < longer ? 1 : 0);
-      ::new (memory + at) Cursor{begin, end};
+  /// `memory` has room for `plan.stripes()` cursors.
+  Stripes(const LoopPlan& plan, Cursor* memory) noexcept
+      : plan_(plan), cursors_(memory), count_(plan.stripes()), largest_(plan.largest) {
+    const std::size_t each = plan.grains / count_;
+    const std::size_t longer = plan.grains % count_;
+    for (std::size_t dealt = 1, begin = 0; dealt <= count_; ++dealt) {
+      std::size_t end = dealt * each + std::min(dealt, longer);
+      if (dealt != count_ && plan.smallest >= LoopPlan::alignment) end = LoopPlan::aligned(end);
+      ::new (memory + dealt - 1) Cursor{begin, end};
       begin = end;
     }
   }
 
-  [[nodiscard]] const Plan& plan() const noexcept { return plan_; }
-  [[nodiscard]] std::size_t count() const noexcept { return plan_.stripes; }
+  [[nodiscard]] const LoopPlan& plan() const noexcept { return plan_; }
+
+  /// From now on no thread claims more than `grains` at once. Relaxed: any size is correct.
+  void limit_chunks(std::size_t grains) noexcept {
+    if (grains < largest_.load(relaxed)) largest_.store(grains, relaxed);
+  }
 
   /// One thread's way through the stripes.
   class Walk {
@@ -73,23 +50,24 @@ class Stripes {
     Walk(const Stripes& stripes, std::size_t slot) noexcept
         : stripes_(&stripes),
           slot_(slot),
-          at_(slot < stripes.count() ? slot : slot % stripes.count()),
-          left_(stripes.count()) {}
+          at_(slot < stripes.count_ ? slot : slot % stripes.count_),
+          left_(stripes.count_) {}
 
     /// Claims the next chunk. False when every item has been claimed.
     bool next(Chunk& chunk, std::size_t most_grains = no_limit) noexcept {
-      return claim(chunk, share_of_the_rest, most_grains);
+      return claim(chunk, stripes_->plan_.smallest,
+                   std::min(most_grains, stripes_->largest_.load(relaxed)));
     }
 
     [[nodiscard]] bool is_any_left() const noexcept {
-      return std::any_of(stripes_->cursors_, stripes_->cursors_ + stripes_->count(),
+      return std::any_of(stripes_->cursors_, stripes_->cursors_ + stripes_->count_,
                          [](const Cursor& one) { return one.next.load(relaxed) != one.end; });
     }
 
     /// Claims all that is left, and returns how many items that is.
     std::size_t abandon() noexcept {
       std::size_t items = 0;
-      for (Chunk chunk; claim(chunk, 1, no_limit);) items += chunk.end - chunk.begin;
+      for (Chunk chunk; claim(chunk, no_limit, no_limit);) items += chunk.end - chunk.begin;
       return items;
     }
 
@@ -97,18 +75,18 @@ class Stripes {
     static constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
 
     // Relaxed: a claim only divides the items. Whoever hands out the loop publishes it.
-    bool claim(Chunk& chunk, std::size_t share, std::size_t most_grains) noexcept {
+    TAKT_FAST_PATH bool claim(Chunk& chunk, std::size_t smallest, std::size_t largest) noexcept {
+      const LoopPlan& plan = stripes_->plan_;
       for (; left_ != 0; --left_, at_ = following()) {
         Cursor& cursor = stripes_->cursors_[at_];
         for (std::size_t next = cursor.next.load(relaxed); next != cursor.end;) {
-          const std::size_t end = next + std::min((cursor.end - next - 1) / share + 1, most_grains);
+          const std::size_t rest = cursor.end - next;
+          const std::size_t share =
+              std::max(LoopPlan::aligned(rest / tuning::stripe_share), smallest);
+          const std::size_t end = next + std::min({share, largest, rest});
           if (!cursor.next.compare_exchange_weak(next, end, relaxed)) continue;
           if (end == cursor.end) prefetch_to_read(&stripes_->cursors_[following()]);
-          const std::size_t begin = next * stripes_->plan_.grain;
-          const std::size_t all_but_last = (end - next - 1) * stripes_->plan_.grain;
-          const std::size_t last =
-              std::min(stripes_->plan_.grain, stripes_->plan_.items - begin - all_but_last);
-          chunk = {begin, begin + all_but_last + last, slot_};
+          chunk = {next * plan.grain, end == plan.grains ? plan.items : end * plan.grain, slot_};
           return true;
         }
       }
@@ -116,7 +94,7 @@ class Stripes {
     }
 
     [[nodiscard]] std::size_t following() const noexcept {
-      return at_ + 1 == stripes_->count() ? 0 : at_ + 1;
+      return at_ + 1 == stripes_->count_ ? 0 : at_ + 1;
     }
 
     const Stripes* stripes_;
@@ -126,12 +104,10 @@ class Stripes {
   };
 
  private:
-  // Each of these balances uneven items better when it is larger, and costs more claims.
-  static constexpr std::size_t share_of_the_rest = 4;
-  static constexpr std::size_t default_grains_per_thread = 64;
-
-  Plan plan_;
+  LoopPlan plan_;
   Cursor* cursors_;
+  std::size_t count_;
+  Atomic<std::size_t> largest_;
 };
 
 }  // namespace takt::detail

@@ -1,9 +1,11 @@
 // Loops and joins. Each round reuses the descriptor and the stack of the last, while its helpers
 // may still be on their way.
 
+#include <algorithm>
 #include <array>
 
 #include "base/errors.hpp"
+#include "parallel/prediction.hpp"
 #include "scheduler.hpp"
 #include "takt/detail/thread_control.hpp"
 
@@ -38,6 +40,34 @@ MODEL(loop, a_helper_on_a_break_never_touches_the_next_loop, 300) {
     parallel_for(scheduler, counts.size(), [&](std::size_t at) { count_slowly(counts[at]); });
     expect(counts == once_each);
   });
+}
+
+MODEL(loop, a_loop_that_overruns_invites_no_more_threads_than_it_has_slots, 100) {
+  constexpr std::size_t items = 64;
+  constexpr std::size_t slots = 3;
+  Scheduler scheduler{with_workers(3)};
+  detail::Runtime& runtime = detail::Access::impl(scheduler);
+  const LoopOptions options{.max_slots = slots};
+  std::array<int, items> counts{};
+  std::array<int, slots> chunks{};
+  const std::size_t slow = choose(items);
+  const auto body = [&](Chunk chunk) {
+    expect(chunk.slot < slots);
+    ++chunks[chunk.slot];
+    for (std::size_t at = chunk.begin; at != chunk.end; ++at) ++counts[at];
+    if (slow < chunk.begin || slow >= chunk.end) return;
+    const auto until = detail::os::Clock::now() + 2 * detail::tuning::loop_overrun;
+    while (detail::os::Clock::now() < until) {
+    }
+    dawdle();
+  };
+  // It is predicted to need no helper, or one.
+  const detail::Prediction prediction{runtime.context(), options,
+                                      detail::LoopPlan::make(options, items, 3),
+                                      detail::ChunkFn{body}.type_id(), 0};
+  prediction.note(choose(2) * detail::roughly(detail::tuning::loop_cost_per_helper));
+  parallel_for_chunks(scheduler, options, items, body);
+  expect(std::ranges::count(counts, 1) == items);
 }
 
 MODEL(loop, an_exception_reaches_the_caller, 200) {

@@ -32,7 +32,9 @@ struct Tallies {
 // One helper does a whole loop.
 Tallies help(std::size_t items, nanoseconds item_time, nanoseconds start, nanoseconds tick_period) {
   Stripes::Cursor cursor{};
-  const Stripes stripes{Stripes::Plan::make(items, 1, 1), &cursor};
+  LoopPlan plan = LoopPlan::make({}, items, 0);
+  plan.largest = items;
+  const Stripes stripes{plan, &cursor};
   Shifts<FakeClock> shifts{stripes, 0, tick_period};
   FakeClock::time = start;
   Tallies tallies;
