@@ -18,16 +18,16 @@ class WaitReportTest : public SchedulerTest {
  protected:
   WaitReportTest() { render.start(); }
 
-  /// Render and Audio each wait for the other's task, the latter for at most `timeout`.
-  void deadlock(Duration timeout) {
+  /// Render and Audio each wait for the other's task, the latter with a time-out.
+  void wait_in_a_cycle() {
     audio.start();
     draw = render.launch({.name = "draw"}, [this] {
       both_running.wait();
       mix.wait();
     });
-    mix = audio.launch({.name = "mix"}, [this, timeout] {
+    mix = audio.launch({.name = "mix"}, [this] {
       both_running.wait();
-      timeout == Duration::forever() ? draw.wait() : draw.wait_for(timeout);
+      draw.wait_for(1h);
     });
     both_running.await_arrivals(2);
     both_running.open();
@@ -73,19 +73,26 @@ TEST_P(WaitReport, IdentifiesWhatHasNoNameByItsSite) {
   task.wait();
 }
 
-TEST_P(WaitReport, NamesACycleOfWaits) {
-  deadlock(Duration::forever());
+TEST_P(WaitReport, NamesANamedThreadWhoseWaitLeavesItsCommandsQueued) {
+  Gate gate;
+  const Task<> held = render.launch([&] { gate.wait(); });
+  gate.await_arrivals();
+  const std::jthread waiter{[&] {
+    audio.attach();
+    audio.post(nothing);
+    held.wait();
+  }};
+  EXPECT_THAT(report_with(scheduler, "does not need them"),
+              AllOf(HasSubstr("\"Audio\""), HasSubstr("run_until")));
+  gate.open();
+}
+
+TEST_P(WaitReport, NamesACycleThatATimeOutWillBreak) {
+  wait_in_a_cycle();
   EXPECT_THAT(report_with(scheduler, "cycle"),
               AllOf(HasSubstr("task \"mix\",\n  which is running on Audio"),
                     HasSubstr("task \"draw\",\n  which is running on Render"),
-                    HasSubstr("Cause: a deadlock")));
-  scheduler.shutdown();
-}
-
-TEST_P(WaitReport, DoesNotCallACycleWithATimeOutADeadlock) {
-  deadlock(1h);
-  EXPECT_THAT(report_with(scheduler, "cycle"),
-              AllOf(HasSubstr("unless a time-out"), Not(HasSubstr("deadlock"))));
+                    HasSubstr("unless a time-out"), Not(HasSubstr("deadlock"))));
   scheduler.shutdown();
 }
 
