@@ -14,6 +14,7 @@ Job* steal_fork_of(ActivationNode& activation) noexcept {
   const auto is_its_own = [&](Job& job) {
     return static_cast<ForkJob&>(job).comes_from(activation);
   };
+  full_fence();  // after the subscription; pairs with `announce_fork`
   for (const Priority priority : all_priorities) {
     if (Job* const job = activation.context().run_queues.forks(priority).steal_if(is_its_own))
       return job;
