@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include "base/tuning.hpp"
 #include "queue/steal_ring.hpp"
@@ -91,6 +92,12 @@ void Workers::stop_calling_lenders() noexcept {
   const std::lock_guard lock{mutex_};
   may_start_thread_ = false;
   calls_lender_.store(false, seq_cst);
+}
+
+void Workers::resume_calling_lenders() noexcept {
+  const std::lock_guard lock{mutex_};
+  if (std::exchange(may_start_thread_, true)) return;
+  if (const CoreLoan* const loan = loans_.newest()) loan->lender->unpark();
 }
 
 void Workers::end_loan(Context& lender) noexcept {

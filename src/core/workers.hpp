@@ -66,6 +66,8 @@ class Workers {
   void end_loan(Context& lender) noexcept;
   /// Stops the unparking until the next loan, as no thread can be started.
   void stop_calling_lenders() noexcept;
+  /// A thread can be started again. If the unparking had been stopped, this unparks a lender.
+  void resume_calling_lenders() noexcept;
 
   // A worker needs a permit to start background work.
 

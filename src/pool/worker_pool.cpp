@@ -122,7 +122,7 @@ WorkerPool::Verdict WorkerPool::judge_idle(Slot& slot) noexcept {
 bool WorkerPool::is_needed_again(Slot& slot) noexcept {
   const std::lock_guard lock{mutex_};
   if (runtime_->is_closed()) return false;
-  if (unblocked() < workers_->idle().target() || unblocked() < workers_->count()) {
+  if (unblocked() < workers_->count()) {
     workers_->idle_state().take_place();
     ++running_;
     return true;
@@ -131,6 +131,7 @@ bool WorkerPool::is_needed_again(Slot& slot) noexcept {
   if (Slot* const earlier = std::exchange(unjoined_, &slot)) earlier->thread.join();
   slot.is_taken = false;
   --taken_;
+  workers_->resume_calling_lenders();  // one of them may have found no slot free
   return false;
 }
 
