@@ -122,17 +122,21 @@ bool Worker::sleep(bool searching) noexcept {
   context_->identity.cpu.store(no_index, relaxed);
   idle.fall_asleep(index, searching);
   workers_->look_again(*context_);
-  const os::Deadline deadline =
+  os::Deadline deadline =
       when_idle_ == WhenIdle::times_out ? os::Clock::now() + tuning::standby_idle_time : os::never;
   while (!runtime_->is_closed()) {
     if (!idle.is_asleep(index)) return true;
     const bool is_late = deadline != os::never && os::Clock::now() >= deadline;
-    if ((is_late || is_roused_.load(seq_cst)) && idle.wake_self(index)) {
-      exit_ = is_roused_.exchange(false, seq_cst) ? Exit::woken : Exit::timed_out;
-      stop_searching();
-      return false;
+    if (is_late || is_roused_.load(seq_cst)) {
+      if (idle.wake_self(index)) {
+        exit_ = is_roused_.exchange(false, seq_cst) ? Exit::woken : Exit::timed_out;
+        stop_searching();
+        return false;
+      }
+      // The producer that is picking a sleeper may yet pick one that has just fallen asleep.
+      deadline = os::Clock::now() + tuning::standby_idle_time;
     }
-    detail::sleep(*context_, is_late ? os::never : deadline);
+    detail::sleep(*context_, deadline);
   }
   exit_ = Exit::closed;
   return false;
