@@ -3,11 +3,32 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "memory/heap_allocator.hpp"
 
 namespace takt::detail {
+namespace {
+
+// Returns how many blocks are left. They keep their order, as a seeded schedule must not depend on
+// the addresses of the deques.
+std::size_t drop_repeats(std::span<JobIndex::Block> blocks) noexcept {
+  using Block = JobIndex::Block;
+  const auto place = [](const Block& block) {
+    return std::pair{reinterpret_cast<std::uintptr_t>(block.deque), block.first};
+  };
+  for (std::uint32_t rank = 0; Block & block : blocks) block.rank = rank++;
+  std::ranges::sort(blocks, {},
+                    [&](const Block& block) { return std::pair{place(block), block.rank}; });
+  const auto last = std::unique(
+      blocks.begin(), blocks.end(),
+      [&](const Block& left, const Block& right) { return place(left) == place(right); });
+  std::ranges::sort(blocks.begin(), last, {}, &Block::rank);
+  return static_cast<std::size_t>(last - blocks.begin());
+}
+
+}  // namespace
 
 TAKT_SLOW_PATH void JobIndex::add(Context& context, Block block) noexcept {
   const std::lock_guard lock{lock_};
@@ -40,10 +61,8 @@ bool JobIndex::make_room(Context& context) noexcept {
   forget_stamp();
   const std::span<Block> listed = storage_.subspan(begin_);
   const auto is_gone = [](Block block) { return !block.deque->may_hold(block.first, Block::size); };
-  auto last = std::remove_if(listed.begin(), listed.end(), is_gone);
-  std::sort(listed.begin(), last);
-  last = std::unique(listed.begin(), last);
-  end_ = static_cast<std::size_t>(last - storage_.begin());
+  end_ = begin_ +
+         drop_repeats({listed.begin(), std::remove_if(listed.begin(), listed.end(), is_gone)});
 
   std::span<Block> storage = storage_;
   if (2 * (end_ - begin_) > storage.size()) {

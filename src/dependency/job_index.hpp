@@ -25,8 +25,7 @@ class JobIndex {
 
     JobDeque* deque;
     JobDeque::Index first;
-
-    friend auto operator<=>(const Block&, const Block&) = default;
+    std::uint32_t rank = 0;  // its place in the list, while repeats are being dropped
   };
 
   /// After a job has been pushed at `position`, and a fence.
