@@ -42,7 +42,7 @@ void Search::restart() {
   for (HeapVector<Entry>* entries : {&unexplored_, &candidates_, &postponed_, &obstacles_})
     entries->clear();
   named_queues_.clear();
-  steps_ = cancellations_ = 0;
+  steps_ = 0;
   add(goal_, {});
 }
 
@@ -60,23 +60,19 @@ void Search::set_thorough(bool thorough) {
   }
 }
 
-void Search::read_notices() {
+// Nothing records which nodes were found through a task that has been cancelled since.
+void Search::collect_notices() {
   subscriptions_.collect();
+  const std::size_t cancellations = subscriptions_.cancellations();
+  if (cancellations != 0 && cancellations * tuning::search_steps_per_restart >= steps_) restart();
+}
+
+void Search::read_notices() {
   for (;;) {
     auto [node, subgoal] = subscriptions_.next_notice();
     if (node == nullptr) return;
-    const State state = node->state().load();
-    if (!state.has_ended()) {
-      unexplored_.push_back({std::move(node), subgoal});
-    } else if (state.pending() != 0 && node->kind() != Job::Kind::first_of) {
-      note_cancellation();
-    }
+    if (!node->state().load().has_ended()) unexplored_.push_back({std::move(node), subgoal});
   }
-}
-
-// Nothing records which nodes were found through a task that has been cancelled since.
-void Search::note_cancellation() {
-  if (++cancellations_ * tuning::search_steps_per_restart >= steps_) restart();
 }
 
 void Search::explore_next() {

@@ -38,7 +38,9 @@ class Search {
   /// A thorough search also follows what the goal may not need, and what lies behind many other
   /// threads' waits. Otherwise it postpones those.
   void set_thorough(bool thorough);
-  /// Takes in the nodes that have changed.
+  /// Empties the thread's inbox, and may restart if a needed task has been cancelled.
+  void collect_notices();
+  /// Takes in the nodes that the collected notices say have changed.
   void read_notices();
   [[nodiscard]] bool has_notice() const noexcept { return subscriptions_.has_notice(); }
 
@@ -72,7 +74,6 @@ class Search {
   void explore_queue(Entry entry);
   void enter_queue(Entry entry, QueueRef queue);
   void enter_wait(ActivationNode& activation, SubgoalId parent);
-  void note_cancellation();
 
   /// Keeps `node` until `subscribe_to_added`, which must not be called under a lock.
   void add(Node& node, SubgoalId subgoal) { unexplored_.push_back({retain(node), subgoal}); }
@@ -98,8 +99,7 @@ class Search {
 
   bool is_thorough_ = false;
   bool met_self_ = false;
-  std::size_t steps_ = 0;          // since it last began
-  std::size_t cancellations_ = 0;  // likewise
+  std::size_t steps_ = 0;  // since it last began
 };
 
 }  // namespace takt::detail

@@ -3,6 +3,14 @@
 #include <utility>
 
 namespace takt::detail {
+namespace {
+
+bool was_cancelled_while_blocked(Node& node) noexcept {
+  const State state = node.state().load();
+  return state.has_ended() && state.pending() != 0 && node.kind() != Job::Kind::first_of;
+}
+
+}  // namespace
 
 Subscriptions::Subscriptions(Context& context, Subgoals& subgoals) noexcept
     : context_(context),
@@ -41,6 +49,7 @@ void Subscriptions::collect() noexcept {
     Waiter& waiter = *std::exchange(rest, rest->next);
     if (Subscriptions* const wait = of_wait(waiter.owner.wait)) {
       waiter.next = std::exchange(wait->notices_, &waiter);
+      if (was_cancelled_while_blocked(*waiter.node)) ++wait->cancellations_;
     } else {
       waiter.node->release(&context_.heap);
       free_pooled(&context_.heap, waiter);
@@ -61,6 +70,7 @@ void Subscriptions::forget_all() noexcept {
   collect();
   while (next_notice().node != nullptr) {
   }
+  cancellations_ = 0;
 }
 
 Subscriptions* Subscriptions::of_wait(std::uint64_t number) const noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "task/node.hpp"
@@ -37,6 +38,9 @@ class Subscriptions {
   /// One of the notices that have been collected. Its node is null if there is none.
   [[nodiscard]] Notice next_notice() noexcept;
 
+  /// How many of the notices collected since `forget_all` told of a blocked task being cancelled.
+  [[nodiscard]] std::size_t cancellations() const noexcept { return cancellations_; }
+
   /// Disowns every record so far.
   void forget_all() noexcept;
 
@@ -49,6 +53,7 @@ class Subscriptions {
   Subscriptions* outer_;
   std::uint64_t number_;  // greater than that of every outer wait
   Waiter* notices_ = nullptr;
+  std::size_t cancellations_ = 0;
   Waiter* spare_ = nullptr;  // allocated before a node is locked
 };
 

@@ -87,6 +87,7 @@ bool WaitLoop::work() {
   has_own_work_ = has_queued_work(context_);
   has_home_work_ = home_ == &context_ ? has_own_work_ : home_ != nullptr && has_queued_work(*home_);
   search_.set_thorough(has_own_work_ || has_home_work_ || powers_.stands_in);
+  search_.collect_notices();
   // While there is work at hand the notices can wait, and each node that stays among them is one
   // that need not be subscribed to again.
   if (has_own_work_ || search_.candidate() == nullptr) search_.read_notices();
