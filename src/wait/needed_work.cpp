@@ -1,5 +1,7 @@
 #include "wait/needed_work.hpp"
 
+#include <concepts>
+
 #include "dependency/events.hpp"
 #include "dependency/group.hpp"
 #include "exec/execute.hpp"
@@ -22,6 +24,17 @@ Job* steal_fork_of(ActivationNode& activation) noexcept {
   return nullptr;
 }
 
+// Calls `serve` with a needed task of a queue. If that task leaves the queue meanwhile, as by being
+// cancelled, no notice comes, so this goes on to the next one.
+bool serve_up_to_needed(Subgoals& subgoals, SubgoalId queue, std::predicate<Node&> auto serve) {
+  while (Node* const next = subgoals.next_queued(queue)) {
+    const NodeRef needed = retain(*next);  // the subgoal drops it as it starts
+    if (serve(*needed)) return true;
+    if (needed->state().load().phase() == Phase::in_queue) break;
+  }
+  return false;
+}
+
 bool run_candidate(Context& context, Subgoals& subgoals, const Search::Entry& entry,
                    WaitPowers powers) {
   if (!powers.runs_pool_work || !subgoals.holds(entry.subgoal)) return false;
@@ -33,8 +46,9 @@ bool run_candidate(Context& context, Subgoals& subgoals, const Search::Entry& en
   Node& node = *entry.node;
   if (subgoal.key.kind == Subgoal::Kind::queue && subgoal.key.node == &node) {
     context.flush_decrements();
-    Node* const needed = subgoals.next_queued(entry.subgoal);
-    return needed != nullptr && subgoal.queue->run_ahead_of(context, *needed);
+    return serve_up_to_needed(subgoals, entry.subgoal, [&](Node& needed) {
+      return subgoal.queue->run_ahead_of(context, needed);
+    });
   }
   const State state = node.state().load();
   if (state.phase() == Phase::ready) return run_out_of_turn(context, node);
@@ -76,8 +90,7 @@ Progress serve_own_queue(Context& context, Search& search, WaitPowers powers, bo
   HeapVector<SubgoalId>& queues = search.named_queues();
   for (std::size_t at = queues.size(); at-- != 0;) {
     const SubgoalId id = queues[at];
-    Node* const needed = subgoals.holds(id) ? subgoals.next_queued(id) : nullptr;
-    if (needed == nullptr) {
+    if (!subgoals.holds(id)) {
       queues[at] = queues.back();
       queues.pop_back();
       continue;
@@ -89,7 +102,10 @@ Progress serve_own_queue(Context& context, Search& search, WaitPowers powers, bo
     }
     if (!powers.runs_own_queues) return Progress::lacks_stack;
     const auto enough = [&] { return is_over() || !subgoals.holds(id); };
-    if (serve_queue_up_to(context, queue, *needed, enough)) return Progress::ran;
+    const auto serve = [&](Node& needed) {
+      return serve_queue_up_to(context, queue, needed, enough);
+    };
+    if (serve_up_to_needed(subgoals, id, serve)) return Progress::ran;
   }
   return Progress::none;
 }
