@@ -133,6 +133,7 @@ void Search::explore_task(Entry entry, State state) {
     subgoal = subgoals_.enter(subgoal, Subgoal::Kind::first_of, Need::alternative, node).id;
   }
   const std::size_t first = unexplored_.size();
+  steps_ += node.edges().size();
   for_each_prerequisite(node, [&](Node& prerequisite) { add(prerequisite, subgoal); });
   subscribe_to_added(first);
 }
@@ -149,6 +150,7 @@ void Search::explore_group(Entry entry, Group& group) {
   group.visit_members([&](Group::Member& member) {
     Entry added{retain(member.node()), entry.subgoal, true};
     if (!subscribe(added)) return false;
+    ++steps_;
     unexplored_.push_back(std::move(added));
     return true;
   });

@@ -99,7 +99,7 @@ class Search {
 
   bool is_thorough_ = false;
   bool met_self_ = false;
-  std::size_t steps_ = 0;  // since it last began
+  std::size_t steps_ = 0;  // nodes, edges and members looked at since it last began
 };
 
 }  // namespace takt::detail
