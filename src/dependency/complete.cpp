@@ -134,6 +134,8 @@ class CompletionWorklist {
     });
     if (error) [[unlikely]] {
       fail_to_enqueue(context, node, state.phase(), error);
+      // A waiter may be expecting it there, and leaving less urgent tasks until it comes.
+      if (queue != nullptr) notify_any_waiters(queue->node());
     }
     if (queue != nullptr) queue->release(context.heap);
   }
