@@ -32,7 +32,8 @@ class JobIndex {
   TAKT_FAST_PATH void note(Context& context, JobDeque& deque, JobDeque::Index position) noexcept {
     const Block block{&deque, position / Block::size * Block::size};
     const SchedulingState::IndexedBlock& last = context.scheduling.last_indexed;
-    if (last.stamp != stamp_.load(seq_cst) || last.first != block.first || last.deque != &deque)
+    // Relaxed: the caller's fence pairs with the one in `forget_stamp`.
+    if (last.stamp != stamp_.load(relaxed) || last.first != block.first || last.deque != &deque)
       add(context, block);
   }
 
