@@ -22,7 +22,7 @@ MODEL(flow, a_pipe_runs_one_task_at_a_time_in_order, 200) {
 }
 
 MODEL(flow, a_waiter_hears_of_its_task_entering_a_pipe, 200) {
-  Scheduler scheduler{with_workers(1)};
+  Scheduler scheduler{without_standby(1)};
   repeat([&] {
     Pipe pipe{scheduler};
     const Event event{scheduler};

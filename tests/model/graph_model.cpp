@@ -64,7 +64,7 @@ MODEL(graph, a_failure_reaches_a_dependant_added_meanwhile, 150) {
 }
 
 MODEL(graph, a_waiter_hears_of_a_prerequisite_becoming_ready, 300) {
-  Scheduler scheduler{with_workers(1)};
+  Scheduler scheduler{without_standby(1)};
   repeat([&] {
     const Event event{scheduler};
     int runs = 0;
@@ -112,7 +112,7 @@ MODEL(graph, a_group_ends_with_its_last_part, 200) {
 }
 
 MODEL(graph, a_waiter_finds_the_raw_jobs_that_a_worker_took_at_once, 100) {
-  Scheduler scheduler{with_workers(1)};
+  Scheduler scheduler{without_standby(1)};
   TaskGroup parts{scheduler};
   // Whichever thread takes the first piece, the other must run all the rest.
   constexpr int others = 16;
@@ -137,7 +137,7 @@ MODEL(graph, a_waiter_hears_of_its_group_falling_idle, 200) {
 }
 
 MODEL(graph, a_waiter_hears_of_a_part_added_to_its_group, 300) {
-  Scheduler scheduler{with_workers(1)};
+  Scheduler scheduler{without_standby(1)};
   repeat([&] {
     TaskGroup parts{scheduler};
     const Event event{scheduler};
@@ -154,7 +154,7 @@ MODEL(graph, a_waiter_hears_of_a_part_added_to_its_group, 300) {
 
 // The first piece leaves its worker the credit, so nothing but the deque tells of the third.
 MODEL(graph, a_waiter_hears_of_a_raw_job_that_was_counted_from_credit, 300) {
-  Scheduler scheduler{with_workers(1)};
+  Scheduler scheduler{without_standby(1)};
   repeat([&] {
     Latch started;
     Latch ran;

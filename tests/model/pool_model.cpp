@@ -1,19 +1,26 @@
-// Workers falling asleep. The thread that submits waits on a latch, so only a worker can help.
+// Workers falling asleep, lent cores and standby threads. The thread that submits a job does not
+// wait for it in takt, so only a thread of the pool can run it.
 
+#include "core/runtime.hpp"
 #include "scheduler.hpp"
+#include "sync/idle_state.hpp"
 
 namespace takt::model::pool {
 namespace {
 
-void post_and_await(Scheduler& scheduler) {
+void post_and_await(Scheduler& scheduler, TaskOptions options = any_priority()) {
   Latch ran;
   int written = 1;
-  scheduler.post(any_priority(), [&] {
+  scheduler.post(options, [&] {
     ++written;
     ran.count_down();
   });
   ran.wait();
   expect(written == 2);
+}
+
+void post_frame_work_and_await(Scheduler& scheduler) {
+  post_and_await(scheduler, {.priority = maybe() ? Priority::high : Priority::normal});
 }
 
 MODEL(pool, a_push_wakes_a_worker_that_is_parking, 300) {
@@ -103,6 +110,112 @@ MODEL(pool, a_new_thread_is_robbed_like_any_other, 200) {
   const Thread first{[&] { post_and_await(scheduler); }};
   const Thread second{[&] { post_and_await(scheduler); }};
   post_and_await(scheduler);
+}
+
+// Holds the only worker until another thread has run a job that the result does not need.
+Task<> launch_stuck_task(Scheduler& scheduler, const std::function<void()>& then = [] {}) {
+  Latch started;
+  Task<> task = scheduler.launch([&scheduler, &started, then] {
+    started.count_down();
+    dawdle();
+    dawdle();
+    post_frame_work_and_await(scheduler);
+    then();
+  });
+  started.wait();
+  return task;
+}
+
+// The first round has no standby thread. Later ones find it asleep, timing out, ending or gone.
+MODEL(pool, a_lent_core_is_taken_up_whenever_work_comes, 300) {
+  Scheduler scheduler{with_workers(1)};
+  repeat([&] { expect(launch_stuck_task(scheduler).wait() == Status::done); });
+}
+
+MODEL(pool, a_loan_ends_with_its_wait, 100) {
+  Scheduler scheduler{with_workers(1)};
+  repeat([&] {
+    Latch started;
+    const Task<> task = scheduler.launch([&] {
+      started.count_down();
+      dawdle();
+    });
+    started.wait();
+    task.wait();
+    // The thread that woke the waiter may still be ending the loan.
+    while (detail::Access::impl(scheduler).workers().idle().target() != 1) yield();
+  });
+}
+
+MODEL(pool, a_lender_that_leaves_passes_the_call_on, 600) {
+  Scheduler scheduler{with_workers(1)};
+  const Event event{scheduler};
+  Latch started;
+  const Task<> task = scheduler.launch([&] {
+    started.count_down();
+    for (int pause = 0; pause < 8; ++pause) dawdle();
+    event.trigger();
+    post_frame_work_and_await(scheduler);
+  });
+  started.wait();
+  const Thread leaver{[&] { event.wait(); }};
+  expect(task.wait() == Status::done);
+}
+
+MODEL(pool, an_idle_standby_thread_ends_while_a_core_is_lent, 50) {
+  Latch ended;
+  Atomic<int> starts{0};
+  Config config = with_workers(1);
+  config.on_thread_start = [&](const ThreadInfo& thread) {
+    if (thread.role == ThreadRole::standby) expect(starts.fetch_add(1, detail::relaxed) == 0);
+  };
+  config.on_thread_end = [&](const ThreadInfo& thread) {
+    if (thread.role == ThreadRole::standby) ended.count_down();
+  };
+  Scheduler scheduler{config};
+  launch_stuck_task(scheduler, [&] {
+    ended.wait();
+    dawdle();
+  }).wait();
+}
+
+MODEL(pool, a_standby_thread_that_is_ending_still_replaces_a_worker, 200) {
+  Config config = with_workers(1);
+  config.on_thread_end = [](const ThreadInfo&) { dawdle(); };
+  Scheduler scheduler{config};
+  repeat([&] {
+    Latch ended;
+    scheduler.post([&] {
+      {
+        const BlockingScope blocking;
+        post_frame_work_and_await(scheduler);
+      }
+      ended.count_down();
+    });
+    ended.wait();
+  });
+}
+
+// By itself: worker 1 times out while a producer picks a sleeper, and worker 0 may fall asleep.
+MODEL(pool, a_sleeper_is_woken_by_itself_or_a_producer_but_not_both, 2'000) {
+  detail::IdleState idle{2};
+  idle.set_target(2);
+  idle.take_place();
+  idle.take_place();
+  idle.fall_asleep(1, false);
+  std::optional<int> claimed;
+  bool woke_itself = false;
+  {
+    const Thread producer{[&] { claimed = idle.claim_sleeper(); }};
+    const Thread other{[&] { idle.fall_asleep(0, false); }};
+    woke_itself = idle.wake_self(1);
+  }
+  const int woken = (claimed ? 1 : 0) + (woke_itself ? 1 : 0);
+  expect(woken != 0 && (claimed != 1 || !woke_itself));
+  expect(idle.is_asleep(0) == (claimed != 0));
+  expect(idle.is_asleep(1) == (claimed != 1 && !woke_itself));
+  const detail::IdleState::State state = idle.state();
+  expect(state.awake() == woken && state.searching() == woken && state.asleep() == 2 - woken);
 }
 
 }  // namespace

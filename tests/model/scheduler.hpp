@@ -18,6 +18,13 @@ inline Config with_workers(unsigned count) {
           .log = [](LogLevel, std::string_view) {}};
 }
 
+/// No thread takes a lent core, and so makes up for work that a waiter has missed.
+inline Config without_standby(unsigned workers) {
+  Config config = with_workers(workers);
+  config.max_standby = 0;
+  return config;
+}
+
 /// Making and ending a scheduler takes more steps than most races, so one serves for several.
 inline constexpr int rounds = 6;
 
@@ -30,7 +37,8 @@ inline void repeat(const auto& race) {
 
 inline TaskOptions any_priority() { return {.priority = static_cast<Priority>(choose(3))}; }
 
-/// Keeps the only worker from helping, so that a waiter who misses its work sleeps for ever.
+/// Keeps the only worker from helping, so that a waiter who misses its work sleeps for ever. The
+/// scheduler must be `without_standby`.
 class BusyWorker {
  public:
   explicit BusyWorker(Scheduler& scheduler, std::function<void()> errand) {

@@ -64,6 +64,7 @@ void recycle(const void* block, std::size_t size) noexcept;
 inline constexpr int most_threads = 6;
 
 [[nodiscard]] bool is_executing() noexcept;
+[[nodiscard]] bool can_start_thread() noexcept;
 int start_thread(void (*main)(void*), void* argument) noexcept;
 void join_thread(int thread) noexcept;
 [[nodiscard]] int thread_number() noexcept;

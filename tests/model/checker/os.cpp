@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/tuning.hpp"
 #include "checker/checker.hpp"
 #include "takt/scheduler.hpp"
 
@@ -20,6 +21,13 @@ constexpr std::int64_t tick = 1000;
 
 void pass_time_until(std::int64_t deadline) noexcept {
   model::nanoseconds() = std::max(model::nanoseconds(), deadline);
+}
+
+// A standby thread ends after a long sleep, and an execution has only so many to replace it with.
+bool may_time_out(takt::detail::os::Deadline deadline) noexcept {
+  const std::chrono::nanoseconds left{deadline.time_since_epoch().count() - model::nanoseconds()};
+  return deadline != takt::detail::os::never &&
+         (left < takt::detail::tuning::standby_idle_time / 2 || model::can_start_thread());
 }
 
 }  // namespace
@@ -74,7 +82,7 @@ void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
   const model::Variable variable{const_cast<std::atomic<std::uint32_t>*>(&word), sizeof(word)};
   const model::Word value = model::begin_update(variable);
   model::abandon_update(variable, {"wait_on", model::Order::relaxed, {}});
-  if (value == expected && !model::sleep_on(&word, deadline != never)) {
+  if (value == expected && !model::sleep_on(&word, may_time_out(deadline))) {
     pass_time_until(deadline.time_since_epoch().count());
   }
 }

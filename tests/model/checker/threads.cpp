@@ -160,8 +160,10 @@ void yield() noexcept {
   for (unsigned turn = 0; turn < turns; ++turn) rl::ctx().sched();
 }
 
+bool can_start_thread() noexcept { return execution.started < execution.threads.size(); }
+
 int start_thread(void (*main)(void*), void* argument) noexcept {
-  expect(execution.started < execution.threads.size());
+  expect(can_start_thread());
   Thread& thread = execution.threads[execution.started];
   thread = {main, argument, rl::ctx().create_thread(&run_thread, &thread), nullptr, nullptr};
   return static_cast<int>(execution.started++);
