@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "scheduler.hpp"
+#include "task/reader_count.hpp"
 
 namespace takt::model::graph {
 namespace {
@@ -35,6 +36,18 @@ MODEL(graph, a_waiter_and_a_thief_never_both_run_a_task, 300) {
     if (maybe()) scheduler.post([task] { expect(*task.get() == 1); });
     expect(*task.get() == 1 && runs == 1);
   });
+}
+
+MODEL(graph, the_last_reader_of_a_result_comes_after_the_others, 500) {
+  detail::ReaderCount readers;
+  readers.add();
+  int result = 1;
+  const auto read = [&] {
+    expect(result == 1);
+    if (readers.drop()) result = 0;
+  };
+  const Thread other{read};
+  read();
 }
 
 MODEL(graph, a_cancelled_task_spoils_its_dependants_or_has_run, 300) {
