@@ -47,8 +47,18 @@ Node* SchedulerImpl::launch(Context& context, Job::Kind kind, Label label, const
 }
 
 TAKT_WHOLE_PATH void SchedulerImpl::post(Context& context, Label label, Body body) {
+  if (is_stopping()) [[unlikely]] {
+    return post_late(context, label, body);
+  }
+  PostedJob& job = PostedJob::make(context, label, body, nullptr);
+  job.let_run(*body.type);
+  offer(context, job);
+}
+
+TAKT_SLOW_PATH void SchedulerImpl::post_late(Context& context, Label label, Body body) {
   if (shutdown().admits(context, label.priority) == Admission::refused) return;
   PostedJob& job = PostedJob::make(context, label, body, nullptr);
+  record_late(context, job);
   job.let_run(*body.type);
   offer(context, job);
 }

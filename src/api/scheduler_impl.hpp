@@ -31,6 +31,7 @@ class SchedulerImpl final : private Hooks, public Runtime, public Route {
   Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
                Body body) override;
   void post(Context& context, Label label, Body body) override;
+  void post_late(Context& context, Label label, Body body);
 
   void context_added(Context& context) noexcept override;
   void thread_ending(Context& context) noexcept override;

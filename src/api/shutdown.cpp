@@ -1,10 +1,12 @@
 #include "api/shutdown.hpp"
 
+#include <string>
 #include "api/named_thread_impl.hpp"
 #include "base/errors.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
 #include "core/sleep.hpp"
+#include "core/stack.hpp"
 #include "dependency/events.hpp"
 #include "exec/execute.hpp"
 #include "exec/timers.hpp"
@@ -22,6 +24,7 @@ void Shutdown::run(ShutdownOptions options) {
         "shutdown was called from one of the scheduler's own tasks or threads, which it would wait "
         "for");
   }
+  if (options.cancel) state_->begin_cutting();
   state_->advance_to(options.cancel ? Stage::cancelling : Stage::draining);
   state_->note_idle(self);  // another thread may be the driver, and must learn of the new stage
 
@@ -32,8 +35,23 @@ void Shutdown::run(ShutdownOptions options) {
   const EntryScope entry{self};
   state_->set_driver(&self);
   drain(self);
+  const bool was_asked_to_cancel = state_->stage() == Stage::cancelling;
   close(self);
   state_->set_driver(nullptr);
+  state_->late_work().clear();
+  log_what_was_cut_off(was_asked_to_cancel ? LogLevel::info : LogLevel::warning);
+}
+
+void Shutdown::log_what_was_cut_off(LogLevel level) const noexcept {
+  const std::size_t count = state_->cut_off();
+  if (count == 0) return;
+  static_cast<void>(guarded([&] {
+    runtime_->log(
+        level,
+        "shutdown cancelled " + std::to_string(count) + (count == 1 ? " task" : " tasks") +
+            (level == LogLevel::info ? ", as it was asked to"
+                                     : " that could not run, came too late, or seemed endless"));
+  }));
 }
 
 void Shutdown::drain(Context& driver) noexcept {
@@ -62,8 +80,11 @@ void Shutdown::drain(Context& driver) noexcept {
 
 bool Shutdown::resolve_quiescence(Context& context) noexcept {
   if (state_->driver() != &context || !is_quiescent(context)) return false;
-  // A queued task may be what it needs, but would run on top of one that waits, so that comes last.
-  return unblock_something(context);
+  // No other thread is left for a queued task, which may trigger the event that all are waiting
+  // for.
+  runtime_->workers().end_loan(context);
+  return (stack_room(context) != StackRoom::exhausted && run_any_task(context)) ||
+         unblock_something(context);
 }
 
 // The mildest remedy first, as each may release work that makes the others needless.
@@ -72,6 +93,7 @@ bool Shutdown::unblock_something(Context& driver) noexcept {
     return named.has_work() && !named.is_served();
   };
   const auto is_stuck = [](const NamedState& named) { return named.has_work(); };
+  state_->begin_cutting();
   if (runtime_->services().named_threads->close(driver, is_unserved) ||
       runtime_->services().events->cancel_all(driver) ||
       runtime_->services().named_threads->close(driver, is_stuck) || run_any_task(driver)) {

@@ -24,6 +24,7 @@ class Shutdown {
  private:
   void drain(Context& driver) noexcept;
   void close(Context& driver) noexcept;
+  void log_what_was_cut_off(LogLevel level) const noexcept;
   bool unblock_something(Context& driver) noexcept;
   [[nodiscard]] bool is_quiescent(const Context& driver) const noexcept;
   [[nodiscard]] std::optional<std::uint64_t> sum_of_park_counts(

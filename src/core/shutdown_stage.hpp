@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 
 #include "base/atomic.hpp"
+#include "core/late_work.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
@@ -17,7 +19,11 @@ enum class Stage : std::uint8_t {
 };
 
 /// Whether a new task is taken on, or cancelled at once.
-enum class Admission : std::uint8_t { accepted, refused };
+enum class Admission : std::uint8_t {
+  accepted,
+  late,  ///< Taken on while shutdown drains. The caller must `record_late` it before it can start.
+  refused,
+};
 
 /// The part of shutdown that every thread reads. api/shutdown.hpp drives it.
 class alignas(cache_line) ShutdownStage {
@@ -29,11 +35,34 @@ class alignas(cache_line) ShutdownStage {
     }
   }
 
-  /// `to` is the named thread that the task is for, if any.
-  [[nodiscard]] Admission admits(Context& context, Priority priority,
-                                 const NamedState* to = nullptr) const noexcept {
-    return stage() == Stage::running ? Admission::accepted : admits_late(context, priority, to);
+  [[nodiscard]] Admission admits(Context& context, Priority priority) noexcept {
+    return stage() == Stage::running ? Admission::accepted : admits_late(context, priority);
   }
+  /// For a task that carries on work which has been admitted already.
+  [[nodiscard]] Admission admits_continuation() const noexcept {
+    return stage() == Stage::running ? Admission::accepted : Admission::late;
+  }
+
+  /// For a job that is about to start: whether to cancel it instead.
+  [[nodiscard]] bool cancels(const Job& job) noexcept {
+    return stage() != Stage::running && cancels_late(job);
+  }
+
+  [[nodiscard]] LateWork& late_work() noexcept { return late_work_; }
+
+  // What shutdown has cut off, for its one line in the log.
+
+  /// Shutdown is about to cancel something. Later cancellations are taken to follow from that.
+  void begin_cutting() noexcept { is_cutting_.store(true, seq_cst); }
+  [[nodiscard]] bool is_cutting() const noexcept { return is_cutting_.load(seq_cst); }
+  /// A task ends as cancelled. It counts only after `begin_cutting`.
+  void note_cancelled() noexcept {
+    if (is_cutting()) cut_off_.fetch_add(1, seq_cst);
+  }
+  /// Whether `error`, which has escaped a task, is a `Cancelled` that shutdown has caused. If so it
+  /// is counted, and needs no other handling.
+  [[nodiscard]] bool absorbs(const std::exception_ptr& error) noexcept;
+  [[nodiscard]] std::size_t cut_off() const noexcept { return cut_off_.load(seq_cst); }
 
   /// The thread that has called `Scheduler::shutdown`.
   [[nodiscard]] Context* driver() const noexcept { return driver_.load(seq_cst); }
@@ -46,22 +75,20 @@ class alignas(cache_line) ShutdownStage {
   }
 
  private:
-  // A thread that keeps submitting, or a command that keeps posting itself, would hold shutdown
-  // open for ever. A larger allowance cancels less of what was about to end by itself.
-  static constexpr std::size_t late_submissions_allowed = 10'000;
+  // From each thread, outside any task. More lets a longer burst finish, and lets a thread that
+  // submits for ever queue more.
+  static constexpr std::size_t most_outside_submissions = 100'000;
 
-  TAKT_SLOW_PATH Admission admits_late(Context& context, Priority priority,
-                                       const NamedState* to) const noexcept {
-    if (stage() >= Stage::cancelling || priority == Priority::background) return Admission::refused;
-    const bool is_rationed =
-        context.activation == nullptr || (to != nullptr && context.scheduling.serving == to);
-    if (is_rationed && ++context.shutdown.late_submissions > late_submissions_allowed)
-      return Admission::refused;
-    return Admission::accepted;
-  }
+  Admission admits_late(Context& context, Priority priority) noexcept;
+  bool cancels_late(const Job& job) noexcept;
 
   Atomic<Stage> stage_{Stage::running};
   Atomic<Context*> driver_{nullptr};
+  Atomic<bool> is_cutting_{false};
+
+  // Written only during shutdown.
+  Atomic<std::size_t> cut_off_{0};
+  LateWork late_work_;
 };
 
 }  // namespace takt::detail

@@ -116,6 +116,8 @@ class CompletionWorklist {
       Payload<Continuation>::of(node).notify(context_);
       outcome = {};
     }
+    if (node.is_queued_when_ready() && outcome.status == Status::cancelled)
+      context_.runtime.shutdown().note_cancelled();
     leave_queue(context_, node);
     node.discard_body();
     if (outcome.status == Status::failed) node.set_error(std::move(outcome.error));

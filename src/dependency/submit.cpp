@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/activation.hpp"
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
 #include "dependency/bridge.hpp"
@@ -93,8 +94,24 @@ TAKT_SLOW_PATH void free_bare_node(Context& context, Node& node) noexcept {
   context.heap.free(reinterpret_cast<std::byte*>(&node));
 }
 
+// The jobs of a graph's run, a launched loop or a coroutine all count as that one task.
+TAKT_SLOW_PATH void record_late(Context& context, const Job& job) noexcept {
+  const Activation* const task =
+      context.activation != nullptr ? context.activation->task() : nullptr;
+  const Job* parent = task != nullptr ? &task->job() : nullptr;
+  if (const GroupBase* const group = task != nullptr ? task->group() : nullptr;
+      group != nullptr && group->node().kind() == Job::Kind::group_task) {
+    parent = &group->node();
+  }
+  context.runtime.shutdown().late_work().add(job, parent, os::Clock::now());
+}
+
 void submit_if(Context& context, Admission admission, Node& node) noexcept {
-  admission == Admission::accepted ? submit(context, node) : refuse(context, node);
+  if (admission != Admission::accepted) [[unlikely]] {
+    if (admission == Admission::refused) return refuse(context, node);
+    record_late(context, node);
+  }
+  submit(context, node);
 }
 
 TAKT_WHOLE_PATH Node* launch_node(Context& context, Admission admission, OrderedQueue* queue,

@@ -55,6 +55,9 @@ T& make_with_payload(Context& context, Job::Kind kind, Label label, const NodeLi
       [&](Node& node) { ::new (Payload<T>::address(node)) T(node, std::forward<Args>(args)...); }));
 }
 
+/// For a job whose admission is `late`: notes which task the calling thread submits it from.
+void record_late(Context& context, const Job& job) noexcept;
+
 /// Submits a node, or cancels it at once if it was refused.
 void submit_if(Context& context, Admission admission, Node& node) noexcept;
 

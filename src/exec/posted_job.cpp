@@ -13,7 +13,8 @@ TAKT_WHOLE_PATH void PostedJob::step(Context& context, RawJob& raw_job,
   std::byte* const storage = block + type.offset_after<PostedJob>();
   Group* const group = raw_job.group();
 
-  if (context.runtime.is_cancelling() || (group != nullptr && group->is_cancelled())) [[unlikely]] {
+  if ((group != nullptr && group->is_cancelled()) || context.runtime.shutdown().cancels(raw_job))
+      [[unlikely]] {
     type.discard(storage);
     if (group != nullptr) group->note(Status::cancelled);
   } else {

@@ -24,6 +24,9 @@ bool Timers::is_later(const Timer& a, const Timer& b) noexcept {
 Task<> Timers::add(Context& context, os::Deadline due) {
   auto event =
       Access::adopt<Task<>>(&runtime_->services().events->make(context, Label{delay_name.data()}));
+  // Periodic work would keep shutdown open. The timer is not cancelled at once, as it may be the
+  // time-out of work that can still finish: shutdown cancels it when nothing else can run.
+  if (runtime_->is_stopping()) return event;
   OnExit undo{[&] { cancel_node(context, *node_of(event)); }};
   std::unique_lock lock{mutex_};
   start_thread_if_needed(runtime_->workers().count());

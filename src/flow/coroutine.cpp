@@ -38,6 +38,17 @@ class Coroutine final : public Group {
     record_submitted(runtime_->context(), node());
   }
 
+  /// During shutdown, a loop that catches `Cancelled` and tries again must suspend to be cut off.
+  [[nodiscard]] bool may_throw_at_once() const noexcept {
+    return has_exceptions && !runtime_->is_stopping();
+  }
+
+  void note_exception(const std::exception_ptr& error) noexcept {
+    if (!is_cancellation(error)) return note(error);
+    runtime_->shutdown().note_cancelled();
+    note(Status::cancelled);
+  }
+
   std::byte* result() noexcept override { return result_; }
   ReaderCount* readers() noexcept override { return &readers_; }
   void note_result() noexcept { has_result_ = true; }
@@ -126,7 +137,7 @@ class Coroutine final : public Group {
     Label label = label_;
     if (queue_ != nullptr) label.priority = std::min(label.priority, Priority::normal);
     const Admission admission = awaited.size() != 0
-                                    ? Admission::accepted
+                                    ? runtime_->shutdown().admits_continuation()
                                     : runtime_->shutdown().admits(context, label.priority);
 
     Node& step = make_node(context, Job::Kind::resumption, label, awaited, body_of<void>(Resume{}),
@@ -143,6 +154,9 @@ class Coroutine final : public Group {
   void resume() {
     if (is_cancelled()) return abandon();
     Context& context = runtime_->context();
+    if (runtime_->is_stopping()) [[unlikely]] {
+      runtime_->shutdown().late_work().add_alias(node(), context.activation->job());
+    }
     RawJob description{nullptr, label_};
     const Activation activation{context, description, queue_, this};  // probes see the step
     frame_.resume();
@@ -204,8 +218,7 @@ std::byte* result_storage(Coroutine& coroutine) noexcept { return coroutine.resu
 void note_result(Coroutine& coroutine) noexcept { coroutine.note_result(); }
 
 void note_exception(Coroutine& coroutine) noexcept {
-  const std::exception_ptr error = std::current_exception();
-  is_cancellation(error) ? coroutine.note(Status::cancelled) : coroutine.note(error);
+  coroutine.note_exception(std::current_exception());
 }
 
 void end_coroutine(Coroutine& coroutine) noexcept { coroutine.end(); }
@@ -213,7 +226,7 @@ void end_coroutine(Coroutine& coroutine) noexcept { coroutine.end(); }
 bool can_skip_suspension(const Coroutine& coroutine, const Task<>& awaited) noexcept {
   const Status status = status_of(awaited);
   return !coroutine.is_cancelled() &&
-         (status == Status::done || (has_exceptions && status != Status::pending));
+         (status == Status::done || (status != Status::pending && coroutine.may_throw_at_once()));
 }
 
 void resume_after(Coroutine& coroutine, const Task<>& awaited) { coroutine.resume_after(awaited); }

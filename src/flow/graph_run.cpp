@@ -170,7 +170,8 @@ class GraphRun::Strand {
                              body_of<void>(Stored{call}), &Stored::call,
                              reinterpret_cast<std::uintptr_t>(&spec));
     }
-    run_.submit_member(context_, Admission::accepted, *node, Role::launched, &vertex);
+    run_.submit_member(context_, context_.runtime.shutdown().admits_continuation(), *node,
+                       Role::launched, &vertex);
     node->drop_handle(&context_.heap);
   }
 

@@ -19,8 +19,8 @@ class TaskGroupState final : public ReusableGroup {
   ~TaskGroupState() = default;
 
   TAKT_WHOLE_PATH void post(Context& context, Label label, Body body) override {
-    if (runtime().shutdown().admits(context, label.priority) == Admission::refused) [[unlikely]] {
-      return note(Status::cancelled);
+    if (runtime().is_stopping()) [[unlikely]] {
+      return post_late(context, label, body);
     }
     PostedJob& raw_job = PostedJob::make(context, label, body, this);
     add_and_offer(context, raw_job, [&] { raw_job.let_run(*body.type); });
@@ -40,6 +40,15 @@ class TaskGroupState final : public ReusableGroup {
     const EntryScope entry{context};
     set_cancelled(true);
     cancel_members(context);
+  }
+
+ private:
+  TAKT_SLOW_PATH void post_late(Context& context, Label label, Body body) {
+    if (runtime().shutdown().admits(context, label.priority) == Admission::refused)
+      return note(Status::cancelled);
+    PostedJob& raw_job = PostedJob::make(context, label, body, this);
+    record_late(context, raw_job);
+    add_and_offer(context, raw_job, [&] { raw_job.let_run(*body.type); });
   }
 };
 

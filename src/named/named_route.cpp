@@ -20,16 +20,16 @@ TAKT_SLOW_PATH void post_as_node(NamedRoute& route, Context& context, Label labe
 Node* NamedRoute::launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
                          Body body) {
   label.priority = std::min(label.priority, Priority::normal);
-  const Admission admission = runtime().shutdown().admits(context, label.priority, &named());
+  const Admission admission = runtime().shutdown().admits(context, label.priority);
   return launch_node(context, admission, this, kind, label, after, body);
 }
 
 void NamedRoute::post(Context& context, Label label, Body body) {
-  if (!fits_inline(*body.type)) [[unlikely]] {
+  // Shutdown knows a late job by its address, which only a node has.
+  if (!fits_inline(*body.type) || runtime().is_stopping()) [[unlikely]] {
     return post_as_node(*this, context, label, body);
   }
-  if (runtime().shutdown().admits(context, Priority::normal, &named()) == Admission::refused ||
-      named().refuses_work()) [[unlikely]] {
+  if (named().refuses_work()) [[unlikely]] {
     return;
   }
   commands()

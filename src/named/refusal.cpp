@@ -19,7 +19,10 @@ void discard_marked(Context& context, NamedQueue& queue) noexcept {
   while (CommandList* const list =
              queue.named().refuses_work() ? queue.commands().next() : nullptr) {
     const CommandList::Record record = list->pop(context.heap);
-    if (record.type != nullptr) record.type->discard(Command{record.contents}.storage());
+    if (record.type != nullptr) {
+      context.runtime.shutdown().note_cancelled();
+      record.type->discard(Command{record.contents}.storage());
+    }
     if (record.pointer != nullptr) refuse(context, queue.named(), *record.pointer);
   }
 }
@@ -46,7 +49,10 @@ void close(Context& context, NamedState& named) noexcept {
 }
 
 void refuse(Context& context, const NamedState& named, Node& node) noexcept {
-  if (node.state().claim(Phase::in_queue)) end_unstarted(context, node, named.refusal());
+  if (node.state().claim(Phase::in_queue)) {
+    context.runtime.shutdown().note_cancelled();
+    end_unstarted(context, node, named.refusal());
+  }
   node.release(&context.heap);
 }
 

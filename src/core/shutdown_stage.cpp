@@ -1,0 +1,34 @@
+#include "core/shutdown_stage.hpp"
+
+#include "base/errors.hpp"
+
+namespace takt::detail {
+
+bool ShutdownStage::absorbs(const std::exception_ptr& error) noexcept {
+  if (!is_cutting() || !is_cancellation(error)) return false;
+  note_cancelled();
+  return true;
+}
+
+TAKT_SLOW_PATH Admission ShutdownStage::admits_late(Context& context, Priority priority) noexcept {
+  const auto is_out_of_turns = [&] {
+    return ++context.shutdown.late_submissions > most_outside_submissions ||
+           late_work_.are_outsiders_cut_off(os::Clock::now());
+  };
+  if (stage() == Stage::draining && priority != Priority::background &&
+      (context.activation != nullptr || !is_out_of_turns())) {
+    return Admission::late;
+  }
+  begin_cutting();
+  note_cancelled();
+  return Admission::refused;
+}
+
+TAKT_SLOW_PATH bool ShutdownStage::cancels_late(const Job& job) noexcept {
+  if (stage() == Stage::draining && !late_work_.is_cut_off(job, os::Clock::now())) return false;
+  begin_cutting();
+  note_cancelled();
+  return true;
+}
+
+}  // namespace takt::detail
