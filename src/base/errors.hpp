@@ -13,6 +13,7 @@
 #include "takt/detail/function_ref.hpp"
 #include "takt/detail/label.hpp"
 #include "takt/detail/raise.hpp"
+#include "takt/error.hpp"
 
 namespace takt::detail {
 
@@ -33,6 +34,20 @@ inline constexpr bool has_exceptions = false;
   try {
     fn();
   } catch (...) {
+    return std::current_exception();
+  }
+#else
+  fn();
+#endif
+  return nullptr;
+}
+
+/// Calls `fn`, and returns a `Cancelled` that it throws. Any other exception finds no handler here.
+[[nodiscard]] std::exception_ptr guarded_from_cancellation(std::invocable auto&& fn) {
+#if defined(__cpp_exceptions)
+  try {
+    fn();
+  } catch (const Cancelled&) {
     return std::current_exception();
   }
 #else

@@ -114,7 +114,10 @@ class Runtime {
   void log(LogLevel level, std::string_view text) const noexcept {
     write_log(config_, level, text);
   }
-  void report(const std::exception_ptr& error) const noexcept { report_error(config_, error); }
+  /// For an exception that has escaped a posted task.
+  void report(const std::exception_ptr& error) noexcept {
+    if (!shutdown_.absorbs(error)) report_error(config_, error);
+  }
 
  protected:
   /// Starts no thread.

@@ -74,7 +74,7 @@ Node* run_claimed(Context& context, Node& node, Handoff handoff, Exceptions exce
   {
     Activation activation{context, node, node.queue(), nullptr};
     const auto run = [&] { activation.call(context, node.body().run, node.storage()); };
-    exceptions == Exceptions::caught ? static_cast<void>(error = guarded(run)) : run();
+    error = exceptions == Exceptions::caught ? guarded(run) : guarded_from_cancellation(run);
     children_edge = activation.take_children();
   }
   if (!error && children_edge == nullptr) return end_node(context, node, Status::done, handoff);

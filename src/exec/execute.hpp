@@ -15,7 +15,8 @@ bool run_job(Context& context, Job& job, Handoff handoff = Handoff::forbidden) n
 /// For a waiter: runs a node that is ready, wherever it lies. False if another thread came first.
 bool run_out_of_turn(Context& context, Node& node);
 
-/// What becomes of an exception from a node's body.
+/// What becomes of an exception from a node's body. `Cancelled` is always caught, as shutdown may
+/// have caused it.
 enum class Exceptions : std::uint8_t { caught, uncaught };
 
 /// Runs and ends a node that the caller has claimed. Returns what `end_node` does.

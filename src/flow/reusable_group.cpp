@@ -22,7 +22,12 @@ Group::Outcome ReusableGroup::wait(const WaitOptions& options) {
     note(Status::cancelled);
     set_cancelled(gave_up);
   }
-  return take_outcome();
+  Outcome outcome = take_outcome();
+  if (outcome.escaped && runtime().shutdown().absorbs(outcome.escaped)) [[unlikely]] {
+    outcome.escaped = nullptr;
+    if (!outcome.failure) outcome.status = Status::cancelled;
+  }
+  return outcome;
 }
 
 void ReusableGroup::wait_and_release() noexcept {

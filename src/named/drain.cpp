@@ -5,6 +5,7 @@
 #include <algorithm>
 #include "base/errors.hpp"
 #include "core/activation.hpp"
+#include "core/runtime.hpp"
 #include "exec/execute.hpp"
 #include "named/consumer.hpp"
 #include "named/refusal.hpp"
@@ -19,8 +20,9 @@ void run_command(Context& context, NamedQueue& queue, const CommandList::Record&
   context.trace.current_command.set(description.label());
   const Activation activation{context, description, &queue, nullptr};
   const auto run = [&] { activation.call(context, record.type->run, command.storage()); };
-  if (exceptions == Exceptions::uncaught) return run();
-  if (const std::exception_ptr error = guarded(run)) [[unlikely]] {
+  if (const std::exception_ptr error =
+          exceptions == Exceptions::caught ? guarded(run) : guarded_from_cancellation(run))
+      [[unlikely]] {
     queue.escaped(context, error);
   }
 }

@@ -57,9 +57,11 @@ TAKT_FAST_PATH void NamedRoute::after_push(Context& context) noexcept {
 
 // It is the thread that crashes, even if the command came to it as a fallback.
 void NamedRoute::escaped(Context& context, const std::exception_ptr& error) noexcept {
+  if (runtime().shutdown().absorbs(error)) return;
   NamedState* const own = context.identity.named.load(seq_cst);
-  own != nullptr && own->started() == &context ? crash(context, *own, error)
-                                               : runtime().report(error);
+  const bool crashes = own != nullptr && own->started() == &context &&
+                       (own != &named() || own->options().catch_exceptions);
+  crashes ? crash(context, *own, error) : runtime().report(error);
 }
 
 bool NamedRoute::is_held_up_by(const Context& context) const noexcept {
