@@ -4,6 +4,12 @@
 
 namespace takt::detail {
 
+os::Deadline ShutdownStage::deadline_for_others() noexcept {
+  os::Deadline known = os::never;
+  const os::Deadline first = os::Clock::now() + LateWork::chain_time;
+  return deadline_for_others_.compare_exchange_strong(known, first, seq_cst) ? first : known;
+}
+
 bool ShutdownStage::absorbs(const std::exception_ptr& error) noexcept {
   if (!is_cutting() || !is_cancellation(error)) return false;
   note_cancelled();

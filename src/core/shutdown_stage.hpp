@@ -50,6 +50,9 @@ class alignas(cache_line) ShutdownStage {
 
   [[nodiscard]] LateWork& late_work() noexcept { return late_work_; }
 
+  /// Until when shutdown waits for threads that it cannot stop. The first call starts the time.
+  [[nodiscard]] os::Deadline deadline_for_others() noexcept;
+
   // What shutdown has cut off, for its one line in the log.
 
   /// Shutdown is about to cancel something. Later cancellations are taken to follow from that.
@@ -88,6 +91,7 @@ class alignas(cache_line) ShutdownStage {
 
   // Written only during shutdown.
   Atomic<std::size_t> cut_off_{0};
+  Atomic<os::Deadline> deadline_for_others_{os::never};
   LateWork late_work_;
 };
 

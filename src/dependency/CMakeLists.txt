@@ -1,4 +1,5 @@
 target_sources(takt PRIVATE
+  bodies.cpp
   bridge.cpp
   complete.cpp
   events.cpp

@@ -4,6 +4,7 @@
 
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
+#include "dependency/bodies.hpp"
 #include "dependency/complete.hpp"
 #include "dependency/events.hpp"
 #include "dependency/link.hpp"
@@ -45,6 +46,7 @@ TAKT_SLOW_PATH Node* make_bridge(Context& context, Node& task) {
   if (visit.context() == nullptr) {
     mirror(task, *node_of(event));
   } else {
+    Payload<Events::Entry>::of(*node_of(event)).set_stands_for_body(has_pending_body(task));
     copy_handle(task);
     const auto handle = Access::adopt<Task<>>(&task);
     const Bridge& bridge = Payload<Bridge>::make(visit.context()->heap, Job::Kind::continuation, {},

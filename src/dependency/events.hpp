@@ -31,6 +31,11 @@ class Events {
     [[nodiscard]] ActivationNode* ended_by() const noexcept { return ended_by_.load(seq_cst); }
     void set_ended_by(ActivationNode& thread) noexcept { ended_by_.store(&thread, seq_cst); }
 
+    /// Whether it stands for work of another scheduler that runs the user's code. Set before any
+    /// other thread knows of the event.
+    [[nodiscard]] bool stands_for_body() const noexcept { return stands_for_body_; }
+    void set_stands_for_body(bool stands) noexcept { stands_for_body_ = stands; }
+
     void add_copy() noexcept { copies_.fetch_add(1, seq_cst); }
     /// True for the last `Event` copy.
     [[nodiscard]] bool drop_copy() noexcept { return copies_.fetch_sub(1, seq_cst) == 1; }
@@ -43,6 +48,7 @@ class Events {
     Events* events_;
     Atomic<ActivationNode*> ended_by_{nullptr};
     Atomic<std::uint32_t> copies_{1};
+    bool stands_for_body_ = false;
   };
 
   /// A new event with one handle, whose holder must see that it ends.

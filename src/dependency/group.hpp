@@ -141,7 +141,7 @@ class Group : public GroupBase {
   void submit_member(Context& context, Admission admission, Node& node, Role role,
                      RawJob* cause = nullptr);
   /// Cancels all but the children.
-  void cancel_members(Context& context) noexcept final;
+  void cancel_members(Context& context) noexcept override;
   void adopt(Context& context, const Task<>& child) {
     add_member(context, prepare_member(context, child, Role::child));
   }

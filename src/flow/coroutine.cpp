@@ -9,9 +9,12 @@
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
 #include "core/stack.hpp"
+#include "dependency/bodies.hpp"
 #include "dependency/group.hpp"
 #include "dependency/submit.hpp"
+#include "dependency/when_ended.hpp"
 #include "named/named_state.hpp"
+#include "wait/wait.hpp"
 
 namespace takt::detail {
 
@@ -58,10 +61,38 @@ class Coroutine final : public Group {
   }
 
   void resume_after(const Task<>& awaited) {
+    Node* const task = node_of(awaited);
+    if (task != nullptr && &Arena::of(task) != &runtime_->arena()) [[unlikely]] {
+      foreign_ = task;
+    }
+    OnExit undo{[this] { foreign_ = nullptr; }};
     // Cancelling must not destroy the frame under a task that may be using it.
-    const bool has_body =
-        node_of(awaited) != nullptr && node_of(awaited)->kind() != Job::Kind::event;
-    suspend(NodeList::of(after(awaited)), has_body ? Role::child : Role::launched);
+    const bool may_have_body = task != nullptr && task->kind() != Job::Kind::event;
+    if (task == nullptr || !is_combination(*task)) {
+      suspend(NodeList::of(after(awaited)), may_have_body ? Role::child : Role::launched);
+      return undo.dismiss();
+    }
+    // The coroutine may have ended by the time that `suspend` returns.
+    Context& context = runtime_->context();
+    node().retain();
+    const OnExit let_go{[&context, own = &node()] { own->release(&context.heap); }};
+    suspend(NodeList::of(after(awaited)), Role::child);
+    undo.dismiss();
+    if (is_cancelled()) cancel_members(context);
+  }
+
+  /// Also cancels a step behind a combination in which only events and timers are left.
+  void cancel_members(Context& context) noexcept override {
+    Task<> step;
+    visit_members([&step](Member& member) {
+      Node& task = *node_of(member.task());
+      if (task.kind() != Job::Kind::resumption) return true;
+      if (task.state().load().phase() == Phase::blocked) step = member.task();
+      return node_of(step) == nullptr;
+    });
+    Group::cancel_members(context);
+    if (node_of(step) != nullptr && !awaits_pending_body(*node_of(step)))
+      cancel_node(context, *node_of(step));
   }
 
   /// A coroutine that would start on too deep a stack starts from its queue instead.
@@ -80,7 +111,7 @@ class Coroutine final : public Group {
   void end() noexcept {
     Context& context = runtime_->context();
     const EntryScope entry{context};
-    frame_.destroy();
+    if (frame_) frame_.destroy();
     retire(context);
     context.flush_decrements();
   }
@@ -153,6 +184,11 @@ class Coroutine final : public Group {
 
   void resume() {
     if (is_cancelled()) return abandon();
+    if (foreign_ != nullptr && !outlasts_foreign_task()) [[unlikely]] {
+      runtime_->shutdown().note_cancelled();
+      return abandon();
+    }
+    foreign_ = nullptr;
     Context& context = runtime_->context();
     if (runtime_->is_stopping()) [[unlikely]] {
       runtime_->shutdown().late_work().add_alias(node(), context.activation->job());
@@ -162,14 +198,43 @@ class Coroutine final : public Group {
     frame_.resume();
   }
 
+  // Shutdown ends a bridge without the task behind it. One that is under way gets some more time.
+  bool outlasts_foreign_task() noexcept {
+    const Phase phase = foreign_->state().load().phase();
+    if (foreign_->kind() == Job::Kind::task && phase != Phase::blocked && phase < Phase::done) {
+      static_cast<void>(guarded([this] {
+        wait_for_task(*foreign_, {.deadline = runtime_->shutdown().deadline_for_others()});
+      }));
+    }
+    return foreign_->status() != Status::pending;
+  }
+
   void abandon() noexcept {
     note(Status::cancelled);
+    if (foreign_ != nullptr && has_pending_body(*foreign_)) [[unlikely]] {
+      leave_frame_to_foreign_task();
+    }
     end();
+  }
+
+  // That task may still use the coroutine's variables, so the frame goes only when it has ended.
+  void leave_frame_to_foreign_task() noexcept {
+    static_cast<void>(guarded([this] {
+      copy_handle(*foreign_);  // the frame's own may go at any moment
+      const auto task = Access::adopt<Task<>>(foreign_);
+      const HandleScope visit{*foreign_};
+      if (visit.context() == nullptr) return;
+      // Without memory for this, the frame is never destroyed.
+      when_ended(*visit.context(), *foreign_,
+                 [frame = std::exchange(frame_, nullptr)] { frame.destroy(); });
+    }));
   }
 
   Runtime* runtime_;
   std::coroutine_handle<> frame_;
   OrderedQueue* queue_;  // where it resumes; null for the pool
+  Node* foreign_ =
+      nullptr;  // what it awaits, if that is another scheduler's; the frame has a handle
   Label label_;
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
