@@ -70,6 +70,8 @@ inline constexpr std::size_t stale_entries_per_sweep = 256;
 
 /// Events that are cancelled because the dependant of another held their last copy.
 inline constexpr int deepest_abandoned_event = 16;
+/// Tasks that end because a task of another scheduler has ended.
+inline constexpr int deepest_bridge_crossing = 8;
 /// Coroutines that end because the one that they await has ended.
 inline constexpr int deepest_coroutine_ending = 8;
 

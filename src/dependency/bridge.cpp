@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/errors.hpp"
+#include "base/tuning.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
 #include "dependency/bodies.hpp"
@@ -24,13 +26,44 @@ void mirror(Node& task, Node& event) {
   end_unstarted(*visit.context(), event, task.status() == Status::failed ? task.error() : nullptr);
 }
 
+}  // namespace
+
+/// A bridge's work, left for an outer call on the same thread.
+struct PutOffBridge {
+  PutOffBridge* next;
+  Task<> task;
+  Event event;
+};
+
+namespace {
+
+// Ending the event may end a task that another bridge follows, and so on for any length. Beyond
+// some depth, the rest is left to a loop in the deepest call.
+void cross(Context& context, const Task<>& task, const Event& event) noexcept {
+  SchedulingState& own = context.scheduling;
+  if (own.bridge_depth >= tuning::deepest_bridge_crossing && !guarded([&] {
+        own.put_off_bridges =
+            &make_pooled<PutOffBridge>(context.heap, own.put_off_bridges, task, event);
+      })) {
+    return;
+  }
+  ++own.bridge_depth;
+  mirror(*node_of(task), *node_of(event));
+  while (PutOffBridge* const next = own.put_off_bridges) {
+    own.put_off_bridges = next->next;
+    mirror(*node_of(next->task), *node_of(next->event));
+    free_pooled(&context.heap, *next);
+  }
+  --own.bridge_depth;
+}
+
 class Bridge final : public Continuation {
  public:
   Bridge(Node& node, Task<> task, Event event) noexcept
       : node_(&node), task_(std::move(task)), event_(std::move(event)) {}
 
   [[nodiscard]] Node& node() const noexcept { return *node_; }
-  void notify(Context& /*context*/) noexcept override { mirror(*node_of(task_), *node_of(event_)); }
+  void notify(Context& context) noexcept override { cross(context, task_, event_); }
 
  private:
   Node* node_;

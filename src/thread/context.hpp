@@ -27,6 +27,7 @@ class BlockedWait;
 class NamedState;
 class Runtime;
 class Subscriptions;
+struct PutOffBridge;
 
 inline constexpr int no_index = -1;
 
@@ -64,6 +65,8 @@ struct SchedulingState {
   Node* abandoned_events = nullptr;  // which it has yet to cancel
   int abandon_depth = 0;             // of `Events::Entry::abandon` calls
   int coroutine_end_depth = 0;       // of coroutines that end because the last one did
+  int bridge_depth = 0;              // of endings that cross to another scheduler
+  PutOffBridge* put_off_bridges = nullptr;  // which it has yet to cross
 };
 
 /// What a thread of the pool keeps. Only that thread uses it, but for `is_searching`.
