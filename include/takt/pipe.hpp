@@ -28,7 +28,8 @@ class TAKT_API Pipe : public Executor {
   /// An empty pipe.
   /// @throws Error if the width is less than 1.
   explicit Pipe(Scheduler& scheduler, PipeOptions options = {});
-  /// Waits for its tasks.
+  /// Waits for its tasks. If one of them destroys the pipe, this returns at once, and the rest
+  /// still run in order.
   ~Pipe();
 };
 

@@ -14,7 +14,8 @@ class TAKT_API TaskGroup : public Executor {
  public:
   /// An empty group.
   explicit TaskGroup(Scheduler& scheduler);
-  /// Waits. An exception that no `wait` has rethrown goes to `Config::on_error`.
+  /// Waits. An exception that no `wait` has rethrown goes to `Config::on_error`. If a member
+  /// destroys the group, this returns at once, and the other members still run.
   ~TaskGroup();
 
   /// Returns when every member has ended, running them meanwhile. The group is then as new.

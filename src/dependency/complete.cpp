@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "core/disposal.hpp"
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
 #include "core/sleep.hpp"
@@ -119,6 +120,7 @@ class CompletionWorklist {
     if (node.is_queued_when_ready() && outcome.status == Status::cancelled)
       context_.runtime.shutdown().note_cancelled();
     leave_queue(context_, node);
+    const Disposal disposal{context_, &node};
     node.discard_body();
     if (outcome.status == Status::failed) node.set_error(std::move(outcome.error));
     return outcome.status;
@@ -273,6 +275,7 @@ Node* end_node(Context& context, Node& node, Status status, Handoff handoff) noe
 }
 
 TAKT_SLOW_PATH void end_unstarted(Context& context, Node& node, std::exception_ptr error) noexcept {
+  const Disposal disposal{context, &node};
   node.discard_body();
   const Status status = error ? Status::failed : Status::cancelled;
   if (error) node.set_error(std::move(error));

@@ -3,6 +3,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/disposal.hpp"
 #include "core/probe.hpp"
 #include "dependency/submit.hpp"
 #include "takt/after.hpp"
@@ -23,7 +24,10 @@ void Group::Member::notify(Context& context) noexcept {
               *node_of(task_));
   group_->note(status_of(task_));
   if (cause_ != nullptr) group_->member_ended(context, *cause_, status_of(task_));
-  task_ = {};  // its result is gone before the group's waiter returns
+  {
+    const Disposal disposal{context, &group_->node()};
+    task_ = {};  // its result is gone before the group's waiter returns
+  }
   group_->subtract(context, 1);
 }
 

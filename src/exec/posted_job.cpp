@@ -1,6 +1,7 @@
 #include "exec/posted_job.hpp"
 
 #include "core/activation.hpp"
+#include "core/disposal.hpp"
 #include "core/runtime.hpp"
 #include "dependency/group.hpp"
 
@@ -15,6 +16,7 @@ TAKT_WHOLE_PATH void PostedJob::step(Context& context, RawJob& raw_job,
 
   if ((group != nullptr && group->is_cancelled()) || context.runtime.shutdown().cancels(raw_job))
       [[unlikely]] {
+    const Disposal disposal{context, group != nullptr ? &group->node() : nullptr};
     type.discard(storage);
     if (group != nullptr) group->note(Status::cancelled);
   } else {

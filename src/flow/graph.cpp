@@ -2,8 +2,10 @@
 
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
+#include "dependency/when_ended.hpp"
 #include "flow/graph_run.hpp"
 #include "flow/graph_state.hpp"
+#include "flow/own_task.hpp"
 #include "takt/named_thread.hpp"
 #include "takt/scheduler.hpp"
 #include "wait/wait.hpp"
@@ -15,8 +17,17 @@ Graph::Graph(Scheduler& scheduler)
 
 Graph::~Graph() {
   if (impl_->runtime().contexts().in_forked_child()) return;
-  if (detail::Node* const run = detail::node_of(impl_->last_run()))
-    detail::retry_without_memory([run] { detail::wait_for_task(*run, {.in_destructor = true}); });
+  if (detail::status_of(impl_->last_run()) == Status::pending) {
+    const Task<> handle = impl_->last_run();
+    detail::Node& run = *detail::node_of(handle);
+    detail::Context* const context = impl_->runtime().contexts().find();
+    if (context != nullptr && detail::is_inside_task_of(*context, detail::Group::of(run))) {
+      detail::retry_without_memory(
+          [&] { detail::when_ended(*context, run, [graph = impl_] { delete graph; }); });
+      return;
+    }
+    detail::retry_without_memory([&run] { detail::wait_for_task(run, {.in_destructor = true}); });
+  }
   delete impl_;
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/errors.hpp"
 #include "core/activation.hpp"
+#include "core/disposal.hpp"
 #include "core/runtime.hpp"
 #include "dependency/submit.hpp"
 #include "exec/execute.hpp"
@@ -165,7 +166,10 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     static_cast<void>(offer_turn(context, std::move(lock)));
 
     free_pooled(&context.heap, ticket);
-    if (claimed) run_claimed(context, node);
+    if (claimed) {
+      const Disposal disposal{context, &this->node()};
+      run_claimed(context, node);
+    }
     node.release(&context.heap);
 
     lock = std::unique_lock{queue_lock_};

@@ -5,6 +5,7 @@
 #include "base/errors.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
+#include "flow/own_task.hpp"
 #include "wait/wait.hpp"
 
 namespace takt::detail {
@@ -30,8 +31,21 @@ Group::Outcome ReusableGroup::wait(const WaitOptions& options) {
   return outcome;
 }
 
+void ReusableGroup::finished(Context& /*context*/) noexcept {
+  notify_any_waiters(node());
+  if (!is_orphan_.load(seq_cst)) return;
+  if (const std::exception_ptr escaped = take_outcome().escaped) runtime().report(escaped);
+}
+
 void ReusableGroup::wait_and_release() noexcept {
-  if (!is_idle() && runtime().contexts().in_forked_child()) return;
+  if (!is_idle()) {
+    if (runtime().contexts().in_forked_child()) return;
+    Context* const context = runtime().contexts().find();
+    if (context != nullptr && is_inside_task_of(*context, *this)) {
+      is_orphan_.store(true, seq_cst);
+      return node().release(&context->heap);
+    }
+  }
   Outcome outcome;
   retry_without_memory([&] { outcome = wait({.in_destructor = true}); });
   if (outcome.escaped && std::uncaught_exceptions() == 0) {

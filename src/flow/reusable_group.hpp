@@ -18,20 +18,24 @@ class ReusableGroup : public Group, public Route {
 
   /// Waits until it is idle, and leaves it as new.
   Outcome wait(const WaitOptions& options = {});
-  /// For the executor's destructor.
+  /// For the executor's destructor. From one of its own tasks it cannot wait, so the tasks then
+  /// keep it until the last has ended.
   void wait_and_release() noexcept;
 
  protected:
   ReusableGroup(Node& node, Runtime& runtime) noexcept : Group(node), Route(runtime) {}
   ~ReusableGroup() = default;
 
-  void finished(Context& /*context*/) noexcept override { notify_any_waiters(node()); }
+  void finished(Context& context) noexcept override;
 
   /// What `Route::launch` returns for a node that has one handle.
   static Node* handle_if(Context& context, bool wanted, Node& node) noexcept {
     if (!wanted) node.drop_handle(&context.heap);
     return wanted ? &node : nullptr;
   }
+
+ private:
+  Atomic<bool> is_orphan_{false};  // its executor has gone, so nobody will take its outcome
 };
 
 }  // namespace takt::detail

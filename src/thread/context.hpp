@@ -24,6 +24,7 @@ namespace takt::detail {
 
 class Activation;
 class BlockedWait;
+class Disposal;
 class NamedState;
 class Runtime;
 class Subscriptions;
@@ -59,13 +60,14 @@ struct SchedulingState {
       Priority::background;  // what it runs for a wait is this urgent or more
   DeferredDecrements deferred;
   IndexedBlock last_indexed;
-  std::uint64_t last_stamp = 0;      // no two threads' stamps are ever equal
-  NamedState* serving = nullptr;     // whose queue the innermost queued task came from
-  std::size_t stale_entries = 0;     // nodes that it claimed out of turn since its last sweep
-  Node* abandoned_events = nullptr;  // which it has yet to cancel
-  int abandon_depth = 0;             // of `Events::Entry::abandon` calls
-  int coroutine_end_depth = 0;       // of coroutines that end because the last one did
-  int bridge_depth = 0;              // of endings that cross to another scheduler
+  std::uint64_t last_stamp = 0;        // no two threads' stamps are ever equal
+  NamedState* serving = nullptr;       // whose queue the innermost queued task came from
+  std::size_t stale_entries = 0;       // nodes that it claimed out of turn since its last sweep
+  Node* abandoned_events = nullptr;    // which it has yet to cancel
+  int abandon_depth = 0;               // of `Events::Entry::abandon` calls
+  int coroutine_end_depth = 0;         // of coroutines that end because the last one did
+  const Disposal* disposal = nullptr;  // the innermost
+  int bridge_depth = 0;                // of endings that cross to another scheduler
   PutOffBridge* put_off_bridges = nullptr;  // which it has yet to cross
 };
 
