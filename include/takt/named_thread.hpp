@@ -79,7 +79,8 @@ class TAKT_API NamedThread : public Executor {
  public:
   /// Creates the queues. Nobody serves them yet but the fallback; without one, work waits.
   NamedThread(Scheduler& scheduler, std::string_view name, NamedThreadOptions options = {});
-  /// Stops the thread, then cancels what remains or arrives later.
+  /// Stops the thread, then cancels what remains or arrives later. From one of the thread's own
+  /// tasks it cancels what is queued, and the thread ends when that task has returned.
   ~NamedThread();
 
   /// Makes the calling thread the one that serves these queues, in its pumps, and in the waits that

@@ -55,7 +55,8 @@ class TAKT_API Scheduler : public Executor {
   /// The calling thread's number, or none if it is not one of this scheduler's threads. It is
   /// stable, differs between threads, and is below `thread_index_limit()`.
   [[nodiscard]] std::optional<int> thread_index() const;
-  /// A number above every thread index. It grows only when a `NamedThread` is constructed.
+  /// A number above every thread index. It grows only when a `NamedThread` is constructed and
+  /// no destroyed one has left an index free.
   [[nodiscard]] int thread_index_limit() const;
   /// The threads that are alive or attached, in order of index.
   [[nodiscard]] std::vector<ThreadInfo> threads() const;

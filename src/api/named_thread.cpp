@@ -26,10 +26,14 @@ detail::NamedState& make_named(detail::Runtime& runtime, std::string_view name,
     detail::raise("the fallback of named thread \"" + std::string{name} +
                   "\" belongs to another scheduler");
   }
-  auto owned =
-      std::make_unique<detail::NamedThreadImpl>(context, name, fallback, std::move(options));
-  detail::NamedState& named = *owned;
-  runtime.services().named_threads->add(context, std::move(owned));
+  detail::NamedThreads& all = *runtime.services().named_threads;
+  std::string own_name{name};
+  detail::NamedState* const spare = all.take_spare(fallback);
+  detail::NamedState& named =
+      spare != nullptr ? *spare
+                       : all.adopt(std::make_unique<detail::NamedThreadImpl>(context, fallback));
+  detail::NamedThreadImpl::of(named).thread.join();  // one that destroyed its own `NamedThread`
+  all.add(context, named, std::move(own_name), std::move(options));
   return named;
 }
 
@@ -56,10 +60,15 @@ NamedThread::~NamedThread() {
   detail::Runtime& runtime = impl_->runtime();
   if (runtime.contexts().in_forked_child()) return;
   detail::Context& context = runtime.context();
-  if (const std::exception_ptr error = detail::guarded([this] { stop(); })) {
-    if (impl_->started() == &context) detail::rethrow_if(error);
-    thread_of(*impl_).join();  // without memory for the wait, what is queued is cancelled
+  const bool is_own_thread = impl_->started() == &context;
+  const std::exception_ptr error = is_own_thread ? nullptr : detail::guarded([this] { stop(); });
+  if (is_own_thread || detail::is_refusal(error)) {
+    // The thread's present task cannot end before this returns.
+    impl_->end_wake_hook();
+    detail::close(context, *impl_);
+    if (thread_of(*impl_).leave_to_retire()) return;
   }
+  thread_of(*impl_).join();  // without memory for the wait, what is queued is cancelled
   runtime.services().named_threads->retire(context, *impl_);
 }
 

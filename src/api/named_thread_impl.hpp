@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string_view>
-#include <utility>
-
 #include "api/started_thread.hpp"
 #include "named/named_route.hpp"
 #include "named/named_state.hpp"
@@ -12,9 +9,8 @@ namespace takt::detail {
 /// Owns everything behind a `NamedThread`.
 class NamedThreadImpl final : public NamedState {
  public:
-  NamedThreadImpl(Context& context, std::string_view name, NamedState* fallback,
-                  NamedThreadOptions options)
-      : NamedState(context.runtime, name, fallback, std::move(options)),
+  NamedThreadImpl(Context& context, NamedState* fallback)
+      : NamedState(context.runtime, fallback),
         main_route(context, *this),
         local_route(context, *this),
         thread(*this) {

@@ -14,6 +14,7 @@
 #include "dependency/events.hpp"
 #include "dependency/submit.hpp"
 #include "named/named_state.hpp"
+#include "named/named_threads.hpp"
 #include "named/pump.hpp"
 #include "named/refusal.hpp"
 #include "pool/worker_pool.hpp"
@@ -48,6 +49,8 @@ struct StartedThread::Run {
   Participant* participant = nullptr;
   Atomic<bool> must_end{false};
   Atomic<bool> has_returned{false};
+  // Set by the thread as it ends, and by `leave_to_retire`. The second of them retires the state.
+  Atomic<bool> is_half_left{false};
 
   std::mutex mutex;  // guards these four
   std::condition_variable begun;
@@ -140,6 +143,8 @@ void StartedThread::main(Run& run) {
   if (runtime.config().on_thread_end) runtime.config().on_thread_end(named_->info());
   named_->set_started(nullptr);
   named_->dismiss(*context);
+  if (run.is_half_left.exchange(true, seq_cst))
+    runtime.services().named_threads->retire(*context, *named_);
   run.ended.trigger();
 }
 
@@ -178,6 +183,11 @@ void StartedThread::stop() {
   run->cancel_fences();
   run->ended.wait();  // its last task may need the caller's queues
   join(run);
+}
+
+bool StartedThread::leave_to_retire() noexcept {
+  const std::shared_ptr<Run> run = present_run();
+  return run != nullptr && !run->is_half_left.exchange(true, seq_cst);
 }
 
 void StartedThread::join() noexcept {

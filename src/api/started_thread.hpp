@@ -18,6 +18,10 @@ class StartedThread {
   void stop();
   /// Ends the thread after its present task, without waiting for what is queued.
   void join() noexcept;
+  /// For a `NamedThread` that is destroyed while its thread cannot end: the thread retires the
+  /// state as it ends, and whoever takes the state next, or shutdown, joins it. False if it has
+  /// ended.
+  [[nodiscard]] bool leave_to_retire() noexcept;
 
  private:
   struct Run;

@@ -26,6 +26,8 @@ inline constexpr bool has_exceptions = false;
 [[noreturn]] void raise_cancelled(const std::string& task);
 [[nodiscard]] std::exception_ptr make_error(const std::string& message);
 [[nodiscard]] bool is_cancellation(const std::exception_ptr& error) noexcept;
+/// Whether it is what `raise` throws. False for null.
+[[nodiscard]] bool is_refusal(const std::exception_ptr& error) noexcept;
 [[nodiscard]] std::string describe(const std::exception_ptr& error);
 
 /// Calls `fn`, and returns what it throws.

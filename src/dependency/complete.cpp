@@ -129,6 +129,7 @@ class CompletionWorklist {
   // `state` is what the node had as it became ready or pinned.
   TAKT_SLOW_PATH static void enqueue(Context& context, Node& node, State state) noexcept {
     OrderedQueue* const queue = state.phase() == Phase::in_queue ? node.queue() : nullptr;
+    const bool keeps_queue = queue != nullptr && queue->is_kept_by(node);
     // Waiters hear of it before the workers do, so that no other thread is woken for their cores.
     if (state.has_waiters()) notify_waiters(node);
     const std::exception_ptr error = guarded([&] {
@@ -141,7 +142,7 @@ class CompletionWorklist {
       // A waiter may be expecting it there, and leaving less urgent tasks until it comes.
       if (queue != nullptr) notify_any_waiters(queue->node());
     }
-    if (queue != nullptr) queue->release(context.heap);
+    if (keeps_queue) queue->node().release(&context.heap);
   }
 
  private:
@@ -298,7 +299,8 @@ void submit_without_edges(Context& context, Node& node) noexcept {
 }
 
 void leave_queue(Context& context, Node& node) noexcept {
-  if (node.queue() != nullptr) node.queue()->release(context.heap);
+  OrderedQueue* const queue = node.queue();
+  if (queue != nullptr && queue->is_kept_by(node)) queue->node().release(&context.heap);
 }
 
 void cancel_node(Context& context, Node& node) noexcept {

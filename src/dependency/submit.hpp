@@ -42,7 +42,7 @@ inline Node& make_node(Context& context, Job::Kind kind, Label label, const Node
   Node& node = make_node(context, kind, label, *body.type, after, handles,
                          [body](Node& made) { body.construct(made.storage()); });
   node.set_queue(queue);
-  if (queue != nullptr) queue->retain();
+  if (queue != nullptr && queue->is_kept_by(node)) queue->node().retain();
   return node;
 }
 

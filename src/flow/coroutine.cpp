@@ -30,6 +30,7 @@ class Coroutine final : public Group {
         label_(node.label()),
         destroy_(result.destroy),
         result_(result.size != 0 ? context.heap.allocate(result.size, result.alignment) : nullptr) {
+    if (queue_ != nullptr) queue_->node().retain();
   }
   ~Coroutine() = default;
 
@@ -103,7 +104,7 @@ class Coroutine final : public Group {
 
   void resume_on(Runtime& runtime, OrderedQueue* queue, TaskOptions options) {
     if (&runtime != runtime_) raise("a coroutine cannot resume on another scheduler than its own");
-    queue_ = queue;
+    set_queue(queue);
     label_ = (options.name != nullptr ? Label{options.name} : label_).at(options.priority);
     suspend({}, Role::launched);
   }
@@ -112,6 +113,7 @@ class Coroutine final : public Group {
     Context& context = runtime_->context();
     const EntryScope entry{context};
     if (frame_) frame_.destroy();
+    set_queue(nullptr);
     retire(context);
     context.flush_decrements();
   }
@@ -161,6 +163,12 @@ class Coroutine final : public Group {
     }
     OrderedQueue* const queue = context.activation->queue();
     return queue != nullptr && queue->is_named() ? queue : nullptr;
+  }
+
+  void set_queue(OrderedQueue* queue) noexcept {
+    if (queue == queue_) return;
+    if (queue != nullptr) queue->node().retain();
+    if (OrderedQueue* const old = std::exchange(queue_, queue)) old->node().release(nullptr);
   }
 
   void suspend(const NodeList& awaited, Role role) {
@@ -232,7 +240,7 @@ class Coroutine final : public Group {
 
   Runtime* runtime_;
   std::coroutine_handle<> frame_;
-  OrderedQueue* queue_;  // where it resumes; null for the pool
+  OrderedQueue* queue_;  // where it resumes, with a reference; null for the pool
   Node* foreign_ =
       nullptr;  // what it awaits, if that is another scheduler's; the frame has a handle
   Label label_;

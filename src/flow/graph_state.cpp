@@ -59,7 +59,10 @@ GraphState::GraphState(Runtime& runtime, RawJob::Step step)
 
 GraphState::~GraphState() {
   free_vertices();
-  for (const Spec& spec : specs_) spec.type->discard(spec.storage);
+  for (const Spec& spec : specs_) {
+    spec.type->discard(spec.storage);
+    if (spec.named != nullptr) spec.named->let_go();
+  }
 }
 
 void GraphState::refuse_if_running(const char* action) const {
@@ -76,6 +79,7 @@ GraphState::Index GraphState::add(Spec spec, Body body) {
   OnExit undo{[&spec] { spec.type->discard(spec.storage); }};
   specs_.push_back(spec);
   undo.dismiss();
+  if (spec.named != nullptr) spec.named->keep();
   is_flat_ = false;
   return static_cast<Index>(specs_.size() - 1);
 }

@@ -41,11 +41,11 @@ std::vector<ThreadStats> thread_stats(Runtime& runtime) {
                       .busy = time(counters.spent_on(Activity::busy)),
                       .stalled = time(counters.spent_on(Activity::stalled)),
                       .submitting = time(counters.spent_on(Activity::submitting))};
-    const ThreadInfo* const identity = context.identity.info.load(seq_cst);
+    const auto identity = runtime.thread_registry().info_of(context);
     const bool has_figures = stats.tasks + stats.wake_ups + stats.queued != 0 ||
                              (stats.busy + stats.stalled + stats.submitting).count() != 0;
-    if (identity == nullptr && !has_figures) return;
-    by_index.emplace(identity != nullptr ? identity->index : std::numeric_limits<int>::max(),
+    if (!identity && !has_figures) return;
+    by_index.emplace(identity ? identity->index : std::numeric_limits<int>::max(),
                      std::move(stats));
   });
   std::vector<ThreadStats> result;

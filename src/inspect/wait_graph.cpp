@@ -170,7 +170,7 @@ void WaitGraph::add_queue(Vertex& vertex, Node& node) {
     const OnExit unlock{[&] { node.state().unlock(state, state.has_waiters()); }};
     if (state.phase() != Phase::in_queue) return;
     queue = node.queue();
-    if (!queue->is_named()) keep(queue->node());
+    keep(queue->node());
   }
   const std::string place = "is in " + queue->describe();
   std::size_t places_held = 0;

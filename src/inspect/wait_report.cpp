@@ -104,8 +104,7 @@ class Inquiry {
 
 std::string on_named_threads(Runtime& runtime, const WaitGraph& graph) {
   std::string text;
-  runtime.services().named_threads->for_each([&](NamedState& named) {
-    if (named.is_closed()) return;
+  runtime.services().named_threads->for_each_open([&](NamedState& named) {
     if (named.has_crashed()) {
       text += "Nothing runs on " + named.describe() + ", " + graph.state_of(named) + ".\n";
     } else if (named.has_work() && graph.is_left_by_a_wait(named)) {

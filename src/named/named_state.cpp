@@ -16,14 +16,32 @@ void notify_waiters_of_queues(const NamedState& named) noexcept {
 
 }  // namespace
 
-NamedState::NamedState(Runtime& runtime, std::string_view name, NamedState* fallback,
-                       NamedThreadOptions options)
+NamedState::NamedState(Runtime& runtime, NamedState* fallback)
     : runtime_(&runtime),
       consumer_(fallback != nullptr ? &fallback->consumer_ : nullptr),
-      options_(std::move(options)),
-      fallback_(fallback),
-      wake_hook_armed_(static_cast<bool>(options_.on_wake)) {
-  entry_.info = {.name = std::string{name}, .role = ThreadRole::named};
+      fallback_(fallback) {
+  consumer_.set(Flag::closed);
+}
+
+void NamedState::open(NamedThreadOptions options) noexcept {
+  options_ = std::move(options);
+  asked_to_return_.store(false, seq_cst);
+  {
+    const std::lock_guard lock{crash_mutex_};
+    crash_ = nullptr;
+    consumer_.clear(Flag::crashed);
+  }
+  wake_hook_gate_.reopen();
+  wake_hook_armed_.store(static_cast<bool>(options_.on_wake), seq_cst);
+  consumer_.set(Flag::wake);
+  consumer_.clear(Flag::closed);
+}
+
+// In this order: a node gives up its reference only once it is in the queue, and leaves the queue
+// only for a thread that holds the consumer lock.
+bool NamedState::is_unused() const noexcept {
+  return !main().node().is_shared() && !local().node().is_shared() && !has_work() &&
+         consumer_.holder() == nullptr;
 }
 
 bool NamedState::is_served() const noexcept {
@@ -92,7 +110,7 @@ void NamedState::arm_wake_hook() noexcept {
 void NamedState::call_wake_hook() noexcept {
   if (!wake_hook_armed_.load(seq_cst) || !wake_hook_armed_.exchange(false, seq_cst)) return;
   if (!wake_hook_gate_.enter()) return;
-  options_.on_wake();
+  if (options_.on_wake) options_.on_wake();  // the state may have passed to another meanwhile
   wake_hook_gate_.leave();
 }
 

@@ -6,7 +6,6 @@
 #include <exception>
 #include <mutex>
 #include <string>
-#include <string_view>
 
 #include "named/named_queue.hpp"
 #include "queue/consumer_state.hpp"
@@ -18,6 +17,9 @@ namespace takt::detail {
 
 /// What all threads share of a `NamedThread`: its queues, who serves them, and its health. Its
 /// *family* is itself and the named threads that fall back on it.
+///
+/// Its address stays valid as long as the scheduler, but it passes to a new `NamedThread` once the
+/// old one has gone and nothing `keep`s it. See README.md.
 class NamedState {
  public:
   using Flag = ConsumerState<Context>::Flag;
@@ -38,6 +40,10 @@ class NamedState {
   [[nodiscard]] bool has_work() const noexcept {
     return !main().commands().empty() || !local().commands().empty();
   }
+  /// For whoever may still send it work, or serve it, after its `NamedThread` has gone.
+  void keep() const noexcept { main().node().retain(); }
+  void let_go() const noexcept { main().node().release(nullptr); }
+
   /// Whether its server is in a pump or a wait.
   [[nodiscard]] bool is_served() const noexcept;
 
@@ -98,12 +104,21 @@ class NamedState {
   [[nodiscard]] bool set_crashed(const std::exception_ptr& error, std::string text) noexcept;
 
  protected:
-  NamedState(Runtime& runtime, std::string_view name, NamedState* fallback,
-             NamedThreadOptions options);
+  /// It is closed until `NamedThreads::add` opens it.
+  NamedState(Runtime& runtime, NamedState* fallback);
   void set_queues(NamedQueue& main, NamedQueue& local) noexcept { queues_ = {&main, &local}; }
 
  private:
   friend class NamedThreads;
+
+  /// Retired states, oldest first.
+  struct Spares {
+    NamedState* first = nullptr;
+    NamedState* last = nullptr;
+  };
+
+  void open(NamedThreadOptions options) noexcept;
+  [[nodiscard]] bool is_unused() const noexcept;
 
   Runtime* runtime_;
   std::array<NamedQueue*, 2> queues_{};
@@ -116,9 +131,15 @@ class NamedState {
   Atomic<NamedState*> first_dependant_{nullptr};
   Atomic<NamedState*> next_sibling_{nullptr};
   Atomic<Context*> started_{nullptr};
-  Atomic<bool> wake_hook_armed_;
+  Atomic<bool> wake_hook_armed_{false};
   Atomic<bool> asked_to_return_{false};
   Gate wake_hook_gate_;
+
+  // Under the mutex of `NamedThreads`.
+  Spares spare_dependants_;
+  NamedState* next_spare_ = nullptr;
+  bool is_retired_ = false;
+  bool is_in_family_ = false;  // of its fallback
 
   std::mutex attach_mutex_;
   mutable std::mutex crash_mutex_;  // guards the rest

@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <mutex>
+#include <string>
+#include <vector>
 
 #include "base/atomic.hpp"
 #include "named/named_state.hpp"
@@ -10,17 +12,23 @@
 
 namespace takt::detail {
 
-/// A scheduler's named threads. Each stays until the scheduler ends, even after its `NamedThread`,
-/// because tasks that are still behind their prerequisites point at it.
+/// A scheduler's named threads. The state and the index of one that has been destroyed go to a
+/// later one, so both grow only with how many exist at the same time.
 class NamedThreads {
  public:
-  explicit NamedThreads(int first_index) noexcept : index_limit_(first_index) {}
+  explicit NamedThreads(int first_index) noexcept
+      : first_index_(first_index), index_limit_(first_index) {}
   ~NamedThreads();
   NamedThreads(const NamedThreads&) = delete;
   NamedThreads& operator=(const NamedThreads&) = delete;
 
-  /// Gives it an index, and makes it known to its fallback.
-  void add(Context& context, std::unique_ptr<NamedState> named) noexcept;
+  /// A retired state with this fallback that nothing uses any more, or null.
+  [[nodiscard]] NamedState* take_spare(NamedState* fallback) noexcept;
+  /// Takes over a new state.
+  NamedState& adopt(std::unique_ptr<NamedState> owned) noexcept;
+  /// Gives a state from either of those an index, makes it known to its fallback, and opens it. If
+  /// this throws, the state is a spare again.
+  void add(Context& context, NamedState& named, std::string name, NamedThreadOptions options);
   /// For the end of its `NamedThread`.
   void retire(Context& context, NamedState& named) noexcept;
 
@@ -28,13 +36,24 @@ class NamedThreads {
 
   void for_each(FunctionRef<void(NamedState&)> visit) const;
 
+  /// Holds a lock meanwhile, so that no name changes.
+  void for_each_open(FunctionRef<void(NamedState&)> visit);
+
   /// Closes the open ones that `which` picks. False if there were none.
   bool close(Context& context, FunctionRef<bool(const NamedState&)> which) const noexcept;
 
  private:
-  void unlink(NamedState& named) noexcept;
+  // These need the mutex.
+  void add_spare(NamedState& named) noexcept;
+  [[nodiscard]] NamedState::Spares& spares_of(NamedState* fallback) noexcept;
+  [[nodiscard]] int take_index(NamedState& named);
+  static void unlink(NamedState& named) noexcept;
 
-  std::mutex mutex_;  // held to change this list, or any family's
+  std::mutex mutex_;                      // held to change any of these, or any family
+  NamedState::Spares spares_;             // those without a fallback
+  std::vector<NamedState*> last_owners_;  // of each index from the first
+  std::vector<int> free_indices_;         // a heap, lowest first, with room for all
+  int first_index_;
   Atomic<int> index_limit_;
   Atomic<NamedState*> newest_{nullptr};
 };

@@ -158,6 +158,8 @@ PumpResult pump(NamedState& named, const NamedQueue* only, PumpOptions options) 
 }
 
 void run(NamedState& named) {
+  named.keep();  // its `NamedThread` may be destroyed meanwhile
+  const OnExit let_go{[&named] { named.let_go(); }};
   serve(checked_pumper(named, nullptr), named, never_enough,
         [&named] { return named.is_asked_to_return(); });
   named.forget_request_to_return();

@@ -27,6 +27,9 @@ class alignas(cache_line) Gate {
     for (Backoff backoff; word_.load(acquire) != is_shut;) backoff.pause();  // pairs with `leave`
   }
 
+  /// Undoes `shut`, for a new object in the old one's place.
+  void reopen() noexcept { word_.fetch_and(~is_shut, seq_cst); }
+
  private:
   static constexpr std::uint32_t is_shut = 1;
   static constexpr std::uint32_t one_visitor = 2;

@@ -137,6 +137,9 @@ class Node : public Job {
   /// Relaxed: the caller has a reference, or a lock that keeps one from being released.
   void retain() noexcept { references_.fetch_add(1, relaxed); }
 
+  /// Whether there is a reference besides the caller's.
+  [[nodiscard]] bool is_shared() const noexcept { return references_.load(seq_cst) != 1; }
+
   /// `heap` is the caller's, if it has one.
   TAKT_FAST_PATH void release(Heap* heap) noexcept {
     // Each pairs with the other. Nobody can add a reference to a node that has only the caller's.

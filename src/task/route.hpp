@@ -50,13 +50,11 @@ class OrderedQueue {
   /// The published activations of its tasks.
   [[nodiscard]] virtual ActivationList& running() noexcept = 0;
 
-  /// A node keeps its queue from when it is made until it has been put in it, or never will be. A
-  /// named thread's queues need no count, as they last as long as the scheduler.
-  void retain() noexcept {
-    if (!is_named()) node_->retain();
-  }
-  void release(Heap& heap) noexcept {
-    if (!is_named()) node_->release(&heap);
+  /// Whether `task` holds a reference to `node()`, from when it is made until it has been put in
+  /// the queue, or never will be. A task that goes straight into a named queue saves the count, as
+  /// its submitter keeps that queue.
+  [[nodiscard]] bool is_kept_by(Node& task) const noexcept {
+    return !is_named() || !task.edges().empty();
   }
 
   /// For a waiter that needs `node`: runs the first task, if that is `node` or is ahead of it, and

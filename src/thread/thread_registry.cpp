@@ -44,6 +44,28 @@ void ThreadRegistry::leave(Entry& entry) noexcept {
   entries_.remove(entry);
 }
 
+void ThreadRegistry::reassign(Entry& entry, std::string name, int index) noexcept {
+  const std::lock_guard lock{mutex_};
+  if (entry.has_joined) {
+    contexts_->for_each([&entry](Context& context) {
+      const ThreadInfo* old = &entry.info;
+      context.identity.info.compare_exchange_strong(old, nullptr, seq_cst);
+    });
+  }
+  entry.info = {.name = std::move(name), .role = ThreadRole::named, .index = index};
+}
+
+void ThreadRegistry::withdraw_index(Entry& entry) noexcept {
+  const std::lock_guard lock{mutex_};
+  entry.info.index = no_index;
+}
+
+std::optional<ThreadInfo> ThreadRegistry::info_of(const Context& context) {
+  const std::lock_guard lock{mutex_};
+  const ThreadInfo* const info = context.identity.info.load(seq_cst);
+  return info != nullptr && info->index != no_index ? std::optional{*info} : std::nullopt;
+}
+
 std::vector<ThreadInfo> ThreadRegistry::threads() {
   const auto lock = lock_when_complete();
   std::vector<ThreadInfo> result;
@@ -57,7 +79,9 @@ std::vector<ThreadInfo> ThreadRegistry::threads() {
 std::vector<ThreadInfo> ThreadRegistry::everyone() {
   const std::lock_guard lock{mutex_};
   std::vector<ThreadInfo> result;
-  for (Entry* at = last_to_join_; at != nullptr; at = at->joined_before) result.push_back(at->info);
+  for (Entry* at = last_to_join_; at != nullptr; at = at->joined_before) {
+    if (at->info.index != no_index) result.push_back(at->info);
+  }
   return result;
 }
 

@@ -2,6 +2,8 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "base/linked_list.hpp"
@@ -33,6 +35,16 @@ class ThreadRegistry {
   /// On the thread itself.
   void join(Entry& entry, Context& context) noexcept;
   void leave(Entry& entry) noexcept;
+
+  // For an entry that has left, and whose named thread has been destroyed.
+
+  /// Gives the entry to another named thread.
+  void reassign(Entry& entry, std::string name, int index) noexcept;
+  /// Another entry has taken over the index.
+  void withdraw_index(Entry& entry) noexcept;
+
+  /// The last role of the thread that has or had `context`.
+  [[nodiscard]] std::optional<ThreadInfo> info_of(const Context& context);
 
   [[nodiscard]] std::vector<ThreadInfo> threads();
   /// Also those that have left, in no order. It waits for no thread.
