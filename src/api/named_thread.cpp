@@ -4,6 +4,7 @@
 
 #include <memory>
 #include "api/named_thread_impl.hpp"
+#include "api/scheduler_impl.hpp"
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
 #include "named/named_state.hpp"
@@ -59,6 +60,10 @@ NamedThread::NamedThread(detail::NamedState& named) noexcept
 NamedThread::~NamedThread() {
   detail::Runtime& runtime = impl_->runtime();
   if (runtime.contexts().in_forked_child()) return;
+  if (detail::this_thread.is_exiting) {
+    runtime.hooks().settle_for_exit();
+    return;
+  }
   detail::Context& context = runtime.context();
   const bool is_own_thread = impl_->started() == &context;
   const std::exception_ptr error = is_own_thread ? nullptr : detail::guarded([this] { stop(); });
@@ -72,7 +77,10 @@ NamedThread::~NamedThread() {
   runtime.services().named_threads->retire(context, *impl_);
 }
 
-void NamedThread::attach() { impl_->attach(impl_->runtime().context()); }
+void NamedThread::attach() {
+  impl_->attach(impl_->runtime().context());
+  detail::SchedulerImpl::of(impl_->runtime()).driver().watch_for_exit();
+}
 
 void NamedThread::detach() {
   detail::Context& context = impl_->runtime().context();

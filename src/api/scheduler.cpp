@@ -27,6 +27,17 @@ Scheduler::Scheduler(detail::Runtime* runtime) noexcept
 Scheduler::~Scheduler() {
   // The threads are not there to join, and one of them may have held any lock.
   if (impl_->contexts().in_forked_child()) return;
+  // `exit` from inside a task. That task never returns, so its threads keep what they are using.
+  if (detail::Shutdown& driver = detail::SchedulerImpl::of(*impl_).driver();
+      detail::this_thread.is_exiting || driver.is_called_from_inside()) {
+    if (!detail::this_thread.is_exiting) {
+      impl_->log(LogLevel::warning,
+                 "the scheduler was destroyed from inside one of its own tasks, so it starts no "
+                 "more of them, and releases no waiter");
+    }
+    driver.halt();
+    return;
+  }
   shutdown();
   delete &detail::SchedulerImpl::of(*impl_);
 }

@@ -85,6 +85,8 @@ void SchedulerImpl::cancel_own_jobs(Context& context) noexcept {
   }
 }
 
+void SchedulerImpl::settle_for_exit() noexcept { driver_.settle_for_exit(); }
+
 std::string SchedulerImpl::explain_waits() { return services().scheduler->explain_waits(); }
 
 }  // namespace takt::detail

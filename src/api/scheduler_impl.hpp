@@ -26,6 +26,7 @@ class SchedulerImpl final : private Hooks, public Runtime, public Route {
   }
 
   void shut_down(ShutdownOptions options) { driver_.run(options); }
+  [[nodiscard]] Shutdown& driver() noexcept { return driver_; }
 
  private:
   Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
@@ -38,6 +39,7 @@ class SchedulerImpl final : private Hooks, public Runtime, public Route {
   void call_wake_hooks() noexcept override;
   bool resolve_quiescence(Context& context) noexcept override;
   void cancel_own_jobs(Context& context) noexcept override;
+  void settle_for_exit() noexcept override;
   [[nodiscard]] std::string explain_waits() override;
 
   Shutdown driver_;

@@ -1,5 +1,6 @@
 #include "api/shutdown.hpp"
 
+#include <chrono>
 #include <string>
 #include "api/named_thread_impl.hpp"
 #include "base/errors.hpp"
@@ -18,8 +19,9 @@
 namespace takt::detail {
 
 void Shutdown::run(ShutdownOptions options) {
+  if (this_thread.is_exiting) return halt();
   Context& self = runtime_->context();
-  if (self.shutdown.entry_depth != 0 || self.activation != nullptr || self.is_worker()) {
+  if (is_called_from_inside()) {
     raise(
         "shutdown was called from one of the scheduler's own tasks or threads, which it would wait "
         "for");
@@ -40,6 +42,43 @@ void Shutdown::run(ShutdownOptions options) {
   state_->set_driver(nullptr);
   state_->late_work().clear();
   log_what_was_cut_off(was_asked_to_cancel ? LogLevel::info : LogLevel::warning);
+}
+
+bool Shutdown::is_called_from_inside() const noexcept {
+  const Context* const self = runtime_->contexts().find();
+  return self != nullptr &&
+         (self->shutdown.entry_depth != 0 || self->activation != nullptr || self->is_worker());
+}
+
+void Shutdown::watch_for_exit() noexcept {
+  if (!watches_for_exit_.exchange(true, seq_cst)) os::before_exit(&note_exit);
+}
+
+void Shutdown::settle_for_exit() noexcept { await_quiescence(state_->deadline_for_others()); }
+
+void Shutdown::halt() noexcept {
+  // Longer lets slower tasks return before static objects go, and delays an exit that one blocks.
+  constexpr std::chrono::seconds time_to_return{1};
+  if (state_->is_halted()) return;
+  const bool has_settled = await_quiescence(state_->deadline_for_others());
+  state_->halt();
+  await_quiescence(os::Clock::now() + time_to_return);
+  if (!has_settled)
+    runtime_->log(LogLevel::warning, "exit from a task has cut off unfinished work");
+}
+
+// It polls, as this may interrupt a driver, whom the threads go on telling that they are idle.
+bool Shutdown::await_quiescence(os::Deadline deadline) noexcept {
+  constexpr std::chrono::milliseconds interval{1};
+  bool is_quiet = false;
+  static_cast<void>(guarded([&] {
+    Context& self = runtime_->context();
+    if (state_->driver() == &self) state_->set_driver(nullptr);
+    const BlockedWorker blocked{Blocked::outside_takt};
+    while (!(is_quiet = is_quiescent(self)) && os::Clock::now() < deadline)
+      park(self, os::Clock::now() + interval);
+  }));
+  return is_quiet;
 }
 
 void Shutdown::log_what_was_cut_off(LogLevel level) const noexcept {

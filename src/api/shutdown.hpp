@@ -21,7 +21,19 @@ class Shutdown {
   /// What `Hooks::resolve_quiescence` does.
   bool resolve_quiescence(Context& context) noexcept;
 
+  // For `exit` from inside a task. See README.md.
+
+  /// Whether the calling thread is one that `run` would wait for.
+  [[nodiscard]] bool is_called_from_inside() const noexcept;
+  /// Has `exit` on a thread of the program's own be noticed before static objects are destroyed.
+  void watch_for_exit() noexcept;
+  /// What `Hooks::settle_for_exit` does.
+  void settle_for_exit() noexcept;
+  /// In place of `run`: no task starts any more, but nothing is cancelled, joined or freed.
+  void halt() noexcept;
+
  private:
+  bool await_quiescence(os::Deadline deadline) noexcept;
   void drain(Context& driver) noexcept;
   void close(Context& driver) noexcept;
   void log_what_was_cut_off(LogLevel level) const noexcept;
@@ -32,6 +44,7 @@ class Shutdown {
 
   Runtime* runtime_;
   ShutdownStage* state_;
+  Atomic<bool> watches_for_exit_{false};
   std::mutex mutex_;  // held by the driver
 };
 

@@ -56,6 +56,7 @@ void Runtime::wake_pool_runners() noexcept {
 
 void Runtime::prepare_thread(const ThreadInfo& thread) const noexcept {
   os::set_thread_name(thread.name);
+  os::before_exit_on_own_thread(&note_exit);
   floating_point_mode_.adopt();
 }
 

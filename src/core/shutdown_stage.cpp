@@ -1,6 +1,7 @@
 #include "core/shutdown_stage.hpp"
 
 #include "base/errors.hpp"
+#include "thread/context_table.hpp"
 
 namespace takt::detail {
 
@@ -17,6 +18,7 @@ bool ShutdownStage::absorbs(const std::exception_ptr& error) noexcept {
 }
 
 TAKT_SLOW_PATH Admission ShutdownStage::admits_late(Context& context, Priority priority) noexcept {
+  if (is_halted()) return Admission::late;  // a refusal would release whoever waits for the task
   const auto is_out_of_turns = [&] {
     return ++context.shutdown.late_submissions > most_outside_submissions ||
            late_work_.are_outsiders_cut_off(os::Clock::now());
@@ -30,7 +32,8 @@ TAKT_SLOW_PATH Admission ShutdownStage::admits_late(Context& context, Priority p
   return Admission::refused;
 }
 
-TAKT_SLOW_PATH bool ShutdownStage::cancels_late(const Job& job) noexcept {
+TAKT_SLOW_PATH bool ShutdownStage::cancels_late(Context& context, const Job& job) noexcept {
+  while (is_halted() && !this_thread.is_exiting) context.parker.park(os::never, [] {});
   if (stage() == Stage::draining && !late_work_.is_cut_off(job, os::Clock::now())) return false;
   begin_cutting();
   note_cancelled();

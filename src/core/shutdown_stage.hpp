@@ -43,10 +43,19 @@ class alignas(cache_line) ShutdownStage {
     return stage() == Stage::running ? Admission::accepted : Admission::late;
   }
 
-  /// For a job that is about to start: whether to cancel it instead.
-  [[nodiscard]] bool cancels(const Job& job) noexcept {
-    return stage() != Stage::running && cancels_late(job);
+  /// For a job that is about to start: whether to cancel it instead. After `halt`, this never
+  /// returns.
+  [[nodiscard]] bool cancels(Context& context, const Job& job) noexcept {
+    return stage() != Stage::running && cancels_late(context, job);
   }
+
+  /// For `exit` from inside a task: each thread that is about to start a job sleeps for ever
+  /// instead.
+  void halt() noexcept {
+    is_halted_.store(true, seq_cst);
+    advance_to(Stage::draining);
+  }
+  [[nodiscard]] bool is_halted() const noexcept { return is_halted_.load(seq_cst); }
 
   [[nodiscard]] LateWork& late_work() noexcept { return late_work_; }
 
@@ -83,11 +92,12 @@ class alignas(cache_line) ShutdownStage {
   static constexpr std::size_t most_outside_submissions = 100'000;
 
   Admission admits_late(Context& context, Priority priority) noexcept;
-  bool cancels_late(const Job& job) noexcept;
+  bool cancels_late(Context& context, const Job& job) noexcept;
 
   Atomic<Stage> stage_{Stage::running};
   Atomic<Context*> driver_{nullptr};
   Atomic<bool> is_cutting_{false};
+  Atomic<bool> is_halted_{false};
 
   // Written only during shutdown.
   Atomic<std::size_t> cut_off_{0};

@@ -24,8 +24,8 @@ void park_in_schedule(Context& context, os::Deadline deadline,
 
 }  // namespace
 
-void park(Context& context) noexcept {
-  park_in_schedule(context, os::never, [] {});
+void park(Context& context, os::Deadline deadline) noexcept {
+  park_in_schedule(context, deadline, [] {});
 }
 
 void sleep(Context& context, os::Deadline deadline) noexcept {

@@ -11,7 +11,7 @@ namespace takt::detail {
 /// Parks the calling thread until it is woken, or until `deadline`. May return for no reason.
 void sleep(Context& context, os::Deadline deadline = os::never) noexcept;
 /// The same for the thread that drives shutdown, which tells nobody that it sleeps.
-void park(Context& context) noexcept;
+void park(Context& context, os::Deadline deadline = os::never) noexcept;
 
 /// Wakes a named thread's server, even if that sleeps in a wait on another scheduler.
 void wake_server(Context& server) noexcept;

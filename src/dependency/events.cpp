@@ -23,7 +23,8 @@ void Events::Entry::dispose() noexcept {
 
 // A dependant's callable may hold the last copy of another event, and so on for any length.
 void Events::Entry::abandon() {
-  if (node_->status() != Status::pending) return;
+  // After `exit` from a task, a waiter that was released might return from `main` and exit again.
+  if (node_->status() != Status::pending || this_thread.is_exiting) return;
   const HandleScope visit{*node_};
   Context* const context = visit.context();
   if (context == nullptr) return;

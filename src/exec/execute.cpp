@@ -60,7 +60,7 @@ bool run_out_of_turn(Context& context, Node& node) {
 }
 
 Node* run_claimed(Context& context, Node& node, Handoff handoff, Exceptions exceptions) {
-  if (context.runtime.shutdown().cancels(node)) [[unlikely]] {
+  if (context.runtime.shutdown().cancels(context, node)) [[unlikely]] {
     end_unstarted(context, node);
     return nullptr;
   }

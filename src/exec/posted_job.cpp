@@ -14,8 +14,8 @@ TAKT_WHOLE_PATH void PostedJob::step(Context& context, RawJob& raw_job,
   std::byte* const storage = block + type.offset_after<PostedJob>();
   Group* const group = raw_job.group();
 
-  if ((group != nullptr && group->is_cancelled()) || context.runtime.shutdown().cancels(raw_job))
-      [[unlikely]] {
+  if ((group != nullptr && group->is_cancelled()) ||
+      context.runtime.shutdown().cancels(context, raw_job)) [[unlikely]] {
     const Disposal disposal{context, group != nullptr ? &group->node() : nullptr};
     type.discard(storage);
     if (group != nullptr) group->note(Status::cancelled);

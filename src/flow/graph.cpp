@@ -18,6 +18,10 @@ Graph::Graph(Scheduler& scheduler)
 Graph::~Graph() {
   if (impl_->runtime().contexts().in_forked_child()) return;
   if (detail::status_of(impl_->last_run()) == Status::pending) {
+    if (detail::this_thread.is_exiting) {
+      impl_->runtime().hooks().settle_for_exit();
+      return;
+    }
     const Task<> handle = impl_->last_run();
     detail::Node& run = *detail::node_of(handle);
     detail::Context* const context = impl_->runtime().contexts().find();

@@ -40,6 +40,7 @@ void ReusableGroup::finished(Context& /*context*/) noexcept {
 void ReusableGroup::wait_and_release() noexcept {
   if (!is_idle()) {
     if (runtime().contexts().in_forked_child()) return;
+    if (this_thread.is_exiting) return runtime().hooks().settle_for_exit();
     Context* const context = runtime().contexts().find();
     if (context != nullptr && is_inside_task_of(*context, *this)) {
       is_orphan_.store(true, seq_cst);

@@ -103,6 +103,14 @@ void yield_to_any_priority() noexcept;
 /// a process passes the same hook.
 void at_thread_exit(void (*hook)() noexcept) noexcept;
 
+/// For a thread that takt has started, and will join. If that thread calls `exit`, `hook` is called
+/// on it before any static object is destroyed. It may also be called as the thread ends. On
+/// Windows it is never called.
+void before_exit_on_own_thread(void (*hook)() noexcept) noexcept;
+/// Whichever thread calls `exit` calls `hook`, before it destroys the static objects that exist
+/// now.
+void before_exit(void (*hook)() noexcept) noexcept;
+
 /// The OS ends time slices when `Clock` is at a multiple of this. 0 if it does not, or does not
 /// say.
 [[nodiscard]] Clock::duration tick_period() noexcept;

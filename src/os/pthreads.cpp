@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
+#include <cstdlib>
 #include <limits>
 #include <new>
 #include <utility>
@@ -79,5 +80,16 @@ void in_forked_child(void (*hook)() noexcept) noexcept {
   // The C library forgets the handler when the module that registered it is unloaded.
   [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, hook);
 }
+
+// `exit` destroys its caller's thread-local objects first.
+void before_exit_on_own_thread(void (*hook)() noexcept) noexcept {
+  struct Caller {  // NOLINT(*-special-member-functions): an aggregate that is never copied
+    void (*call)() noexcept;
+    ~Caller() { call(); }
+  };
+  thread_local const Caller caller{hook};
+}
+
+void before_exit(void (*hook)() noexcept) noexcept { static_cast<void>(std::atexit(hook)); }
 
 }  // namespace takt::detail::os

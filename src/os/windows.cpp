@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <cerrno>
+#include <cstdlib>
 #include <exception>
 #include <limits>
 #include <span>
@@ -172,5 +173,10 @@ int usable_cpus() noexcept {
                      .system_mask = system_mask,
                      .group_sizes = std::span{sizes}.first(count)});
 }
+
+// MinGW destroys thread-local objects after it has freed the variables that a hook would read.
+void before_exit_on_own_thread(void (* /*hook*/)() noexcept) noexcept {}
+
+void before_exit(void (*hook)() noexcept) noexcept { static_cast<void>(std::atexit(hook)); }
 
 }  // namespace takt::detail::os

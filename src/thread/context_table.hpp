@@ -25,10 +25,14 @@ struct ThisThread {
   HeldContext* held_contexts;  // the contexts to give back as it ends
   std::uint64_t os_id;
   bool takes_turns;  // in some scheduler, or did
+  bool is_exiting;   // it has called `exit` from inside a task, which will never return
 };
 
 // NOLINTNEXTLINE(*-avoid-non-const-global-variables)
 inline constinit thread_local ThisThread this_thread{};
+
+/// For `os::before_exit`.
+inline void note_exit() noexcept { this_thread.is_exiting = this_thread.entry != nullptr; }
 
 /// A scheduler's contexts, and which thread has which.
 class ContextTable {

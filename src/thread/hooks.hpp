@@ -26,6 +26,10 @@ class Hooks {
   /// The thread has queued work after shutdown looked for the last time.
   virtual void cancel_own_jobs(Context& context) noexcept = 0;
 
+  /// For a destructor that `exit` calls from inside a task, in place of its wait. The other threads
+  /// get time to finish what they can.
+  virtual void settle_for_exit() noexcept = 0;
+
   /// For the watchdog.
   [[nodiscard]] virtual std::string explain_waits() = 0;
 

@@ -145,4 +145,7 @@ int ThreadSpawner::usable_cpus() const noexcept { return os::usable_cpus(); }
 
 int usable_cpus() noexcept { return 3; }
 
+void before_exit_on_own_thread(void (* /*hook*/)() noexcept) noexcept {}
+void before_exit(void (* /*hook*/)() noexcept) noexcept {}
+
 }  // namespace takt::detail::os
