@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 
 namespace takt::detail::tuning {
 
@@ -54,6 +55,73 @@ inline constexpr unsigned deepest_wait_followed = 8;
 /// A search forgets what a cancelled task needed by starting again, but only once in so many steps.
 /// More keeps that exact in larger waits, and makes each cancellation dearer.
 inline constexpr std::size_t search_steps_per_restart = 256;
+
+// Memory.
+
+/// Free memory is looked over this often, and what two whole periods did not need goes back to the
+/// memory resource. Shorter returns it sooner, and makes a rare large frame allocate again.
+inline constexpr auto trim_period = 500ms;
+
+/// Idle workers have this long to finish a pass of trimming before busy threads join in. Those work
+/// on it for a slice at a time, this far apart. Longer or closer slices return memory sooner when
+/// no worker is idle, and take more of a frame.
+inline constexpr auto trim_grace = 100ms;
+inline constexpr auto trim_slice = 500us;
+inline constexpr auto trim_slice_interval = 4ms;
+
+/// A busy thread looks whether trimming is overdue in one of so many waits, pumps, frames and jobs.
+/// Fewer reads the clock more often, and returns memory sooner in a program that makes few calls.
+inline constexpr unsigned calls_per_trim_check = 8;
+
+/// Slabs come from the memory resource in regions of this many. A larger region loses less to
+/// alignment, and one block that lives on keeps more memory.
+inline constexpr std::size_t slabs_per_region = 8;
+
+/// An arena grows by this share of what it holds, and by this many slabs at least. Growing by more
+/// makes a late allocation less likely, and costs address space.
+inline constexpr std::size_t growth_divisor = 32;
+inline constexpr std::size_t least_slabs_at_once = 16;
+
+/// An arena that holds this much looks through every heap for empty slabs before it grows. Less
+/// lowers the peak, and makes ordinary frames pass slabs between threads.
+inline constexpr std::size_t reuse_before_growing_bytes = std::size_t{4} << 20;
+
+/// Spare slabs of each size are kept up to half the recent peak use, plus this. More lets frames
+/// differ more without allocating.
+inline constexpr std::size_t spare_bytes_kept = std::size_t{1} << 20;
+
+/// A thread sends the blocks that it frees for another in batches of this size. A larger batch
+/// takes the owner's cache line less often, and keeps more memory out of use.
+inline constexpr std::size_t remote_free_bytes = 8192;
+
+/// How many batches a thread enters in another's heap under one hold of its lock. More trims
+/// faster, and may keep the owner waiting longer.
+inline constexpr std::size_t batches_per_trim_step = 256;
+
+/// Blocks come back cold from other cores, so a heap prefetches this far ahead. More hides a longer
+/// latency, and fetches more in vain.
+inline constexpr std::size_t blocks_fetched_ahead = 12;
+
+/// The first capacity of a thread's deque of normal tasks, and of its other deques. More costs
+/// memory for every thread, and saves growing in an early frame.
+inline constexpr std::uint32_t first_normal_deque_slots = 1024;
+inline constexpr std::uint32_t first_other_deque_slots = 128;
+
+/// A running thread's deque keeps a buffer of up to this many slots. A larger buffer can be
+/// trimmed, for which its owner takes a lock in each push and pop.
+inline constexpr std::uint32_t deque_slots_kept = 16384;
+
+/// The timers' heap always keeps room for this many. More holds more memory after a burst.
+inline constexpr std::size_t timers_kept = 512;
+
+/// A growing buffer is trimmed once it has been at least this many times too large for two periods.
+/// Less returns more memory, and makes uneven frames allocate.
+inline constexpr std::uint32_t oversize_factor = 8;
+
+/// The dependants that have ended early are unlinked from their prerequisites once there are this
+/// many, plus as many as the last sweep found waiting. More sweeps less often, and holds more
+/// memory.
+inline constexpr std::size_t dead_edges_per_sweep = 64;
 
 // Holding a lock for a batch. Larger batches lock less often, and hold up other threads for longer.
 

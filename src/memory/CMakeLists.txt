@@ -1,3 +1,4 @@
 target_sources(takt PRIVATE
   arena.cpp
-  heap.cpp)
+  heap.cpp
+  slab_stock.cpp)

@@ -2,26 +2,26 @@
 
 #include <algorithm>
 #include <new>
+#include <ranges>
 
+#include "base/tuning.hpp"
 #include "memory/poison.hpp"
 
 namespace takt::detail {
-namespace {
-
-// Slabs are obtained ahead of need, so that a thread which first meets some size of task late in a
-// run does not allocate then. More spare slabs cost address space, but no memory until used.
-constexpr std::size_t least_slabs_at_once = 16;
-constexpr std::size_t growth_divisor = 32;
-
-}  // namespace
 
 Arena::Owner Arena::make(Runtime* runtime, std::pmr::memory_resource& upstream) {
   return Owner{new Arena(runtime, upstream)};
 }
 
+Arena::Arena(Runtime* runtime, std::pmr::memory_resource& upstream) noexcept
+    : runtime_(runtime), upstream_(&upstream) {
+  for (std::size_t at = last_shared_class; at < SizeClass::count; ++at)
+    stock_for(at) = SlabStock{at};
+}
+
 Arena::~Arena() {
-  for (const Slab* slab = newest_allocation_; slab != nullptr;) {
-    give_back(*std::exchange(slab, slab->older_allocation));
+  for (SlabStock& stock : stocks_) {
+    while (const Region* const region = stock.take_any()) give_back(*region);
   }
 }
 
@@ -30,45 +30,78 @@ Heap& Arena::make_heap() {
   return heaps_.emplace_front(*this);
 }
 
-Slab& Arena::make_slab(Heap& owner, std::size_t size_class) {
-  const std::lock_guard lock{mutex_};
-  const std::size_t size = SizeClass::size(size_class);
-  const bool shared = size <= SizeClass::largest_shared;
-  const std::size_t end = shared ? Slab::bytes : SizeClass::largest_shared + size;
-  Slab& slab = shared ? next_shared_slab() : obtain_and_keep(end);
-  slab.arena = this;
+SlabStock& Arena::stock_for(std::size_t size_class) noexcept {
+  return stocks_[std::max(size_class, last_shared_class) - last_shared_class];
+}
+
+// Before it grows large, the arena looks for empty slabs in the heaps. If that finds only a few it
+// grows all the same, so that it does not look again at once.
+Slab& Arena::take_slab(Heap& owner, std::size_t size_class) {
+  std::unique_lock lock{mutex_};
+  SlabStock& stock = stock_for(size_class);
+  if (stock.spare() == 0) {
+    if (stock.held_bytes() >= tuning::reuse_before_growing_bytes) trim_heaps(lock);
+    for (const std::size_t wanted = stock.growth(); stock.spare() < wanted;) {
+      stock.add(*obtain(stock.region_bytes(), Slab::bytes).region);
+    }
+  }
+  Slab& slab = stock.take();
+  lock.unlock();
+  slab.source = this;
   slab.owner = &owner;
-  const std::size_t count = slab.cut(size_class, end);
-  poison(slab.block(0), count * size);
-  blocks_made_ += count;
+  slab.cut(size_class);
+  poison(slab.block(0), slab.blocks * SizeClass::size(size_class));
   return slab;
 }
 
-Slab& Arena::next_shared_slab() {
-  if (spare_slabs_.empty()) {
-    const std::size_t count = std::max(least_slabs_at_once, slabs_obtained_ / growth_divisor);
-    Slab& first = obtain_and_keep(count * Slab::bytes);
-    slabs_obtained_ += count;
-    spare_slabs_ = {first.begin() + Slab::bytes, (count - 1) * Slab::bytes};
-    return first;
+// Heaps are only ever added at the front, so the rest of the list can be read without the mutex.
+void Arena::trim_heaps(std::unique_lock<std::mutex>& lock) noexcept {
+  const std::ranges::subrange heaps{heaps_.begin(), heaps_.end()};
+  lock.unlock();
+  for (Heap& heap : heaps) {
+    while (heap.trim_some()) {
+    }
   }
-  Slab& slab = *::new (spare_slabs_.data()) Slab;
-  spare_slabs_ = spare_slabs_.subspan(Slab::bytes);
-  return slab;
+  lock.lock();
+}
+
+void Arena::put_back(SlabList slabs) noexcept {
+  while (Slab::Map* const map = slabs.newest()) {
+    slabs.remove(*map);
+    Slab& slab = Slab::of(map);
+    const std::lock_guard lock{mutex_};
+    stock_for(slab.size_class).put_back(slab);
+  }
+}
+
+void Arena::end_period() noexcept {
+  const std::lock_guard lock{mutex_};
+  for (SlabStock& stock : stocks_) stock.end_period();
+}
+
+bool Arena::trim_some() noexcept {
+  const std::lock_guard lock{mutex_};
+  for (SlabStock& stock : stocks_) {
+    if (const Region* const region = stock.take_surplus()) {
+      give_back(*region);
+      return true;
+    }
+  }
+  return false;
 }
 
 std::byte* Arena::allocate_unpooled(std::size_t size, std::size_t alignment) {
   const std::lock_guard lock{mutex_};
-  const std::size_t offset = round_up(sizeof(Slab), alignment);
+  const std::size_t offset = round_up(Slab::header_bytes, alignment);
   const Slab& slab = obtain(offset + size, std::max(alignment, Slab::bytes));
   blocks_in_use_.fetch_add(1, relaxed);  // the arena is open, so this decides nothing
-  return slab.allocation + offset;
+  return slab.region->memory + offset;
 }
 
 void Arena::free_unpooled(Slab& slab) noexcept {
   {
     const std::lock_guard lock{mutex_};
-    give_back(slab);
+    give_back(*slab.region);
   }
   forget_block();
 }
@@ -76,21 +109,14 @@ void Arena::free_unpooled(Slab& slab) noexcept {
 // The header lies one slab below the first aligned address, which is where `Slab::of` looks.
 Slab& Arena::obtain(std::size_t size, std::size_t alignment) {
   auto* const memory = static_cast<std::byte*>(upstream_->allocate(size, alignment));
-  return *::new (memory + alignment - Slab::bytes) Slab{.arena = this,
-                                                        .allocation = memory,
-                                                        .allocation_size = size,
-                                                        .allocation_alignment = alignment};
+  std::byte* const header = memory + alignment - Slab::bytes;
+  auto* const region = ::new (header + sizeof(Slab)) Region{{}, memory, size, alignment};
+  return *::new (header) Slab{.source = this, .region = region};
 }
 
-Slab& Arena::obtain_and_keep(std::size_t size) {
-  Slab& slab = obtain(size, Slab::bytes);
-  slab.older_allocation = std::exchange(newest_allocation_, &slab);
-  return slab;
-}
-
-void Arena::give_back(const Slab& slab) noexcept {
-  unpoison(slab.allocation, slab.allocation_size);
-  upstream_->deallocate(slab.allocation, slab.allocation_size, slab.allocation_alignment);
+void Arena::give_back(const Region& region) noexcept {
+  unpoison(region.memory, region.size);
+  upstream_->deallocate(region.memory, region.size, region.alignment);
 }
 
 void* Arena::do_allocate(std::size_t size, std::size_t alignment) {
@@ -104,9 +130,9 @@ void Arena::do_deallocate(void* block, std::size_t size, std::size_t alignment) 
 }
 
 void Arena::close() noexcept {
-  for (Heap& heap : heaps_) heap.flush();
-  std::size_t in_use = blocks_made_;
-  for (Heap& heap : heaps_) in_use -= heap.close();
+  for (Heap& heap : heaps_) heap.rest();
+  std::size_t in_use = 0;
+  for (Heap& heap : heaps_) in_use += heap.close();
   count_blocks(static_cast<std::int64_t>(in_use) - while_open);
 }
 

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
 #include <memory>
 #include <memory_resource>
 #include <mutex>
-#include <span>
 
 #include "base/atomic.hpp"
 #include "memory/heap.hpp"
 #include "memory/slab.hpp"
+#include "memory/slab_source.hpp"
+#include "memory/slab_stock.hpp"
 #include "sync/gate.hpp"
 
 namespace takt::detail {
@@ -19,7 +21,7 @@ class Runtime;
 
 /// All the task memory of one scheduler. It outlives the scheduler until the last block is freed,
 /// which is what lets a `Task` do so. As a memory resource, it serialises calls to the user's.
-class Arena final : public std::pmr::memory_resource {
+class Arena final : public SlabSource, public std::pmr::memory_resource {
  public:
   struct Close {
     void operator()(Arena* arena) const noexcept { arena->close(); }
@@ -28,7 +30,9 @@ class Arena final : public std::pmr::memory_resource {
   using Owner = std::unique_ptr<Arena, Close>;
 
   static Owner make(Runtime* runtime, std::pmr::memory_resource& upstream);
-  static Arena& of(const void* block) noexcept { return *Slab::of(block).arena; }
+  static Arena& of(const void* block) noexcept {
+    return static_cast<Arena&>(*Slab::of(block).source);  // NOLINT(*-static-cast-downcast)
+  }
 
   /// Alive for whoever is inside `gate()`.
   [[nodiscard]] Runtime& runtime() const noexcept { return *runtime_; }
@@ -36,19 +40,20 @@ class Arena final : public std::pmr::memory_resource {
 
   Heap& make_heap();
 
-  // For heaps.
-
-  /// All its blocks are free.
-  Slab& make_slab(Heap& owner, std::size_t size_class);
-  std::byte* allocate_unpooled(std::size_t size, std::size_t alignment);
-  void free_unpooled(Slab& slab) noexcept;
-  /// Counts a block that was freed after its heap had closed.
-  void forget_block() noexcept { count_blocks(-1); }
+  /// Call it once a trim period, after trimming the heaps. It decides how many spare slabs to keep.
+  void end_period() noexcept;
+  /// Returns one region beyond that to the memory resource. False if there is none.
+  [[nodiscard]] bool trim_some() noexcept;
 
  private:
-  Arena(Runtime* runtime, std::pmr::memory_resource& upstream) noexcept
-      : runtime_(runtime), upstream_(&upstream) {}
+  Arena(Runtime* runtime, std::pmr::memory_resource& upstream) noexcept;
   ~Arena() override;
+
+  Slab& take_slab(Heap& owner, std::size_t size_class) override;
+  void put_back(SlabList slabs) noexcept override;
+  std::byte* allocate_unpooled(std::size_t size, std::size_t alignment) override;
+  void free_unpooled(Slab& slab) noexcept override;
+  void forget_block() noexcept override { count_blocks(-1); }
 
   void* do_allocate(std::size_t size, std::size_t alignment) override;
   void do_deallocate(void* block, std::size_t size, std::size_t alignment) override;
@@ -58,10 +63,14 @@ class Arena final : public std::pmr::memory_resource {
 
   void close() noexcept;
   void count_blocks(std::int64_t change) noexcept;
+  void trim_heaps(std::unique_lock<std::mutex>& lock) noexcept;
+
+  // These need the mutex.
+  SlabStock& stock_for(std::size_t size_class) noexcept;
   Slab& obtain(std::size_t size, std::size_t alignment);
-  Slab& obtain_and_keep(std::size_t size);
-  void give_back(const Slab& slab) noexcept;
-  Slab& next_shared_slab();
+  void give_back(const Region& region) noexcept;
+
+  static constexpr std::size_t last_shared_class = SizeClass::of(SizeClass::largest_shared);
 
   // Stands for all the pooled blocks until `close` has counted them.
   static constexpr std::int64_t while_open = std::int64_t{1} << 62;
@@ -73,10 +82,7 @@ class Arena final : public std::pmr::memory_resource {
   std::mutex mutex_;  // guards the rest
   std::pmr::memory_resource* upstream_;
   std::forward_list<Heap> heaps_;
-  Slab* newest_allocation_ = nullptr;
-  std::span<std::byte> spare_slabs_;
-  std::size_t slabs_obtained_ = 0;
-  std::size_t blocks_made_ = 0;
+  std::array<SlabStock, SizeClass::count - last_shared_class> stocks_;
 };
 
 }  // namespace takt::detail

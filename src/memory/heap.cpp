@@ -1,63 +1,171 @@
 #include "memory/heap.hpp"
 
 #include <bit>
+#include <limits>
+#include <mutex>
 #include <utility>
-
-#include "memory/arena.hpp"
 
 namespace takt::detail {
 namespace {
 
-// A larger batch takes its owner's cache line less often, and keeps more memory out of use.
-constexpr std::size_t batch_bytes = 8192;
+constexpr std::size_t all_batches = std::numeric_limits<std::size_t>::max();
+
+std::size_t lowest_bit(std::uint64_t bits) noexcept {
+  return static_cast<std::size_t>(std::countr_zero(bits));
+}
+
+std::size_t count_bits(std::uint64_t bits) noexcept {
+  return static_cast<std::size_t>(std::popcount(bits));
+}
+
+// A block with a slab to itself is never cached, as only the owner could then give it back.
+bool is_cacheable(std::size_t size_class) noexcept {
+  return SizeClass::size(size_class) <= SizeClass::largest_shared;
+}
 
 }  // namespace
 
 TAKT_SLOW_PATH std::byte* Heap::allocate_large(std::size_t size, std::size_t alignment) {
   if (size > SizeClass::largest || alignment > SizeClass::largest_shared) {
-    return arena_->allocate_unpooled(size, alignment);
+    return source_->allocate_unpooled(size, alignment);
   }
-  return take(SizeClass::of(size));
+  const std::size_t size_class = SizeClass::of(size);
+  std::byte* const block = take(size_class);
+  if (!is_cacheable(size_class)) caches_[size_class] = {};
+  return block;
 }
 
-// Finds a word with a free block.
 TAKT_SLOW_PATH void Heap::refill(std::size_t size_class) {
-  Pool& pool = pools_[size_class];
-  for (;;) {
-    if (pool.with_room == nullptr && !returned_[size_class].empty())
-      unload(returned_[size_class].take());
-    if (pool.with_room == nullptr) list(arena_->make_slab(*this, size_class));
-    Slab& slab = *pool.with_room;
-    for (std::size_t at = 0; at < slab.map.size(); ++at) {
-      if (slab.map[at] == 0) continue;
-      pool.word = &slab.map[at];
-      pool.first = slab.block(at * FreeBits::blocks_per_word);
-      if (~*pool.word == 0) slab.begun_at[at].store(ticks(), relaxed);
-      std::uint64_t rest = *pool.word;
-      for (std::size_t count = 0; count < fetched_ahead && rest != 0; ++count, rest &= rest - 1)
-        prefetch(pool.first +
-                 static_cast<std::size_t>(std::countr_zero(rest)) * SizeClass::size(size_class));
-      return;
+  Cache& cache = caches_[size_class];
+  {
+    std::unique_lock lock{lock_};
+    mark_free(std::exchange(cache.freed, {}));
+    Slab* slab = find_room(size_class);
+    if (slab == nullptr) {
+      lock.unlock();  // the source may trim this very heap
+      slab = &source_->take_slab(*this, size_class);
+      lock.lock();
+      pools_[size_class].empty.add(slab->map);
     }
-    slab.has_room = false;
-    pool.with_room = slab.next_with_room;
+    take_word(*slab);
+  }
+  cached_ |= std::uint64_t{1} << size_class;
+  std::uint64_t rest = cache.ready.bits;
+  for (std::size_t count = 0; count < tuning::blocks_fetched_ahead && rest != 0; ++count) {
+    prefetch(cache.first + lowest_bit(rest) * SizeClass::size(size_class));
+    rest &= rest - 1;
   }
 }
 
-void Heap::unload(RemoteFreeBatch* batches) noexcept {
-  while (batches != nullptr) {
-    std::exchange(batches, batches->next)->unload([this](FreeBits free_bits) {
-      mark_free(Slab::of(free_bits.word), free_bits);
-    });
+// Slabs that are in use come first, so that the empty ones stay empty.
+Slab* Heap::find_room(std::size_t size_class) noexcept {
+  Pool& pool = pools_[size_class];
+  if (pool.partly_used.newest() == nullptr && pool.empty.newest() == nullptr) {
+    unload(pool.arrived, all_batches);
+    if (!returned_[size_class].empty()) pool.arrived = returned_[size_class].take();
+    unload(pool.arrived, all_batches);
   }
+  const Slab::Map* map = pool.partly_used.newest();
+  if (map == nullptr) map = pool.empty.newest();
+  return map != nullptr ? &Slab::of(map) : nullptr;
+}
+
+// Moves the lowest word that has a free block from the slab's map to the owner's cache.
+void Heap::take_word(Slab& slab) noexcept {
+  Slab::Map& map = slab.map;
+  Pool& pool = pools_[slab.size_class];
+  if (map.free_blocks == slab.blocks) {
+    pool.empty.remove(map);
+    pool.partly_used.add(map);
+  }
+  std::size_t at = 0;
+  while (map.bits[at] == 0) ++at;
+  Cache& cache = caches_[slab.size_class];
+  cache.ready = {&map.bits[at], std::exchange(map.bits[at], 0)};
+  cache.first = slab.block(at * FreeBits::blocks_per_word);
+  const std::size_t count = count_bits(cache.ready.bits);
+  blocks_out_ += count;
+  map.free_blocks -= count;
+  if (map.free_blocks == 0) pool.partly_used.remove(map);
+}
+
+void Heap::mark_free(FreeBits free_bits) noexcept {
+  if (free_bits.bits == 0) return;  // its slab may have left this heap
+  Slab& slab = Slab::of(free_bits.word);
+  Slab::Map& map = slab.map;
+  Pool& pool = pools_[slab.size_class];
+  if (map.free_blocks == 0) pool.partly_used.add(map);
+  *free_bits.word |= free_bits.bits;
+  const std::size_t count = count_bits(free_bits.bits);
+  blocks_out_ -= count;
+  map.free_blocks += count;
+  if (map.free_blocks == slab.blocks) {
+    pool.partly_used.remove(map);
+    pool.empty.add(map);
+    with_empty_ |= std::uint64_t{1} << slab.size_class;
+  }
+}
+
+// Enters up to `most` of the batches in the maps, and returns how many.
+std::size_t Heap::unload(RemoteFreeBatch*& batches, std::size_t most) noexcept {
+  std::size_t count = 0;
+  for (; batches != nullptr && count < most; ++count) {
+    std::exchange(batches, batches->next)->unload([this](FreeBits bits) { mark_free(bits); });
+  }
+  return count;
+}
+
+TAKT_SLOW_PATH void Heap::free_in_another_word(std::size_t size_class, FreeBits place) noexcept {
+  if (is_cacheable(size_class)) {
+    std::swap(caches_[size_class].freed, place);
+    cached_ |= std::uint64_t{1} << size_class;
+    if (place.bits == 0) return;
+  }
+  const std::lock_guard lock{lock_};
+  mark_free(place);
+}
+
+void Heap::rest() noexcept {
+  flush();
+  if (cached_ == 0) return;
+  const std::lock_guard lock{lock_};
+  for (; cached_ != 0; cached_ &= cached_ - 1) {
+    const Cache cache = std::exchange(caches_[lowest_bit(cached_)], {});
+    mark_free(cache.ready);
+    mark_free(cache.freed);
+  }
+}
+
+// A pass takes each `returned_` list once, so it ends however fast blocks come back.
+bool Heap::trim_some() noexcept {
+  std::unique_lock lock{lock_};
+  if (blocks_out_ == 0 && with_empty_ == 0) next_to_trim_ = SizeClass::count;  // it has no slab
+  for (std::size_t left = tuning::batches_per_trim_step; next_to_trim_ < SizeClass::count;
+       ++next_to_trim_) {
+    Pool& pool = pools_[next_to_trim_];
+    if (pool.arrived == nullptr && !returned_[next_to_trim_].empty()) {
+      pool.arrived = returned_[next_to_trim_].take();
+    }
+    left -= unload(pool.arrived, left);
+    const SlabList empty = std::exchange(pool.empty, {});
+    with_empty_ &= ~(std::uint64_t{1} << next_to_trim_);
+    if (pool.arrived != nullptr || empty.newest() != nullptr) {
+      if (pool.arrived == nullptr) ++next_to_trim_;
+      lock.unlock();
+      source_->put_back(empty);
+      return true;
+    }
+  }
+  next_to_trim_ = 0;
+  return false;
 }
 
 // A batch ends between words, so that blocks which were allocated in a row come back as one.
 TAKT_SLOW_PATH void Heap::send_home(Slab& slab, std::byte* block) noexcept {
-  if (slab.arena != arena_) return free_alone(block);
+  if (slab.source != source_) return free_alone(block);
   const std::size_t size = SizeClass::size(slab.size_class);
   Batch& batch = batches_[slab.size_class];
-  if (batch.home != slab.owner || batch.blocks * size >= batch_bytes) {
+  if (batch.home != slab.owner || batch.blocks * size >= tuning::remote_free_bytes) {
     send(slab.size_class);
     batch.home = slab.owner;
     unsent_ |= std::uint64_t{1} << slab.size_class;
@@ -68,7 +176,7 @@ TAKT_SLOW_PATH void Heap::send_home(Slab& slab, std::byte* block) noexcept {
   batch.first = RemoteFreeBatch::make(block, batch.first);
   if (batch.last == nullptr) batch.last = batch.first;
   ++batch.blocks;
-  if (size >= batch_bytes) send(slab.size_class);
+  if (size >= tuning::remote_free_bytes) send(slab.size_class);
 }
 
 TAKT_SLOW_PATH void Heap::send(std::size_t size_class) noexcept {
@@ -80,29 +188,27 @@ TAKT_SLOW_PATH void Heap::send(std::size_t size_class) noexcept {
 
 void Heap::send_all() noexcept {
   for (; unsent_ != 0; unsent_ &= unsent_ - 1) {
-    send(static_cast<std::size_t>(std::countr_zero(unsent_)));
+    send(lowest_bit(unsent_));
   }
 }
 
 TAKT_SLOW_PATH void Heap::free_alone(std::byte* block) noexcept {
   Slab& slab = Slab::of(block);
-  if (slab.owner == nullptr) return slab.arena->free_unpooled(slab);
+  if (slab.owner == nullptr) return slab.source->free_unpooled(slab);
   poison(block, SizeClass::size(slab.size_class));
   if (!slab.owner->returned_[slab.size_class].push(RemoteFreeBatch::make(block, nullptr))) {
-    slab.arena->forget_block();
+    slab.source->forget_block();
   }
 }
 
 std::size_t Heap::close() noexcept {
-  for (ClosableList<RemoteFreeBatch>& list : returned_) unload(list.close());
-  std::size_t free_blocks = 0;
-  for (const Pool& pool : pools_) {
-    for (const Slab* slab = pool.with_room; slab != nullptr; slab = slab->next_with_room) {
-      for (const std::uint64_t word : slab->map)
-        free_blocks += static_cast<std::size_t>(std::popcount(word));
-    }
+  const std::lock_guard lock{lock_};
+  for (Pool& pool : pools_) unload(pool.arrived, all_batches);
+  for (ClosableList<RemoteFreeBatch>& list : returned_) {
+    RemoteFreeBatch* batches = list.close();
+    unload(batches, all_batches);
   }
-  return free_blocks;
+  return blocks_out_;
 }
 
 }  // namespace takt::detail

@@ -4,21 +4,26 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
+#include "base/tuning.hpp"
 #include "memory/poison.hpp"
 #include "memory/remote_free_batch.hpp"
 #include "memory/slab.hpp"
+#include "memory/slab_source.hpp"
 #include "sync/closable_list.hpp"
+#include "sync/spin_lock.hpp"
 
 namespace takt::detail {
 
 /// One thread's pools of blocks. A block always goes back to the heap that it came from: at once on
-/// that heap's own thread, and otherwise in a batch. A slab's are handed out in the order of their
-/// addresses, however they came back. See README.md.
+/// that heap's own thread, and otherwise in a batch. A slab's blocks are handed out in the order of
+/// their addresses, however they came back.
+///
+/// The owner keeps a few blocks of each size to itself. All the rest is under a lock, so that any
+/// thread can take away the slabs that are empty. See README.md.
 class Heap {
  public:
-  explicit Heap(Arena& arena) noexcept : arena_(&arena) {}
+  explicit Heap(SlabSource& source) noexcept : source_(&source) {}
 
   /// Throws what the memory resource throws.
   [[nodiscard]] TAKT_FAST_PATH std::byte* allocate(std::size_t size, std::size_t alignment) {
@@ -35,7 +40,7 @@ class Heap {
     if (slab.owner == nullptr) return free_alone(block);
     poison(block, SizeClass::size(slab.size_class));
     const FreeBits place = slab.place_of(block);
-    if (slab.owner == this) return mark_free(slab, place);
+    if (slab.owner == this) return free_own(slab.size_class, place);
     Batch& batch = batches_[slab.size_class];
     if (batch.open == nullptr || batch.open->word != place.word) return send_home(slab, block);
     batch.add(place);
@@ -47,23 +52,35 @@ class Heap {
     heap != nullptr ? heap->free(block) : free_alone(block);
   }
 
-  /// Sends home the batches that are not yet full. Call it before the thread goes idle.
+  /// Sends home the batches that are not yet full. Call it before the thread leaves the scheduler.
   void flush() noexcept {
     if (unsent_ != 0) send_all();
   }
 
-  /// Ends the heap, and returns how many of its blocks are free.
+  /// Flushes, and gives up the owner's cached blocks, so that they keep no slab from being trimmed.
+  /// Call it before the thread sleeps or ends.
+  void rest() noexcept;
+
+  /// Any thread. Does a bounded part of giving the empty slabs back to the source. True if there is
+  /// more to do.
+  [[nodiscard]] bool trim_some() noexcept;
+
+  /// Ends the heap, and returns how many of its blocks are in use. Needs `rest` on every heap.
   [[nodiscard]] std::size_t close() noexcept;
 
-  /// When a worker that is running tiny tasks from this heap expects to have caught up with it.
-  /// Any thread; relaxed, as it is a hint.
-  [[nodiscard]] Atomic<Ticks>& caught_up_by() noexcept { return caught_up_by_; }
-
  private:
+  // Free blocks that the owner has to itself. Their bits are clear in their slabs' maps.
+  struct Cache {
+    FreeBits ready;              // blocks are taken from these
+    std::byte* first = nullptr;  // the block of the lowest bit of that word
+    FreeBits freed;              // of the last other word in which the owner freed a block
+  };
+
+  // The slabs of one size class. A slab with no free block is in neither list.
   struct Pool {
-    std::uint64_t* word = nullptr;  // of some slab's map; blocks are taken from it while it has any
-    std::byte* first = nullptr;     // the block of its lowest bit
-    Slab* with_room = nullptr;      // a list
+    SlabList partly_used;
+    SlabList empty;
+    RemoteFreeBatch* arrived = nullptr;  // taken from `returned_`, and not yet in the maps
   };
 
   // Blocks on their way to another heap.
@@ -80,56 +97,67 @@ class Heap {
     }
   };
 
-  // Blocks come back cold, from other cores. More hides a longer way, and fetches more in vain.
-  static constexpr std::size_t fetched_ahead = 12;
-
   static void prefetch(const std::byte* block) noexcept {
     prefetch_to_write(block);
     prefetch_to_write(block + cache_line);
   }
 
   TAKT_FAST_PATH std::byte* take(std::size_t size_class) {
-    const Pool& pool = pools_[size_class];
-    if (pool.word == nullptr || *pool.word == 0) [[unlikely]] {
+    constexpr std::size_t ahead = tuning::blocks_fetched_ahead;
+    Cache& cache = caches_[size_class];
+    if (cache.ready.bits == 0) [[unlikely]] {
       refill(size_class);
     }
     const std::size_t size = SizeClass::size(size_class);
-    const std::uint64_t word = *pool.word;
-    const int index = std::countr_zero(word);
-    *pool.word = word & (word - 1);
-    std::byte* const block = pool.first + static_cast<std::size_t>(index) * size;
-    if ((word >> index >> fetched_ahead & 1) != 0) prefetch(block + fetched_ahead * size);
+    const std::uint64_t bits = cache.ready.bits;
+    const int index = std::countr_zero(bits);
+    cache.ready.bits = bits & (bits - 1);
+    std::byte* const block = cache.first + static_cast<std::size_t>(index) * size;
+    if ((bits >> index >> ahead & 1) != 0) prefetch(block + ahead * size);
     unpoison(block, size);
     return block;
   }
 
-  void mark_free(Slab& slab, FreeBits free_bits) noexcept {
-    *free_bits.word |= free_bits.bits;
-    if (!slab.has_room) list(slab);
-  }
-
-  void list(Slab& slab) noexcept {
-    slab.has_room = true;
-    slab.next_with_room = std::exchange(pools_[slab.size_class].with_room, &slab);
+  void free_own(std::size_t size_class, FreeBits place) noexcept {
+    Cache& cache = caches_[size_class];
+    if (place.word == cache.ready.word) {
+      cache.ready.bits |= place.bits;
+    } else if (place.word == cache.freed.word) {
+      cache.freed.bits |= place.bits;
+    } else {
+      free_in_another_word(size_class, place);
+    }
   }
 
   std::byte* allocate_large(std::size_t size, std::size_t alignment);
   void refill(std::size_t size_class);
-  void unload(RemoteFreeBatch* batches) noexcept;
+  void free_in_another_word(std::size_t size_class, FreeBits place) noexcept;
   void send_home(Slab& slab, std::byte* block) noexcept;
   void send(std::size_t size_class) noexcept;
   void send_all() noexcept;
   static void free_alone(std::byte* block) noexcept;
 
+  // These need the lock.
+  [[nodiscard]] Slab* find_room(std::size_t size_class) noexcept;
+  void take_word(Slab& slab) noexcept;
+  void mark_free(FreeBits free_bits) noexcept;
+  std::size_t unload(RemoteFreeBatch*& batches, std::size_t most) noexcept;
+
   // The owner's.
-  Arena* arena_;
+  SlabSource* source_;
   std::uint64_t unsent_ = 0;  // a bit for each size class whose batch may hold blocks
-  std::array<Pool, SizeClass::count> pools_{};
+  std::uint64_t cached_ = 0;  // a bit for each size class whose cache may hold blocks
+  std::array<Cache, SizeClass::count> caches_{};
   std::array<Batch, SizeClass::count> batches_{};
 
-  // Any thread adds to these.
+  SpinLock lock_;                 // guards these, and the maps of this heap's slabs
+  std::uint64_t with_empty_ = 0;  // a bit for each size class that may have an empty slab
+  std::size_t blocks_out_ = 0;    // those that no map shows as free
+  std::size_t next_to_trim_ = 0;  // a size class
+  std::array<Pool, SizeClass::count> pools_{};
+
+  // Any thread adds to these. They are emptied under the lock.
   alignas(cache_line) std::array<ClosableList<RemoteFreeBatch>, SizeClass::count> returned_{};
-  alignas(cache_line) Atomic<Ticks> caught_up_by_{0};
 };
 
 }  // namespace takt::detail

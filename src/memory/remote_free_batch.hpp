@@ -11,8 +11,8 @@
 
 namespace takt::detail {
 
-/// A free block on its way home, which carries word of others. They are cold there, and their heap
-/// need not touch them before it hands them out again.
+/// A batch of blocks freed by another thread, stored in the first of them. The others are listed as
+/// bits, so their heap need not touch their cold memory before it hands them out again.
 class RemoteFreeBatch {
  public:
   static RemoteFreeBatch* make(std::byte* block, RemoteFreeBatch* next) noexcept {

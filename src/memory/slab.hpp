@@ -6,15 +6,14 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/atomic.hpp"
 #include "base/cpu.hpp"
-#include "base/ticks.hpp"
+#include "base/linked_list.hpp"
 #include "takt/detail/body.hpp"
 
 namespace takt::detail {
 
-class Arena;
 class Heap;
+class SlabSource;
 
 /// The sizes in which blocks are pooled: every word from 64 to 256 bytes, where most tasks are, and
 /// then each power of two.
@@ -46,57 +45,73 @@ struct SizeClass {
 struct FreeBits {
   static constexpr std::size_t blocks_per_word = 64;
 
-  std::uint64_t* word;
-  std::uint64_t bits;
+  std::uint64_t* word = nullptr;
+  std::uint64_t bits = 0;
 };
 
-/// What lies at the aligned address below every block, and says where it belongs.
+/// One allocation from the memory resource. It holds several slabs of small blocks, or one slab
+/// with one large block. This record lies in the header of the first slab, under the arena's mutex.
+struct Region : LinkedList<Region>::Link {
+  std::byte* memory = nullptr;
+  std::size_t size = 0;
+  std::size_t alignment = 0;
+  std::uint32_t spare = 0;  // a bit for each slab that no heap has
+};
+
+/// The header at the aligned address below every block, which says where the block belongs.
 struct alignas(cache_line) Slab {
-  /// Larger slabs waste less on this header, and more on sizes that a thread seldom uses.
+  /// Larger slabs waste less on the header, and more on sizes that a thread seldom uses.
   static constexpr std::size_t bytes = std::size_t{32} * 1024;
+  /// No block begins before this offset, which leaves room for a `Region` after the `Slab`.
+  static constexpr std::size_t header_bytes = 4 * cache_line;
 
   static constexpr std::size_t words = bytes / SizeClass::smallest / FreeBits::blocks_per_word;
 
-  Arena* arena = nullptr;
+  /// Which of a slab's blocks are free. It is guarded by the owner's lock.
+  struct Map : LinkedList<Map>::Link {
+    std::size_t free_blocks = 0;
+    std::array<std::uint64_t, words> bits{};
+  };
+
+  // Constant while any of its blocks is in use, so any thread that has one may read them.
+  SlabSource* source = nullptr;
+  Region* region = nullptr;
   Heap* owner = nullptr;  // null for a block that is not pooled
   std::uint16_t size_class = 0;
+  std::uint16_t blocks = 0;
   std::uint16_t first_block = 0;  // its offset
   std::uint32_t per_byte = 0;     // the part of a block that a byte is, in 32 binary places
 
-  // Set where an allocation from the memory resource begins.
-  std::byte* allocation = nullptr;
-  std::size_t allocation_size = 0;
-  std::size_t allocation_alignment = 0;
-  Slab* older_allocation = nullptr;
+  alignas(cache_line) Map map{};
 
-  // The owner's.
-  alignas(cache_line) Slab* next_with_room = nullptr;
-  bool has_room = false;  // so it is in its owner's list of those
-  /// A bit for each block that is free.
-  std::array<std::uint64_t, words> map{};
-
-  /// For each word, when its owner last began on it with all its blocks free. So none that is in
-  /// use is older. Others read it, relaxed, as a hint.
-  std::array<Atomic<Ticks>, words> begun_at{};
-
+  /// The slab of a block, or of anything else that lies after a slab's first byte.
   static Slab& of(const void* block) noexcept {
     const std::uintptr_t address = (reinterpret_cast<std::uintptr_t>(block) - 1) & ~(bytes - 1);
     return *reinterpret_cast<Slab*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
 
-  /// Cuts its first `end` bytes into free blocks, and returns how many. Counted back from that
-  /// aligned end, each block is aligned to whatever divides its size.
-  std::size_t cut(std::size_t size_class_of_blocks, std::size_t end) noexcept {
+  /// The size of a slab for blocks of that class.
+  static constexpr std::size_t bytes_for(std::size_t size_class) noexcept {
+    const std::size_t size = SizeClass::size(size_class);
+    return size <= SizeClass::largest_shared ? bytes : SizeClass::largest_shared + size;
+  }
+
+  /// Cuts a new slab into free blocks. They are counted back from its aligned end, so each block is
+  /// aligned to whatever divides its size.
+  void cut(std::size_t size_class_of_blocks) noexcept {
     const std::size_t size = SizeClass::size(size_class_of_blocks);
-    const std::size_t count = (end - sizeof(Slab)) / size;
+    const std::size_t end = bytes_for(size_class_of_blocks);
+    std::size_t count = (end - header_bytes) / size;
     size_class = static_cast<std::uint16_t>(size_class_of_blocks);
+    blocks = static_cast<std::uint16_t>(count);
     first_block = static_cast<std::uint16_t>(end - count * size);
     per_byte = static_cast<std::uint32_t>((std::uint64_t{1} << 32) / size + 1);
-    for (std::size_t at = 0; at < count; ++at) {
-      const FreeBits place = place_of(block(at));
-      *place.word |= place.bits;
+    map.free_blocks = count;
+    for (std::uint64_t& word : map.bits) {
+      word =
+          count < FreeBits::blocks_per_word ? (std::uint64_t{1} << count) - 1 : ~std::uint64_t{0};
+      count -= std::min(count, FreeBits::blocks_per_word);
     }
-    return count;
   }
 
   [[nodiscard]] std::byte* begin() noexcept { return reinterpret_cast<std::byte*>(this); }
@@ -104,20 +119,17 @@ struct alignas(cache_line) Slab {
     return begin() + first_block + index * SizeClass::size(size_class);
   }
 
-  // Any thread.
-
-  [[nodiscard]] std::size_t index_of(const void* block) noexcept {
-    const auto offset = static_cast<std::uint64_t>(static_cast<const std::byte*>(block) - begin());
-    return static_cast<std::size_t>((offset - first_block) * per_byte >> 32);
-  }
   [[nodiscard]] FreeBits place_of(const void* block) noexcept {
-    const std::size_t index = index_of(block);
-    return {&map[index / FreeBits::blocks_per_word],
+    const auto offset = static_cast<std::uint64_t>(static_cast<const std::byte*>(block) - begin());
+    const auto index = static_cast<std::size_t>((offset - first_block) * per_byte >> 32);
+    return {&map.bits[index / FreeBits::blocks_per_word],
             std::uint64_t{1} << index % FreeBits::blocks_per_word};
   }
-  [[nodiscard]] Ticks allocated_since(const void* block) noexcept {
-    return begun_at[index_of(block) / FreeBits::blocks_per_word].load(relaxed);
-  }
 };
+
+static_assert(sizeof(Slab) + sizeof(Region) <= Slab::header_bytes);
+
+/// Slabs, each linked through its map. `Slab::of` leads from the map to the slab.
+using SlabList = LinkedList<Slab::Map>;
 
 }  // namespace takt::detail

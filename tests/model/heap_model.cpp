@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory_resource>
+#include <span>
 
 #include "memory/arena.hpp"
 #include "model.hpp"
@@ -46,6 +47,36 @@ MODEL(heap, a_block_freed_elsewhere_is_reused_only_afterwards, 2'500) {
     use_and_free(&home, block);
   }
   for (std::byte* block : others) use_and_free(&home, block);
+}
+
+MODEL(heap, a_slab_is_trimmed_only_once_nobody_uses_it, 2'500) {
+  const Arena::Owner arena = Arena::make(nullptr, *std::pmr::new_delete_resource());
+  Heap& home = arena->make_heap();
+  // With a slab to itself, a block of the largest size is soon more than is worth keeping.
+  const std::size_t size = maybe() ? usual_size : detail::SizeClass::largest;
+  std::array<std::byte*, 8> blocks{};
+  for (std::byte*& block : blocks) block = allocate_and_use(home, size);
+  for (std::byte* block : std::span{blocks}.subspan(2)) use_and_free(&home, block);
+  if (maybe()) home.rest();
+  const Thread freer{[&] { use_and_free(nullptr, blocks[0]); }};
+  const Thread trimmer{[&] {
+    for (int period = 0; period < 3; ++period) {
+      while (home.trim_some()) {
+      }
+      arena->end_period();
+      while (arena->trim_some()) {
+      }
+    }
+    Heap& own = arena->make_heap();
+    use_and_free(&own, allocate_and_use(own, size));
+  }};
+  dawdle();
+  use_and_free(&home, blocks[1]);
+  for (int round = 0; round < 2; ++round) {
+    dawdle();
+    use_and_free(&home, allocate_and_use(home, size));
+    if (maybe()) home.rest();
+  }
 }
 
 MODEL(heap, an_arena_ends_with_its_last_block, 2'500) {

@@ -20,7 +20,7 @@ class HeapTest : public testing::TestWithParam<std::size_t> {
   std::vector<std::byte*> take_three_slabs() {
     const std::size_t size = GetParam();
     const std::size_t each = std::max<std::size_t>(
-        size <= SizeClass::largest_shared ? (Slab::bytes - sizeof(Slab)) / size : 0, 1);
+        size <= SizeClass::largest_shared ? (Slab::bytes - Slab::header_bytes) / size : 0, 1);
     std::vector<std::byte*> blocks(3 * each);
     for (std::byte*& block : blocks) block = home.allocate(size, alignof(void*));
     return blocks;
