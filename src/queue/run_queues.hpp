@@ -5,10 +5,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory_resource>
+#include <mutex>
 
 #include "base/atomic.hpp"
 #include "base/counter.hpp"
+#include "base/tuning.hpp"
+#include "sync/active_set.hpp"
 #include "sync/deque.hpp"
+#include "sync/spin_lock.hpp"
 #include "task/job.hpp"
 
 namespace takt::detail {
@@ -20,9 +24,14 @@ inline constexpr std::array all_priorities{Priority::high, Priority::normal, Pri
 /// The work that one thread has offered to the pool. Workers and other threads have the same.
 class RunQueues {
  public:
-  explicit RunQueues(std::pmr::memory_resource& memory)
+  explicit RunQueues(std::pmr::memory_resource& memory, Context* owner = nullptr)
       : tasks_{{{memory, few}, {memory, many}, {memory, few}}},
-        forks_{{{memory, few}, {memory, few}, {memory, few}}} {}
+        forks_{{{memory, few}, {memory, few}, {memory, few}}},
+        owner_(owner) {
+    adopt();
+  }
+
+  [[nodiscard]] Context* owner() const noexcept { return owner_; }
 
   /// Launched and posted work, which stays until somebody runs it.
   JobDeque& tasks(Priority priority) noexcept { return tasks_[static_cast<std::size_t>(priority)]; }
@@ -36,14 +45,36 @@ class RunQueues {
   [[nodiscard]] int cache_group() const noexcept { return cache_group_.load(relaxed); }
   void set_cache_group(int group) noexcept { cache_group_.store(group, relaxed); }
 
-  /// Around its thread's sleep. Searches pass over run queues that were left empty, so that
-  /// sleeping workers cost the others little. Relaxed: the fence after the next push publishes it.
+  /// Around its thread's sleep, in which it pushes nothing. Scans skip the run queues of a resting
+  /// thread once they are empty. `resume` does nothing if the thread is not resting.
   void rest() noexcept {
-    const auto is_empty = [](const JobDeque& deque) { return deque.empty(); };
-    resting_.store(std::ranges::all_of(tasks_, is_empty) && std::ranges::all_of(forks_, is_empty),
-                   relaxed);
+    const std::lock_guard lock{activity_lock_};
+    if (activity_.load(relaxed) != Activity::running) return;
+    activity_.store(Activity::draining, relaxed);
+    deactivate_if_empty();
   }
-  void resume() noexcept { resting_.store(false, relaxed); }
+  void resume() noexcept {
+    const std::lock_guard lock{activity_lock_};
+    // The fence after the next push publishes it.
+    if (activity_.load(relaxed) == Activity::inactive) place_.activate();
+    activity_.store(Activity::running, relaxed);
+  }
+
+  /// Its thread is ending. That is a rest in which every grown deque may be trimmed.
+  void abandon() noexcept {
+    for (JobDeque& deque : tasks_) deque.allow_trimming_above(0);
+    rest();
+  }
+  /// A thread takes them over.
+  void adopt() noexcept {
+    for (JobDeque& deque : tasks_) deque.allow_trimming_above(tuning::deque_slots_kept);
+    resume();
+  }
+
+  /// Any thread, once a trim period. Forks grow only as deep as a stack, and keep their buffers.
+  void trim() noexcept {
+    for (JobDeque& deque : tasks_) deque.trim();
+  }
 
   /// How many jobs its thread has taken from other run queues.
   StatCounter& steals() noexcept { return steals_; }
@@ -51,22 +82,54 @@ class RunQueues {
  private:
   friend class StealRing;
 
-  // Starting capacities: more costs memory for every thread, and saves growing in an early frame.
-  static constexpr JobDeque::Index few = 256;
-  static constexpr JobDeque::Index many = 2048;
+  using Place = ActiveSet<RunQueues>::Place;
+
+  enum class Activity : std::uint8_t {
+    running,
+    draining,  ///< Its thread rests, but the deques held work when last looked at.
+    inactive,  ///< Its thread rests, and scans skip it.
+  };
+
+  static constexpr JobDeque::Index few = tuning::first_other_deque_slots;
+  static constexpr JobDeque::Index many = tuning::first_normal_deque_slots;
+
+  [[nodiscard]] bool is_empty() const noexcept {
+    return std::ranges::all_of(tasks_, &JobDeque::empty) &&
+           std::ranges::all_of(forks_, &JobDeque::empty);
+  }
+
+  // Every scan calls it. The first load is only a hint.
+  void deactivate_if_drained() noexcept {
+    if (activity_.load(relaxed) == Activity::draining) [[unlikely]] {
+      lock_and_deactivate();
+    }
+  }
+  TAKT_SLOW_PATH void lock_and_deactivate() noexcept {
+    if (!is_empty()) return;
+    const std::lock_guard lock{activity_lock_};
+    if (activity_.load(relaxed) == Activity::draining) deactivate_if_empty();
+  }
+  // Needs the lock, without which the thread cannot resume and push.
+  void deactivate_if_empty() noexcept {
+    if (!is_empty()) return;
+    place_.deactivate();
+    activity_.store(Activity::inactive, relaxed);
+  }
 
   std::array<JobDeque, all_priorities.size()> tasks_;
   std::array<JobDeque, all_priorities.size()> forks_;
 
   // Seldom written.
-  Atomic<RunQueues*> next_{nullptr};  // in the pool's ring
+  Context* owner_;
+  Place place_;  // in the steal ring
   Atomic<int> cache_group_{no_group};
-  Atomic<bool> resting_{false};
+  SpinLock activity_lock_;  // orders the changes of `activity_`
+  Atomic<Activity> activity_{Activity::running};
   std::uint32_t number_ = 0;
 
   // The owner's: where its next `StealRing::steal` and `StealRing::steal_in_turn` begin.
-  alignas(cache_line) RunQueues* victim_ = this;
-  RunQueues* turn_ = this;
+  alignas(cache_line) Place victim_;
+  Place turn_;
   StatCounter steals_;
 };
 

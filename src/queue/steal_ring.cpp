@@ -22,18 +22,13 @@ StealRing::Stolen steal_from(RunQueues& own, RunQueues& victim, Priority priorit
 
 }  // namespace
 
-void StealRing::add(RunQueues& run_queues) noexcept {
+void StealRing::add(RunQueues& run_queues) {
   for (JobDeque& forks : run_queues.forks_) {
     if (forced_publish_cost_) forks.allow_private_pushes(*forced_publish_cost_);
   }
-  if (newest_ == nullptr) {
-    run_queues.next_.store(&run_queues, relaxed);
-  } else {
-    run_queues.number_ = newest_->number_ + 1;
-    run_queues.next_.store(newest_->next_.load(relaxed), relaxed);
-    newest_->next_.store(&run_queues, release);  // pairs with `any_from`
-  }
-  newest_ = &run_queues;
+  run_queues.place_ = run_queues.victim_ = run_queues.turn_ = ring_.add(run_queues);
+  run_queues.number_ = added_++;
+  run_queues.place_.activate();
 }
 
 bool StealRing::has_work(RunQueues& own, Priority priority, Take take) noexcept {
@@ -47,24 +42,24 @@ StealRing::Stolen StealRing::steal(RunQueues& own, Priority priority) noexcept {
   Stolen stolen;
   const auto rob = [&](RunQueues& victim) {
     stolen = steal_from(own, victim, priority, Take::tasks_and_forks);
-    if (stolen.job != nullptr) own.victim_ = &victim;
+    if (stolen.job != nullptr) own.victim_ = victim.place_;
     return stolen.job != nullptr;
   };
   const int group = own.cache_group();
   const auto rob_neighbour = [&](RunQueues& victim) {
     return victim.cache_group() == group && rob(victim);
   };
-  if (group == RunQueues::no_group || !any_from(*own.victim_, rob_neighbour)) {
-    any_from(*own.victim_, rob);
+  if (group == RunQueues::no_group || !any_from(own.victim_, rob_neighbour)) {
+    any_from(own.victim_, rob);
   }
   return stolen;
 }
 
 Job* StealRing::steal_in_turn(RunQueues& own, Priority priority, Take take) noexcept {
   Job* job = nullptr;
-  any_from(*own.turn_, [&](RunQueues& victim) {
+  any_from(own.turn_, [&](RunQueues& victim) {
     job = steal_from(own, victim, priority, take).job;
-    if (job != nullptr) own.turn_ = victim.next_.load(acquire);  // pairs with `add`
+    if (job != nullptr) own.turn_ = victim.place_.next();
     return job != nullptr;
   });
   return job;

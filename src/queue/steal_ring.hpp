@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/atomic.hpp"
 #include "queue/run_queues.hpp"
+#include "sync/active_set.hpp"
 #include "sync/hint.hpp"
 
 namespace takt::detail {
@@ -26,17 +26,13 @@ class StealRing {
   explicit StealRing(std::optional<JobDeque::Index> forced_publish_cost) noexcept
       : forced_publish_cost_(forced_publish_cost) {}
 
-  /// One thread at a time. Lanes are never removed.
-  void add(RunQueues& run_queues) noexcept;
+  /// One thread at a time. Run queues are never removed. Throws `std::bad_alloc`.
+  void add(RunQueues& run_queues);
 
   /// Calls `visit` on all run queues that may hold work, from `first` on, until it gives true.
+  /// Those of every thread that is not resting are among them.
   static bool any_from(RunQueues& first, std::predicate<RunQueues&> auto visit) {
-    RunQueues* at = &first;
-    do {
-      if (!at->resting_.load(relaxed) && visit(*at)) return true;
-      at = at->next_.load(acquire);  // pairs with `add`
-    } while (at != &first);
-    return false;
+    return any_from(first.place_, visit);
   }
 
   /// Calls `visit` on every deque of tasks.
@@ -69,11 +65,19 @@ class StealRing {
                             Take take = Take::tasks_and_forks) noexcept;
 
  private:
+  static bool any_from(RunQueues::Place first, std::predicate<RunQueues&> auto visit) {
+    return first.any([&](RunQueues& run_queues) {
+      run_queues.deactivate_if_drained();
+      return visit(run_queues);
+    });
+  }
+
   Job* search_urgent(RunQueues& own) noexcept;
 
   Hint urgent_;
   std::optional<JobDeque::Index> forced_publish_cost_;
-  RunQueues* newest_ = nullptr;
+  ActiveSet<RunQueues> ring_;
+  std::uint32_t added_ = 0;
 };
 
 }  // namespace takt::detail

@@ -29,6 +29,13 @@ class ClosableList {
     return head != closed() ? head : nullptr;
   }
 
+  /// The newest item, or null if the list is empty or closed. The caller must keep the list's one
+  /// thread from using the items, and may then unlink any but this one.
+  [[nodiscard]] T* newest() const noexcept {
+    T* const head = head_.load(acquire);  // pairs with `push`
+    return head != closed() ? head : nullptr;
+  }
+
   // The rest is for the one thread, and only while the list is open.
 
   [[nodiscard]] bool empty() const noexcept { return head_.load(relaxed) == nullptr; }

@@ -1,18 +1,26 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory_resource>
+#include <mutex>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
+#include "base/errors.hpp"
+#include "base/recent_peak.hpp"
+#include "base/tuning.hpp"
 #include "os/os.hpp"
 #include "sync/backoff.hpp"
 #include "sync/deque_buffer.hpp"
+#include "sync/spin_lock.hpp"
 
 namespace takt::detail {
 
@@ -23,7 +31,9 @@ namespace takt::detail {
 /// look inside the items and take the ones it wants.
 ///
 /// The owner may *hide* items that it expects to pop. That saves it every fence, and leaves a thief
-/// who gets as far as one of them to pay for a far heavier one. See README.md.
+/// who gets as far as one of them to pay for a far heavier one.
+///
+/// Any thread may *trim* a deque that has grown, with no help from its owner. See README.md.
 template <class T>
 class Deque {
  public:
@@ -31,17 +41,27 @@ class Deque {
 
   /// `capacity` is a power of two. Only growth beyond it draws on `memory`.
   Deque(std::pmr::memory_resource& memory, Index capacity, Index first = 0)
-      : top_(top_word(first, 0)), bottom_(first), known_top_(first), memory_(&memory) {
-    use(DequeBuffer<T>::make(*std::pmr::new_delete_resource(), capacity, nullptr));
+      : top_(top_word(first, 0)),
+        first_ring_(DequeBuffer<T>::make(*std::pmr::new_delete_resource(), capacity)),
+        ring_(first_ring_),
+        bottom_(first),
+        known_top_(first),
+        memory_(&memory) {
+    refresh_own_view();
   }
 
-  ~Deque() { DequeBuffer<T>::destroy(ring_.load(relaxed)); }
+  ~Deque() {
+    DequeBuffer<T>::destroy(replaced_);
+    if (ring_.load(relaxed) != first_ring_) DequeBuffer<T>::destroy(ring_.load(relaxed));
+    DequeBuffer<T>::destroy(first_ring_);
+  }
   Deque(const Deque&) = delete;
   Deque& operator=(const Deque&) = delete;
 
   // The owner's side.
 
-  /// Makes room for `count` pushes, 1 or more. Throws what the memory resource throws.
+  /// Makes room for `count` pushes, 1 or more. If the deque can be trimmed, `count` is at most half
+  /// its first capacity. Throws what the memory resource throws.
   TAKT_FAST_PATH void reserve(Index count = 1) {
     if (bottom_.load(relaxed) - known_top_ + count - 1 > own_slots_.mask) [[unlikely]] {
       make_room(count);
@@ -49,7 +69,20 @@ class Deque {
   }
 
   /// Needs room from `reserve`.
-  TAKT_FAST_PATH void push(T* item) noexcept { push(own_slots_, bottom_.load(relaxed), item); }
+  TAKT_FAST_PATH void push(T* item) noexcept {
+    if (must_lock_) [[unlikely]] {
+      return push_under_lock(item);
+    }
+    push(own_slots_, bottom_.load(relaxed), item);
+  }
+
+  /// Lets `trim` replace a grown buffer of more than `capacity` slots. While the deque has such a
+  /// buffer, its owner takes a lock in each push and pop. It is not for a deque that hides items.
+  void allow_trimming_above(Index capacity) noexcept {
+    const std::lock_guard lock{buffer_lock_};
+    capacity_kept_ = capacity;
+    refresh_own_view();
+  }
 
   /// Lets `push_private` hide items, once it has made `forced_publish_cost` pushes since the last
   /// forced publish.
@@ -95,6 +128,7 @@ class Deque {
   /// Takes the newest item, or gives null if there is none.
   TAKT_FAST_PATH T* pop() noexcept {
     if (empty()) return nullptr;
+    const OwnersHold hold{*this};
     T* const item = own_slots_.holds_private(bottom_.load(relaxed) - 1) ? nullptr : pop_last_slot();
     return item != nullptr ? item : pop_slowly();
   }
@@ -102,12 +136,15 @@ class Deque {
   /// Takes `item` if it is what was pushed last, and no other thread is in the way. It never takes
   /// another instead, as `pop` would if `extract` got there first.
   [[nodiscard]] bool pop_if_newest(const T* item) noexcept {
-    return !empty() && own_slots_[bottom_.load(relaxed) - 1].load(relaxed) == item &&
+    if (empty()) return false;
+    const OwnersHold hold{*this};
+    return own_slots_[bottom_.load(relaxed) - 1].load(relaxed) == item &&
            pop_last_slot() != nullptr;
   }
 
   /// Reuses the gaps that `extract` has left at the bottom.
   void drop_newest_gaps() noexcept {
+    const OwnersHold hold{*this};
     Frozen frozen = freeze();
     drop_newest_gaps(frozen);
     thaw(frozen);
@@ -137,13 +174,13 @@ class Deque {
     Backoff backoff;
     for (;;) {
       Word top = top_.load(seq_cst);
-      prefetch_to_read(&oldest_slot());
+      if (ring_.load(relaxed) == first_ring_) prefetch_to_read(&first_ring_->slot(index_of(top)));
       if (distance(index_of(top), bottom_.load(seq_cst)) <= 0) return nullptr;
       if (is_frozen(top)) {
         backoff.pause();
         continue;
       }
-      T* const item = ring_.load(acquire)->slot(index_of(top)).load(acquire);  // `use`, `push`
+      T* const item = peek(index_of(top));
       prefetch_to_read(item);
       if (is_private(item)) [[unlikely]] {
         force_publish();
@@ -170,7 +207,7 @@ class Deque {
 
   /// The same for one item, hidden or not. Gives null if there is none.
   T* steal_if(std::predicate<T&> auto wanted) noexcept {
-    if (!empty() && is_private(oldest_slot().load(relaxed))) force_publish();
+    if (!empty() && is_private(peek(index_of(top_.load(relaxed))))) force_publish();
     T* item = nullptr;
     steal_while(wanted, {&item, 1});
     return item;
@@ -195,6 +232,14 @@ class Deque {
   [[nodiscard]] bool may_hold(Index first, Index count) const noexcept {
     // A pop that is under way has lowered the bottom by one, and may yet put it back.
     return begins_before(first + count) && distance(first, end()) >= 0;
+  }
+
+  /// Call it once a trim period. It replaces a buffer that has been far too large for two periods,
+  /// and frees the replaced buffers that no thief is reading.
+  void trim() noexcept {
+    std::unique_lock lock{buffer_lock_};
+    if (is_trimmable()) shrink();
+    free_replaced(lock);
   }
 
  private:
@@ -225,6 +270,9 @@ class Deque {
   // more common.
   static constexpr std::int32_t least_public = 2;
 
+  // Reading the size takes the thieves' cache line, so a push seldom does.
+  static constexpr Index pushes_per_size_sample = 256;
+
   struct Frozen {
     Index top;
     Index bottom;
@@ -248,9 +296,50 @@ class Deque {
     bottom_.store(bottom + 1, release);  // pairs with the load in `steal` and `freeze`
   }
 
-  // For any thread, as a hint.
-  [[nodiscard]] Atomic<T*>& oldest_slot() const noexcept {
-    return ring_.load(acquire)->slot(index_of(top_.load(relaxed)));  // pairs with `use`
+  // While it lasts, `own_slots_` is the current buffer, and `trim` leaves that alone.
+  class [[nodiscard]] OwnersHold {
+   public:
+    TAKT_FAST_PATH explicit OwnersHold(Deque& deque) noexcept
+        : locked_(deque.must_lock_ ? &deque : nullptr) {
+      if (locked_ != nullptr) [[unlikely]] {
+        deque.lock_as_owner();
+      }
+    }
+    TAKT_FAST_PATH ~OwnersHold() {
+      if (locked_ != nullptr) [[unlikely]] {
+        locked_->buffer_lock_.unlock();
+      }
+    }
+    OwnersHold(const OwnersHold&) = delete;
+    OwnersHold& operator=(const OwnersHold&) = delete;
+
+   private:
+    Deque* locked_;
+  };
+
+  TAKT_SLOW_PATH void lock_as_owner() noexcept {
+    buffer_lock_.lock();
+    if (is_own_view_stale_) refresh_own_view();
+  }
+
+  TAKT_SLOW_PATH void push_under_lock(T* item) noexcept {
+    const OwnersHold hold{*this};
+    const Index bottom = bottom_.load(relaxed);
+    push(own_slots_, bottom, item);
+    if (bottom % pushes_per_size_sample == 0) peak_.note(size());
+  }
+
+  // A thief's read of a slot, outside a freeze. The first buffer is never freed. In any other the
+  // thief counts itself, which is a handshake with `replace` and `free_replaced`.
+  [[nodiscard]] T* peek(Index position) noexcept {
+    // Relaxed: if the buffer has changed since the thief read the top, its exchange will fail.
+    if (ring_.load(relaxed) == first_ring_) [[likely]] {
+      return first_ring_->slot(position).load(acquire);  // pairs with `push`
+    }
+    readers_.fetch_add(1, seq_cst);
+    T* const item = ring_.load(seq_cst)->slot(position).load(acquire);  // pairs with `push`
+    readers_.fetch_sub(1, release);  // pairs with `free_replaced`
+    return item;
   }
 
   [[nodiscard]] bool may_push_private() noexcept {
@@ -361,35 +450,81 @@ class Deque {
   TAKT_SLOW_PATH void make_room(Index count) {
     known_top_ = index_of(top_.load(acquire));  // pairs with the thieves' read of the old slots
     const Index needed = bottom_.load(relaxed) - known_top_ + count;
-    Index capacity = own_slots_.mask + 1;
-    if (needed <= capacity) return;
-    while (capacity < needed) capacity *= 2;
-    DequeBuffer<T>* const ring = DequeBuffer<T>::make(*memory_, capacity, ring_.load(relaxed));
-    const Frozen frozen = freeze();
-    for (Index at = frozen.top; at != frozen.bottom; ++at) {
-      ring->slot(at).store(own_slots_[at].load(relaxed), relaxed);
-    }
-    use(ring);
-    thaw(frozen);
+    if (needed <= own_slots_.mask + 1) return;
+    DequeBuffer<T>* const ring = DequeBuffer<T>::make(*memory_, std::bit_ceil(needed));
+    std::unique_lock lock{buffer_lock_};
+    replace(ring);
+    peak_.note(needed);
+    refresh_own_view();
+    free_replaced(lock);
   }
 
-  void use(DequeBuffer<T>* ring) noexcept {
+  // The rest need the buffer lock.
+
+  [[nodiscard]] bool is_trimmable() const noexcept {
+    const DequeBuffer<T>* const ring = ring_.load(relaxed);
+    return ring != first_ring_ && ring->capacity() > capacity_kept_;
+  }
+
+  // Only the owner calls it, or the constructor.
+  void refresh_own_view() noexcept {
+    DequeBuffer<T>* const ring = ring_.load(relaxed);
     own_slots_ = {ring->slots(), ring->capacity() - 1};
-    ring_.store(ring, release);  // pairs with the load in `steal`
+    must_lock_ = is_trimmable();
+    is_own_view_stale_ = false;
+  }
+
+  // The new buffer is at least half empty, which is room for what the owner may have reserved.
+  void shrink() noexcept {
+    const std::size_t peak = peak_.end_period(size());
+    if (peak > ring_.load(relaxed)->capacity() / tuning::oversize_factor) return;
+    DequeBuffer<T>* ring = first_ring_;
+    const Index capacity = std::bit_ceil(static_cast<Index>(2 * peak));
+    if (capacity > ring->capacity() &&
+        guarded([&] { ring = DequeBuffer<T>::make(*memory_, capacity); })) {
+      return;
+    }
+    replace(ring);
+    is_own_view_stale_ = true;
+  }
+
+  void replace(DequeBuffer<T>* ring) noexcept {
+    const Frozen frozen = freeze();
+    for (Index at = frozen.top; at != frozen.bottom; ++at) {
+      ring->slot(at).store(frozen.ring->slot(at).load(relaxed), relaxed);  // published by `thaw`
+    }
+    ring_.store(ring, seq_cst);
+    thaw(frozen);
+    if (frozen.ring != first_ring_) frozen.ring->add_to(replaced_);
+  }
+
+  void free_replaced(std::unique_lock<SpinLock>& lock) noexcept {
+    if (replaced_ == nullptr || readers_.load(seq_cst) != 0) return;
+    DequeBuffer<T>* const chain = std::exchange(replaced_, nullptr);
+    lock.unlock();
+    DequeBuffer<T>::destroy(chain);
   }
 
   // Written by thieves.
   alignas(cache_line) Atomic<Word> top_;
-  Atomic<DequeBuffer<T>*> ring_{
-      nullptr};  // here, so that a thief can fetch a slot beside the bottom
+  DequeBuffer<T>* first_ring_;
+  Atomic<DequeBuffer<T>*> ring_;      // here, so that a thief can fetch a slot beside the bottom
+  Atomic<std::uint32_t> readers_{0};  // thieves that may be reading a grown buffer
 
   // Written by the owner.
   alignas(cache_line) Atomic<Index> bottom_;
   Index known_top_;  // never ahead of the top; saves reading the thieves' line on each push
   Slots own_slots_{};
+  bool must_lock_ = false;  // the buffer may be trimmed, and `own_slots_` may then be stale
   std::pmr::memory_resource* memory_;
   std::optional<Index> forced_publish_cost_;
   Atomic<Index> public_pushes_left_{0};  // before it hides again; relaxed, as any value is safe
+
+  alignas(cache_line) SpinLock buffer_lock_;  // guards these, and every change of `ring_`
+  bool is_own_view_stale_ = false;
+  Index capacity_kept_ = std::numeric_limits<Index>::max();
+  DequeBuffer<T>* replaced_ = nullptr;
+  RecentPeak peak_;
 };
 
 }  // namespace takt::detail

@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
+#include <utility>
 
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
 
 namespace takt::detail {
 
-/// The slots of a `Deque`. A ring owns those that it has replaced, as a slow thief may still read
-/// them.
+/// The slots of a `Deque`. Buffers that it has replaced wait in a chain until no thief reads them.
 template <class T>
 class alignas(cache_line) DequeBuffer {
  public:
@@ -19,13 +19,14 @@ class alignas(cache_line) DequeBuffer {
   using Index = std::uint32_t;
 
   /// `capacity` is a power of two. Throws what `memory` throws.
-  static DequeBuffer* make(std::pmr::memory_resource& memory, Index capacity, DequeBuffer* older) {
+  static DequeBuffer* make(std::pmr::memory_resource& memory, Index capacity) {
     auto* const ring =
-        ::new (memory.allocate(bytes(capacity), cache_line)) DequeBuffer{memory, capacity, older};
+        ::new (memory.allocate(bytes(capacity), cache_line)) DequeBuffer{memory, capacity};
     for (Index at = 0; at < capacity; ++at) std::construct_at(ring->slots() + at, nullptr);
     return ring;
   }
 
+  /// Destroys a chain, which may be empty.
   static void destroy(DequeBuffer* ring) noexcept {
     while (ring != nullptr) {
       DequeBuffer* const older = ring->older_;
@@ -35,20 +36,22 @@ class alignas(cache_line) DequeBuffer {
     }
   }
 
+  void add_to(DequeBuffer*& chain) noexcept { older_ = std::exchange(chain, this); }
+
   [[nodiscard]] Index capacity() const noexcept { return capacity_; }
   [[nodiscard]] Atomic<T*>* slots() noexcept { return reinterpret_cast<Atomic<T*>*>(this + 1); }
   [[nodiscard]] Atomic<T*>& slot(Index index) noexcept { return slots()[index & (capacity_ - 1)]; }
 
  private:
-  DequeBuffer(std::pmr::memory_resource& memory, Index capacity, DequeBuffer* older) noexcept
-      : memory_(&memory), older_(older), capacity_(capacity) {}
+  DequeBuffer(std::pmr::memory_resource& memory, Index capacity) noexcept
+      : memory_(&memory), capacity_(capacity) {}
 
   static std::size_t bytes(Index capacity) noexcept {
     return sizeof(DequeBuffer) + capacity * sizeof(Atomic<T*>);
   }
 
   std::pmr::memory_resource* memory_;
-  DequeBuffer* older_;
+  DequeBuffer* older_ = nullptr;
   Index capacity_;
 };
 

@@ -68,7 +68,8 @@ class Subject {
     std::array<Item*, 2> found{};
     const Deque::Index first = deque_.begin();
     for (Deque::Index at = 0, size = static_cast<Deque::Index>(deque_.size()); at < size; at += 2) {
-      for (Item* item : std::span{found}.first(deque_.extract(first + at, is_odd, found))) consume(item);
+      for (Item* item : std::span{found}.first(deque_.extract(first + at, is_odd, found)))
+        consume(item);
     }
   }
 
@@ -100,6 +101,27 @@ MODEL(deque, growing_and_reusing_slots_loses_no_item, 10'000) {
   for (int count = 0; count < 5; ++count) {
     deque.push();
     if (choose(4) == 0) consume(deque->pop());
+  }
+}
+
+MODEL(deque, trimming_frees_no_buffer_that_the_owner_or_a_thief_is_using, 15'000) {
+  Subject deque{2U << choose(2)};
+  deque->allow_trimming_above(0);
+  deque->reserve(32);
+  for (unsigned count = choose(3); count != 0; --count) deque.push();
+  for (int period = 0; period < 2; ++period) deque->trim();
+  const Thread trimmer{[&] {
+    dawdle();
+    for (int period = 0; period < 2; ++period) deque->trim();
+  }};
+  const Thread thief{[&] {
+    dawdle();
+    maybe() ? deque.steal(2) : deque.extract_odd();
+  }};
+  for (int count = 0; count < 3; ++count) {
+    Item* const item = deque.push();
+    if (maybe()) continue;
+    consume(maybe() ? deque->pop() : deque->pop_if_newest(item) ? item : nullptr);
   }
 }
 
