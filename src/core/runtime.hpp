@@ -13,6 +13,7 @@
 #include "memory/arena.hpp"
 #include "queue/steal_ring.hpp"
 #include "takt/config.hpp"
+#include "task/dead_edges.hpp"
 #include "thread/context_table.hpp"
 #include "thread/hooks.hpp"
 #include "thread/seeded_schedule.hpp"
@@ -53,6 +54,7 @@ class Runtime {
   [[nodiscard]] const Services& services() const noexcept { return services_; }
   [[nodiscard]] Hooks& hooks() const noexcept { return *hooks_; }
   [[nodiscard]] Arena& arena() const noexcept { return *arena_; }
+  DeadEdges& dead_edges() noexcept { return dead_edges_; }
   StealRing& steal_ring() noexcept { return steal_ring_; }
   ContextTable& contexts() noexcept { return contexts_; }
   ThreadRegistry& thread_registry() noexcept { return thread_registry_; }
@@ -142,6 +144,7 @@ class Runtime {
 
   SeededSchedule schedule_;
   Arena::Owner arena_;  // before all that holds its memory
+  DeadEdges dead_edges_;
   StealRing steal_ring_;
   ContextTable contexts_;
   TraceControl trace_control_;

@@ -54,6 +54,14 @@ void prefetch_beyond(Node& node) noexcept {
   prefetch_to_write(edge - cache_line);
 }
 
+auto dead_edge_signal(Context& context) noexcept {
+  return [&context](Edge& edge) { count_ended(context, *edge.successor, edge, 1, false); };
+}
+
+TAKT_SLOW_PATH void note_dead_edges(Context& context, Node& node) noexcept {
+  context.runtime.dead_edges().add(context.heap, node, dead_edge_signal(context));
+}
+
 // One cascade of endings. Nodes that end without being queued wait in a list, each threaded on the
 // edge that released it, so nothing recurses and nothing is allocated.
 class CompletionWorklist {
@@ -64,7 +72,7 @@ class CompletionWorklist {
   void end(Node& node, Status status) noexcept {
     record_completed(context_, node);
     if (status != Status::done) return end_badly(node, status);
-    if (node.state().load().handles() == 0) {
+    if (node.state().load().is_unobserved()) {
       // Nobody can ask about it or add to it any more, so there is nothing to publish.
       node.destroy_outcome(status);
       signal_all(node.successors().settled(), status);
@@ -151,6 +159,7 @@ class CompletionWorklist {
     Edge*& list = ran ? finished_ : settled_;
     Node& node = *std::exchange(list, list->next)->successor;
     end(node, ran ? outcome_with_children(node) : outcome_without_running(node));
+    if (node.kind() == Job::Kind::first_of) note_dead_edges(context_, node);
     node.release(&context_.heap);
   }
 
@@ -167,6 +176,7 @@ class CompletionWorklist {
   // are counted first, and `link` may find the list closed a moment before the status is there.
   TAKT_SLOW_PATH void end_badly(Node& node, Status status) noexcept {
     Edge* const successors = node.successors().close();
+    if (successors != nullptr) node.state().await_unlocked();  // a sweep may be among them
     const bool is_kept = publish(node, status, length(successors));
     signal_all(successors, status);
     if (!is_kept) node.release_outcome();
@@ -309,7 +319,12 @@ void cancel_node(Context& context, Node& node) noexcept {
     return;
   }
   end_unstarted(context, node);
+  note_dead_edges(context, node);
   if (node.is_queued_when_ready()) note_stale_entry(context);
+}
+
+void trim_dead_edges(Context& context) noexcept {
+  context.runtime.dead_edges().trim(context.heap, dead_edge_signal(context));
 }
 
 }  // namespace takt::detail

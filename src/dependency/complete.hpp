@@ -48,4 +48,7 @@ void leave_queue(Context& context, Node& node) noexcept;
 /// What `Task::cancel` does.
 void cancel_node(Context& context, Node& node) noexcept;
 
+/// Does `DeadEdges::trim` for the scheduler.
+void trim_dead_edges(Context& context) noexcept;
+
 }  // namespace takt::detail

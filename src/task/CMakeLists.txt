@@ -1,2 +1,3 @@
 target_sources(takt PRIVATE
+  dead_edges.cpp
   node.cpp)

@@ -52,6 +52,11 @@ class State {
     return static_cast<std::uint32_t>(word_ / one_handle);
   }
 
+  /// No handle can ask about it or add a successor, and no sweep is in its list of successors.
+  [[nodiscard]] bool is_unobserved() const noexcept {
+    return word_ < one_handle && (word_ & locked) == 0;
+  }
+
   /// Some waiter wants to hear when there is work in it.
   [[nodiscard]] bool has_waiters() const noexcept { return (word_ & watched) != 0; }
   /// A prerequisite failed or was cancelled.
@@ -72,7 +77,8 @@ class State {
   static constexpr Word asked_to_stop = 1U << 6;
   static constexpr Word activation_shown = 1U << 7;
   static constexpr Word one_pending = 1U << 8;
-  static constexpr Word one_handle = Word{1} << 32;
+  static constexpr Word marked_for_sweep = Word{1} << 32;
+  static constexpr Word one_handle = Word{1} << 33;
   static constexpr Word status_offset =
       static_cast<Word>(Phase::done) - static_cast<Word>(Status::done);
 
@@ -165,6 +171,12 @@ class AtomicState {
       return when(true, State{now.in(phase).word_ + handles * State::one_handle});
     });
   }
+
+  /// Says that `DeadEdges` has listed the node. False if it had already.
+  [[nodiscard]] bool mark_for_sweep() noexcept {
+    return (word_.fetch_or(State::marked_for_sweep, seq_cst) & State::marked_for_sweep) == 0;
+  }
+  void unmark_for_sweep() noexcept { word_.fetch_and(~State::marked_for_sweep, seq_cst); }
 
   State lock() noexcept {
     return change([](State now) { return when(true, State{now.word_ | State::locked}); });

@@ -1,0 +1,115 @@
+#include "task/dead_edges.hpp"
+
+#include <utility>
+
+#include "base/errors.hpp"
+#include "base/tuning.hpp"
+
+namespace takt::detail {
+namespace {
+
+// The edge's prerequisite with a new reference, or null if that has ended. The last signal lets go
+// of failed prerequisites without clearing their edges, so the pointer is good only before it.
+Node* retain_pending_prerequisite(Node& node, const Edge& edge) noexcept {
+  if (edge.prerequisite.load(relaxed) == nullptr) return nullptr;
+  const State state = node.state().lock();
+  Node* prerequisite = state.pending() != 0 ? edge.prerequisite.load(relaxed) : nullptr;
+  if (prerequisite != nullptr && prerequisite->state().load().has_ended()) prerequisite = nullptr;
+  if (prerequisite != nullptr) prerequisite->retain();
+  node.state().unlock(state, state.has_waiters());
+  return prerequisite;
+}
+
+// A running node without handles ends without a change of its state, so its lock holds nothing up.
+// Nobody can give such a node more successors.
+bool does_lock_keep_list(State state) noexcept {
+  return !state.has_ended() && (state.phase() != Phase::running || state.handles() != 0);
+}
+
+struct Unlinked {
+  Edge* dead = nullptr;  // a chain
+  std::size_t live = 0;
+};
+
+// The newest edge stays even if it is dead, since other threads may be pushing onto it.
+Unlinked unlink_dead_edges(Node& prerequisite) noexcept {
+  Unlinked result;
+  const State state = prerequisite.state().lock();
+  Edge* kept = does_lock_keep_list(state) ? prerequisite.successors().newest() : nullptr;
+  while (Edge* const edge = kept != nullptr ? kept->next : nullptr) {
+    if (edge->successor->state().load().awaits_edges()) {
+      kept = edge;
+      ++result.live;
+    } else {
+      kept->next = std::exchange(edge->next, result.dead);
+      result.dead = edge;
+    }
+  }
+  prerequisite.state().unlock(state, state.has_waiters());
+  return result;
+}
+
+}  // namespace
+
+DeadEdges::~DeadEdges() {
+  for (Entry* rest = prerequisites_.take(); rest != nullptr;) {
+    rest->prerequisite->release(nullptr);
+    free_pooled(nullptr, *std::exchange(rest, rest->next));
+  }
+}
+
+void DeadEdges::add(Heap& heap, Node& node, Signal signal) noexcept {
+  if (node.state().load().pending() == 0) return;
+  std::size_t count = 0;
+  for (const Edge& edge : node.edges()) {
+    if (Node* const prerequisite = retain_pending_prerequisite(node, edge)) {
+      list(heap, *prerequisite);
+      ++count;
+    }
+  }
+  if (count != 0 && dead_.fetch_add(count, relaxed) + count >=
+                        allowance_.load(relaxed) + tuning::dead_edges_per_sweep) {
+    sweep(heap, signal);
+  }
+}
+
+// Takes over the caller's reference. Without memory, the edge waits until another one dies there.
+void DeadEdges::list(Heap& heap, Node& prerequisite) noexcept {
+  if (prerequisite.state().mark_for_sweep()) {
+    const auto push = [&] {
+      static_cast<void>(prerequisites_.push(&make_pooled<Entry>(heap, nullptr, &prerequisite)));
+    };
+    if (!guarded(push)) return;
+    prerequisite.state().unmark_for_sweep();
+  }
+  prerequisite.release(&heap);
+}
+
+// The allowance shrinks quickly, but a long list is not walked in every period for one dead edge.
+void DeadEdges::trim(Heap& heap, Signal signal) noexcept {
+  const std::size_t allowance = allowance_.load(relaxed) / 4;
+  allowance_.store(allowance, relaxed);
+  if (dead_.load(relaxed) > allowance) sweep(heap, signal);
+}
+
+// The reference lasts until the edges are signalled, as `add` may be following one of them.
+void DeadEdges::sweep(Heap& heap, Signal signal) noexcept {
+  dead_.store(0, relaxed);
+  std::size_t live = 0;
+  for (Entry* rest = prerequisites_.take(); rest != nullptr;) {
+    Node& prerequisite = *rest->prerequisite;
+    free_pooled(&heap, *std::exchange(rest, rest->next));
+    prerequisite.state().unmark_for_sweep();
+    Unlinked edges = unlink_dead_edges(prerequisite);
+    live += edges.live;
+    while (edges.dead != nullptr) {
+      Edge& edge = *std::exchange(edges.dead, edges.dead->next);
+      edge.prerequisite.store(nullptr, relaxed);  // published by the signal
+      signal(edge);
+    }
+    prerequisite.release(&heap);
+  }
+  allowance_.store(live, relaxed);
+}
+
+}  // namespace takt::detail
