@@ -5,6 +5,7 @@
 #include "core/frames.hpp"
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
+#include "exec/trimmer.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {
@@ -46,12 +47,13 @@ Frame::~Frame() {
   const detail::os::Deadline now = detail::os::Clock::now();
   const bool was_isolated = runtime.is_isolated_frame_open();
   runtime.frames().close(*impl_, now);
-  if (detail::Context* const context = runtime.contexts().find();
-      context != nullptr && context->trace.flags().any()) {
+  detail::Context* const context = runtime.contexts().find();
+  if (context != nullptr && context->trace.flags().any()) {
     using enum detail::Mark;
     detail::probe_frame(*context, *impl_, now > impl_->deadline ? frame_ended_late : frame_ended);
   }
   detail::free_pooled(runtime.contexts().heap_if_any(), *impl_);
+  if (context != nullptr) runtime.services().trimmer->trim_if_overdue(*context);
   if (was_isolated) detail::let_workers_sleep_first(runtime, now);
 }
 

@@ -19,6 +19,7 @@ SchedulerImpl::SchedulerImpl(Scheduler& scheduler, Config config)
   set_services({.scheduler = &scheduler,
                 .events = &events_,
                 .timers = &timers_,
+                .trimmer = &trimmer_,
                 .worker_pool = &worker_pool_,
                 .named_threads = &named_threads_,
                 .watchdog = &watchdog_});

@@ -6,6 +6,7 @@
 #include "core/runtime.hpp"
 #include "dependency/events.hpp"
 #include "exec/timers.hpp"
+#include "exec/trimmer.hpp"
 #include "named/named_threads.hpp"
 #include "pool/worker_pool.hpp"
 #include "task/route.hpp"
@@ -46,6 +47,7 @@ class SchedulerImpl final : private Hooks, public Runtime, public Route {
   Watchdog watchdog_;
   Events events_;
   Timers timers_;
+  Trimmer trimmer_;
   WorkerPool worker_pool_;
   NamedThreads named_threads_;
 };

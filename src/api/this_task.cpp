@@ -83,7 +83,7 @@ bool this_task::should_yield() noexcept {
   };
   if (!is_waiting(Priority::high) && !is_waiting(Priority::normal)) return false;
   return runtime.workers().idle().searching() == 0 &&
-         !runtime.contexts().any([](const detail::Context& other) {
+         !context->any_awake([](const detail::Context& other) {
            return other.worker.is_searching.load(detail::relaxed);
          });
 }

@@ -48,8 +48,11 @@ TAKT_SLOW_PATH void Runtime::announce_without_workers(Context& context) noexcept
 }
 
 void Runtime::wake_pool_runners() noexcept {
-  contexts_.for_each([this](Context& context) {
+  full_fence();  // pairs with that of a thread which has just got its context, and is about to
+                 // sleep
+  contexts_.any_with_thread([this](Context& context) {
     if (!workers_.is_asleep(context)) context.parker.unpark();
+    return false;
   });
   hooks_->call_wake_hooks();
 }

@@ -28,6 +28,7 @@ namespace takt::detail {
 class Events;
 class NamedThreads;
 class Timers;
+class Trimmer;
 class Watchdog;
 class WorkerPool;
 
@@ -39,6 +40,7 @@ class Runtime {
     Scheduler* scheduler;
     Events* events;
     Timers* timers;
+    Trimmer* trimmer;
     WorkerPool* worker_pool;
     NamedThreads* named_threads;
     Watchdog* watchdog;

@@ -31,7 +31,7 @@ void park(Context& context, os::Deadline deadline) noexcept {
 void sleep(Context& context, os::Deadline deadline) noexcept {
   Runtime& runtime = context.runtime;
   if (runtime.is_stopping() && runtime.hooks().resolve_quiescence(context)) return;
-  context.heap.flush();
+  context.heap.rest();
   context.run_queues.rest();
   bool slept = false;
   park_in_schedule(context, deadline, [&] {

@@ -31,9 +31,9 @@ bool Spin::pause() noexcept {
 // Then only another program could gain by a yield, and that would keep the CPU for the whole frame.
 bool Spin::has_cpu_to_itself() const noexcept {
   if (awaited_ == For::any_thread || !runtime_->is_isolated_frame_open()) return false;
-  const Context* const self = runtime_->contexts().find();
+  Context* const self = runtime_->contexts().find();
   if (self == nullptr || self->identity.index.load(relaxed) == no_index) return false;  // unplaced
-  return !runtime_->contexts().any([self, cpu = os::current_cpu()](const Context& other) {
+  return !self->any_awake([self, cpu = os::current_cpu()](const Context& other) {
     return &other != self && other.identity.cpu.load(relaxed) == cpu;
   });
 }

@@ -64,6 +64,11 @@ std::size_t count_live_jobs(JobDeque& deque) noexcept {
   return live;
 }
 
+void drop_oldest_stale_entries(Context& context) noexcept {
+  StealRing::for_each_deque(context.run_queues,
+                            [&](JobDeque& deque) { has_live_job(context, deque); });
+}
+
 bool has_live_frame_work(Context& context) noexcept {
   return StealRing::any_from(context.run_queues, [&context](RunQueues& queues) {
     return std::ranges::any_of(

@@ -3,4 +3,5 @@ target_sources(takt PRIVATE
   group_jobs.cpp
   managed_thread.cpp
   posted_job.cpp
-  timers.cpp)
+  timers.cpp
+  trimmer.cpp)

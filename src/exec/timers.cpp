@@ -1,6 +1,7 @@
 #include "exec/timers.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -33,6 +34,7 @@ Task<> Timers::add(Context& context, os::Deadline due) {
   if (heap_.size() > 2 * size_after_forgetting_) forget_cancelled();
   heap_.push_back({due, added_++, event});
   undo.dismiss();
+  peak_.note(heap_.size());
   std::ranges::push_heap(heap_, is_later);
   if (due >= next_due()) return event;
 
@@ -50,6 +52,32 @@ void Timers::forget_cancelled() noexcept {
   std::ranges::make_heap(heap_, is_later);
   size_after_forgetting_ = heap_.size();
   update_next_due();
+}
+
+// It looks at a sample, so that timers which are all pending cost a trim little.
+bool Timers::has_many_cancelled() const noexcept {
+  constexpr std::size_t samples = 64;
+  std::size_t cancelled = 0;
+  for (std::size_t at = 0; at < samples && !heap_.empty(); ++at) {
+    if (status_of(heap_[at * heap_.size() / samples].event) != Status::pending) ++cancelled;
+  }
+  return cancelled >= samples / 4;
+}
+
+void Timers::trim() noexcept {
+  // `change_workers` holds the mutex while it waits for threads, of which the caller may be one.
+  const std::unique_lock lock{mutex_, std::try_to_lock};
+  if (!lock.owns_lock()) return;
+  if (has_many_cancelled()) forget_cancelled();
+  size_after_forgetting_ = std::min(size_after_forgetting_, heap_.size());
+  const std::size_t wanted = std::max(peak_.end_period(heap_.size()), tuning::timers_kept);
+  if (wanted > heap_.capacity() / tuning::oversize_factor) return;
+  static_cast<void>(guarded([&] {
+    std::pmr::vector<Timer> smaller{heap_.get_allocator()};
+    smaller.reserve(2 * wanted);
+    std::ranges::move(heap_, std::back_inserter(smaller));
+    heap_.swap(smaller);
+  }));
 }
 
 void Timers::update_next_due() noexcept {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/atomic.hpp"
+#include "base/recent_peak.hpp"
 #include "exec/managed_thread.hpp"
 #include "os/os.hpp"
 #include "takt/detail/function_ref.hpp"
@@ -33,6 +34,8 @@ class Timers final : private ManagedThread::Work {
   /// Calls `change`, which sets the worker count to `count`. First it starts the thread if timers
   /// that were added with no workers will need it, so a refusal changes nothing.
   void change_workers(int count, FunctionRef<void()> change);
+  /// Call it once a trim period. It gives back the memory of timers that have gone.
+  void trim() noexcept;
   /// Needs the scheduler to be closed.
   void join() noexcept;
 
@@ -48,6 +51,7 @@ class Timers final : private ManagedThread::Work {
 
   // These need the mutex.
   void start_thread_if_needed(int workers);
+  [[nodiscard]] bool has_many_cancelled() const noexcept;
   void forget_cancelled() noexcept;
   void update_next_due() noexcept;
 
@@ -58,6 +62,7 @@ class Timers final : private ManagedThread::Work {
   std::pmr::vector<Timer> heap_;
   std::uint64_t added_ = 0;
   std::size_t size_after_forgetting_ = 0;
+  RecentPeak peak_;
   std::optional<ManagedThread> thread_;
   bool has_started_ = false;
 };

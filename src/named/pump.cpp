@@ -10,6 +10,7 @@
 #include "core/spin.hpp"
 #include "exec/execute.hpp"
 #include "exec/timers.hpp"
+#include "exec/trimmer.hpp"
 #include "named/drain.hpp"
 #include "named/named_state.hpp"
 
@@ -55,6 +56,7 @@ class PoolDrain {
 
 PumpResult pump_once(Context& context, NamedState& named, const NamedQueue* only,
                      FunctionRef<bool()> enough) {
+  context.runtime.services().trimmer->trim_if_overdue(context);
   Drain pass{context, named, only, enough};
   const bool takes_pool = only == nullptr && stands_in(context);
   if (takes_pool) context.runtime.services().timers->fire_due(context);

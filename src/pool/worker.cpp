@@ -6,6 +6,7 @@
 #include "core/spin.hpp"
 #include "exec/execute.hpp"
 #include "exec/group_jobs.hpp"
+#include "exec/trimmer.hpp"
 
 namespace takt::detail {
 
@@ -22,6 +23,7 @@ Worker::Exit Worker::run(WhenIdle when_idle) noexcept {
     if (job == nullptr) job = search();
     if (job == nullptr) return exit_;
     run_job(*context_, *job, Handoff::to_worker);
+    runtime_->services().trimmer->trim_if_overdue(*context_);
   }
 }
 
@@ -122,6 +124,7 @@ bool Worker::sleep(bool searching) noexcept {
   context_->identity.cpu.store(no_index, relaxed);
   idle.fall_asleep(index, searching);
   workers_->look_again(*context_);
+  runtime_->services().trimmer->trim_while_idle(*context_, [&] { return !idle.is_asleep(index); });
   os::Deadline deadline =
       when_idle_ == WhenIdle::times_out ? os::Clock::now() + tuning::standby_idle_time : os::never;
   while (!runtime_->is_closed()) {

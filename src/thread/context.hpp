@@ -10,6 +10,8 @@
 #include "memory/arena.hpp"
 #include "os/os.hpp"
 #include "queue/run_queues.hpp"
+#include "queue/steal_ring.hpp"
+#include "sync/active_set.hpp"
 #include "sync/closable_list.hpp"
 #include "sync/parker.hpp"
 #include "sync/spin_lock.hpp"
@@ -69,6 +71,7 @@ struct SchedulingState {
   const Disposal* disposal = nullptr;  // the innermost
   int bridge_depth = 0;                // of endings that cross to another scheduler
   PutOffBridge* put_off_bridges = nullptr;  // which it has yet to cross
+  unsigned calls_since_trim_check = 0;
 };
 
 /// What a thread of the pool keeps. Only that thread uses it, but for `is_searching`.
@@ -124,7 +127,7 @@ struct alignas(cache_line) ShutdownState {
 class Context {
  public:
   Context(Runtime& owner, Arena& arena)
-      : runtime(owner), heap(arena.make_heap()), run_queues(arena) {}
+      : runtime(owner), heap(arena.make_heap()), run_queues(arena, this) {}
 
   [[nodiscard]] bool is_worker() const noexcept { return worker.index != no_index; }
   /// Whether the thread is inside an `EntryScope`.
@@ -137,6 +140,13 @@ class Context {
     if (scheduling.deferred.jobs == 0) return;
     const auto [group, jobs] = std::exchange(scheduling.deferred, {});
     group->subtract(*this, jobs);
+  }
+
+  /// Calls `visit` on the context of each thread that is awake, and perhaps of others, until it
+  /// gives true.
+  bool any_awake(std::predicate<const Context&> auto visit) {
+    return StealRing::any_from(run_queues,
+                               [&](RunQueues& queues) { return visit(*queues.owner()); });
   }
 
   /// Under a seed, another thread may run now. The caller holds no lock.
@@ -164,7 +174,8 @@ class Context {
   ThreadIdentity identity;
   ShutdownState shutdown;
   alignas(cache_line) Parker parker;
-  Context* older = nullptr;  // in the scheduler's table
+  ActiveSet<Context>::Place place;  // among the contexts that have a thread
+  Context* older = nullptr;         // in the scheduler's table
 };
 
 }  // namespace takt::detail

@@ -37,10 +37,15 @@ void leave_schedule(Participant* participant) noexcept {
   if (participant != nullptr) participant->schedule->leave(participant);
 }
 
+void vacate(Context& context) noexcept {
+  context.heap.rest();
+  context.run_queues.abandon();
+  context.place.deactivate();
+}
+
 void give_back(Context& context, Hooks& hooks) noexcept {
   hooks.thread_ending(context);
-  context.heap.flush();
-  context.run_queues.rest();
+  vacate(context);
   Participant* const participant = std::exchange(context.participant, nullptr);
   context.identity.os_id.store(unowned, seq_cst);
   leave_schedule(participant);
@@ -99,7 +104,7 @@ Context* ContextTable::find() const noexcept {
   if (this_thread.scheduler_id == id_) return this_thread.context;
   const std::uint64_t me = own_thread_id();
   Context* found = nullptr;
-  any([&](Context& context) {
+  any_with_thread([&](Context& context) {
     if (context.identity.os_id.load(seq_cst) == me) found = &context;
     return found != nullptr;
   });
@@ -145,7 +150,8 @@ Context& ContextTable::reserve() {
 void ContextTable::bind(Context& context) const noexcept {
   context.identity.os_id.store(own_thread_id(), seq_cst);
   context.waiting.stack = os::stack_bounds();
-  context.run_queues.resume();
+  context.place.activate();
+  context.run_queues.adopt();
   context.shutdown.late_submissions = 0;
   context.identity.info.store(nullptr, seq_cst);
   this_thread.scheduler_id = id_;
@@ -156,8 +162,7 @@ void ContextTable::retire(Context& context) noexcept {
   context.identity.os_id.store(reserved, seq_cst);
   this_thread.scheduler_id = 0;
   this_thread.home = nullptr;
-  context.heap.flush();
-  context.run_queues.rest();
+  vacate(context);
   leave_schedule(std::exchange(context.participant, nullptr));
 }
 
@@ -169,14 +174,15 @@ void ContextTable::seat(Context& context, Participant* participant) noexcept {
 }
 
 Context& ContextTable::add() {
-  auto* const context = new Context(*runtime_, *arena_);
+  auto context = std::make_unique<Context>(*runtime_, *arena_);
   context->identity.os_id.store(reserved, seq_cst);
   context->older = newest_.load(seq_cst);
   context->scheduling.last_stamp = ++count_ << stamp_bits;
+  context->place = with_thread_.add(*context);  // no scan follows it there until it is bound
   steal_ring_->add(context->run_queues);
-  newest_.store(context, seq_cst);
+  newest_.store(context.get(), seq_cst);
   lease_->hooks->context_added(*context);
-  return *context;
+  return *context.release();
 }
 
 }  // namespace takt::detail

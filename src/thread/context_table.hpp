@@ -7,6 +7,7 @@
 
 #include "base/atomic.hpp"
 #include "queue/steal_ring.hpp"
+#include "sync/active_set.hpp"
 #include "thread/context.hpp"
 #include "thread/hooks.hpp"
 
@@ -88,6 +89,14 @@ class ContextTable {
     return false;
   }
 
+  /// The same for those that a thread has now, at a cost that does not depend on the others.
+  bool any_with_thread(std::predicate<Context&> auto visit) const {
+    return with_thread_.any(visit);
+  }
+
+  /// The head of a list of them all, which goes on through `Context::older`.
+  [[nodiscard]] Context* newest() const noexcept { return newest_.load(seq_cst); }
+
   void for_each(std::invocable<Context&> auto visit) const {
     any([&](Context& context) {
       visit(context);
@@ -122,6 +131,7 @@ class ContextTable {
   std::mutex mutex_;  // held to add a context or take a free one
   Atomic<Context*> newest_{nullptr};
   std::uint64_t count_ = 0;
+  ActiveSet<Context> with_thread_;
 };
 
 }  // namespace takt::detail

@@ -11,6 +11,7 @@
 #include "core/stack.hpp"
 #include "dependency/group.hpp"
 #include "exec/execute.hpp"
+#include "exec/trimmer.hpp"
 #include "wait/needed_work.hpp"
 #include "wait/wait_loop.hpp"
 
@@ -76,6 +77,7 @@ Status wait_for_task(Node& node, const WaitOptions& options) {
   WaitEnd end = WaitEnd::gave_up;
   if (Context* const context = scope.context()) {
     const Probe probe{*context, Mark::wait_began, &node};
+    context->runtime.services().trimmer->trim_if_overdue(*context);
     const auto has_ended = [&node] { return node.status() != Status::pending; };
     end = run_at_once(*context, node, options) ? WaitEnd::reached
                                                : wait_until(*context, node, has_ended, options);
@@ -86,6 +88,7 @@ Status wait_for_task(Node& node, const WaitOptions& options) {
 
 WaitEnd wait_for_group(Context& context, Group& group, const WaitOptions& options) {
   const Probe probe{context, Mark::wait_began, &group.node()};
+  context.runtime.services().trimmer->trim_if_overdue(context);
   return wait_until(context, group.node(), [&group] { return group.is_idle(); }, options);
 }
 

@@ -34,3 +34,5 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 
 takt_add_seeded_run(contract_test)
+
+takt_add_test(memory_test LIBRARIES takt_contract_support SOURCES memory_test.cpp)

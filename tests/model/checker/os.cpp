@@ -46,6 +46,13 @@ int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
   return 0;
 }
 
+int pthread_mutex_trylock(pthread_mutex_t* mutex) noexcept {
+  if (!model::is_executing()) return 0;
+  if (model::begin_update({mutex, sizeof(int)}) != 0) return EBUSY;
+  model::end_update({mutex, sizeof(int)}, 1, {"lock", model::Order::acquire, {}});
+  return 0;
+}
+
 int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   if (!model::is_executing()) return 0;
   model::store({mutex, sizeof(int)}, 0, {"unlock", model::Order::release, {}});
