@@ -83,8 +83,10 @@ TAKT_SLOW_PATH Node* make_bridge(Context& context, Node& task) {
     copy_handle(task);
     const auto handle = Access::adopt<Task<>>(&task);
     const Bridge& bridge = Payload<Bridge>::make(visit.context()->heap, Job::Kind::continuation, {},
-                                                 &task, 0, handle, event);
-    submit(*visit.context(), bridge.node());
+                                                 &task, 1, handle, event);
+    Node& source = bridge.node();
+    submit(*visit.context(), source);
+    Payload<Events::Entry>::of(*node_of(event)).set_source(source);
   }
   copy_handle(*node_of(event));
   return node_of(event);

@@ -8,6 +8,7 @@
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
 #include "core/sleep.hpp"
+#include "dependency/event_names.hpp"
 #include "dependency/handoff.hpp"
 #include "dependency/stale_entries.hpp"
 #include "task/group_base.hpp"
@@ -59,7 +60,13 @@ auto dead_edge_signal(Context& context) noexcept {
 }
 
 TAKT_SLOW_PATH void note_dead_edges(Context& context, Node& node) noexcept {
-  context.runtime.dead_edges().add(context.heap, node, dead_edge_signal(context));
+  // Each edge from another scheduler's task has a bridge of its own.
+  const auto cancel_if_bridge = [&context](Node& prerequisite) {
+    if (prerequisite.label().name() != bridge_name.data()) return false;
+    cancel_node(context, prerequisite);
+    return true;
+  };
+  context.runtime.dead_edges().add(context.heap, node, dead_edge_signal(context), cancel_if_bridge);
 }
 
 // One cascade of endings. Nodes that end without being queued wait in a list, each threaded on the

@@ -15,10 +15,28 @@
 
 namespace takt {
 namespace detail {
+namespace {
+
+void cancel_and_drop(Node& source) noexcept {
+  const auto handle = Access::adopt<Task<>>(&source);
+  if (source.state().load().has_started()) return;
+  // Without a context there, the source stays until its prerequisite ends.
+  static_cast<void>(guarded([&source] {
+    if (const HandleScope visit{source}; visit.context() != nullptr)
+      cancel_node(*visit.context(), source);
+  }));
+}
+
+}  // namespace
 
 void Events::Entry::dispose() noexcept {
+  if (Node* const source = source_.exchange(node_, seq_cst)) cancel_and_drop(*source);
   const std::lock_guard lock{events_->mutex_};
   events_->entries_.remove(*this);
+}
+
+void Events::Entry::set_source(Node& source) noexcept {
+  if (source_.exchange(&source, seq_cst) != nullptr) cancel_and_drop(source);
 }
 
 // A dependant's callable may hold the last copy of another event, and so on for any length.

@@ -1,19 +1,15 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <mutex>
 
 #include "base/atomic.hpp"
 #include "base/linked_list.hpp"
+#include "dependency/event_names.hpp"
 #include "takt/detail/function_ref.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
-
-// The names of takt's own events. Reports tell them from the user's by address.
-inline constexpr std::array delay_name = std::to_array("delay");
-inline constexpr std::array bridge_name = std::to_array("another scheduler's task");
 
 /// The events that have not ended. Whatever waits for the world outside waits for one of these, so
 /// shutdown need only cancel them.
@@ -36,6 +32,10 @@ class Events {
     [[nodiscard]] bool stands_for_body() const noexcept { return stands_for_body_; }
     void set_stands_for_body(bool stands) noexcept { stands_for_body_ = stands; }
 
+    /// Takes over a handle to the node of another scheduler that is to end this event, and cancels
+    /// that node if the event ends first.
+    void set_source(Node& source) noexcept;
+
     void add_copy() noexcept { copies_.fetch_add(1, seq_cst); }
     /// True for the last `Event` copy.
     [[nodiscard]] bool drop_copy() noexcept { return copies_.fetch_sub(1, seq_cst) == 1; }
@@ -47,6 +47,7 @@ class Events {
     Node* next_abandoned_ = nullptr;
     Events* events_;
     Atomic<ActivationNode*> ended_by_{nullptr};
+    Atomic<Node*> source_{nullptr};  // `node_` once the event has ended
     Atomic<std::uint32_t> copies_{1};
     bool stands_for_body_ = false;
   };

@@ -58,11 +58,16 @@ DeadEdges::~DeadEdges() {
   }
 }
 
-void DeadEdges::add(Heap& heap, Node& node, Signal signal) noexcept {
+void DeadEdges::add(Heap& heap, Node& node, Signal signal,
+                    FunctionRef<bool(Node&)> cancel_if_private) noexcept {
   if (node.state().load().pending() == 0) return;
   std::size_t count = 0;
   for (const Edge& edge : node.edges()) {
-    if (Node* const prerequisite = retain_pending_prerequisite(node, edge)) {
+    Node* const prerequisite = retain_pending_prerequisite(node, edge);
+    if (prerequisite == nullptr) continue;
+    if (cancel_if_private(*prerequisite)) {
+      prerequisite->release(&heap);
+    } else {
       list(heap, *prerequisite);
       ++count;
     }

@@ -139,6 +139,17 @@ TEST_P(LastingPrerequisite, KeepsNoCancelledTaskWhetherItIsBlockedOrRunning) {
   runner.join();
 }
 
+TEST_P(LastingPrerequisite, KeepsNothingOfADependantInAnotherScheduler) {
+  CountingResource other_memory;
+  Scheduler other{{.workers = 0, .memory = &other_memory}};
+  expect_bounded_memory([&] {
+    ASSERT_EQ(when_any(other, quit, Task<>{}).get(), 1U);
+    other.launch(after(quit), must_not_run).cancel();
+  });
+  EXPECT_LT(other_memory.live_bytes(), 2 * mebibyte);
+  EXPECT_EQ(quit.status(), Status::pending);
+}
+
 TEST_P(LastingPrerequisite, StillReleasesItsOtherDependantsInOrder) {
   NamedThread game{scheduler, "Game"};
   game.attach();

@@ -44,6 +44,23 @@ MODEL(dead_edges, a_sweep_may_race_with_new_dependants_and_the_end_of_an_event, 
     expect(task.status() == (triggers ? Status::done : Status::cancelled));
 }
 
+MODEL(dead_edges, a_bridge_may_be_cancelled_as_its_task_ends, 1'000) {
+  Scheduler first{with_workers(0)};
+  Scheduler second{with_workers(0)};
+  const Event quit{first};
+  const Event work{second};
+  const Thread quitter{[&] {
+    dawdle();
+    dawdle();
+    maybe() ? quit.trigger() : quit.cancel();
+  }};
+  const Thread worker{[&] {
+    dawdle();
+    work.trigger();
+  }};
+  expect(when_any(second, work, quit).wait() == Status::done);
+}
+
 MODEL(dead_edges, a_sweep_may_race_with_a_running_task_that_loses_its_last_handle, 3'000) {
   Scheduler scheduler{with_workers(1)};
   Latch started;
