@@ -1,5 +1,5 @@
 # The promises of the public interface, one topic a file, each at several worker counts.
-add_library(takt_contract_support STATIC contract.cpp)
+add_library(takt_contract_support STATIC contract.cpp waiters.cpp)
 target_link_libraries(takt_contract_support PUBLIC takt_test_support PRIVATE GTest::gmock)
 takt_strict_warnings(takt_contract_support)
 target_precompile_headers(takt_contract_support REUSE_FROM takt_test_pch)
@@ -10,6 +10,7 @@ takt_add_test(contract_test LIBRARIES takt_contract_support SHARDS 2 SOURCES
   failure_test.cpp
   fork_join_test.cpp
   launch_test.cpp
+  lending_test.cpp
   loop_test.cpp
   misuse_test.cpp
   named_queue_test.cpp
@@ -19,6 +20,10 @@ takt_add_test(contract_test LIBRARIES takt_contract_support SHARDS 2 SOURCES
   shutdown_test.cpp
   standby_test.cpp
   two_schedulers_test.cpp
+  wait_cycles_test.cpp
+  wait_needs_test.cpp
+  wait_queues_test.cpp
+  wait_stack_test.cpp
   wait_test.cpp
   wake_test.cpp
   workers_test.cpp)
