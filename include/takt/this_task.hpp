@@ -5,7 +5,7 @@
 #include "takt/detail/export.hpp"
 #include "takt/task.hpp"
 
-/// What a running task can ask and say about itself. In a piece of a loop or a `join`, "this task"
+/// What a running task can ask and say about itself. In a loop's body or a `join`, "this task"
 /// is the one that called it.
 namespace takt::this_task {
 

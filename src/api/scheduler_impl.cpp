@@ -64,7 +64,9 @@ TAKT_SLOW_PATH void SchedulerImpl::post_late(Context& context, Label label, Body
   offer(context, job);
 }
 
-void SchedulerImpl::context_added(Context& context) noexcept { trace_control().brief(context); }
+void SchedulerImpl::context_added(Context& context) noexcept {
+  trace_control().copy_flags_to(context);
+}
 
 void SchedulerImpl::thread_ending(Context& context) noexcept {
   if (NamedState* const named = context.identity.named.load(seq_cst)) named->dismiss(context);

@@ -6,7 +6,7 @@
 
 namespace takt::detail {
 
-/// Whether this build has the counters and probes through which a scheduler can be watched.
+/// Whether this build has the counters and probes that statistics and traces need.
 #if defined(TAKT_NO_PROBES)
 inline constexpr bool has_probes = false;
 #else

@@ -25,7 +25,7 @@ namespace takt::detail {
 /// Fields that different threads write are kept this far apart.
 inline constexpr std::size_t cache_line = 64;
 
-/// One turn of a spin loop.
+/// Pauses for one iteration of a spin loop.
 inline void cpu_relax() noexcept {
 #if defined(_MSC_VER) && (defined(_M_ARM) || defined(_M_ARM64) || defined(_M_ARM64EC))
   __yield();

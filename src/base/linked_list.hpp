@@ -2,7 +2,7 @@
 
 namespace takt::detail {
 
-/// An intrusive list that can drop any item at once. The user brings the lock.
+/// An intrusive list that can drop any item at once. It has no lock of its own.
 template <class T>
 class LinkedList {
  public:

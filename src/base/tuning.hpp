@@ -130,7 +130,7 @@ inline constexpr unsigned jobs_per_freeze = 64;
 /// Edges that are read under one hold of a node's lock.
 inline constexpr std::size_t edges_per_lock = 32;
 
-/// Tasks that were claimed out of turn are swept from the deques in batches of this many. Fewer
+/// Tasks that were claimed out of order are swept from the deques in batches of this many. Fewer
 /// holds less memory, and freezes the deques more often.
 inline constexpr std::size_t stale_entries_per_sweep = 256;
 

@@ -114,16 +114,16 @@ ConsoleCommand trace_command(Runtime& runtime) {
               "A file named *.svg gets a picture of the slowest frame, and any other a trace "
               "for Perfetto.",
           .run = [&runtime](ConsoleArguments arguments) -> ConsoleReply {
-            TraceControl& watchers = runtime.trace_control();
+            TraceControl& control = runtime.trace_control();
             if (!arguments.empty()) {
               const std::optional<bool> on = switch_in(arguments[0]);
               if (!on) return save_trace(runtime, std::string{arguments[0]});
               if (!has_probes && *on) return failure(no_probes);
-              watchers.set_recording(*on, RecorderOptions{}.events_per_thread);
-              if (!*on && watchers.is_recording())
+              control.set_recording(*on, RecorderOptions{}.events_per_thread);
+              if (!*on && control.is_recording())
                 return {.text = "The program's own recorder goes on."};
             }
-            return {.text = watchers.is_recording() ? "Recording is on." : "Recording is off."};
+            return {.text = control.is_recording() ? "Recording is on." : "Recording is off."};
           },
           .check = check_trace};
 }

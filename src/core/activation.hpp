@@ -16,8 +16,8 @@
 
 namespace takt::detail {
 
-/// The record of user code that is running on a thread's stack: one job, or a graph's nodes in
-/// turn. `this_task` asks it.
+/// The record of user code that is running on a thread's stack: one job, or several nodes of a
+/// graph, one after another. The functions of `this_task` read the innermost one.
 class [[nodiscard]] Activation {
  public:
   /// A task, a posted body or a command, described by `job`. It came from `queue` or the pool, and
@@ -46,7 +46,7 @@ class [[nodiscard]] Activation {
     ActivationNode* const known = published(context);
     return known != nullptr ? *known : publish_stack(context);
   }
-  /// The same, or null if it has not been published.
+  /// What `publish` has given, or null if it has not been called for this activation.
   [[nodiscard]] static ActivationNode* published(const Context& context) noexcept {
     return context.activation != nullptr ? context.activation->published_
                                          : context.waiting.top_level.load(relaxed);
@@ -59,7 +59,7 @@ class [[nodiscard]] Activation {
     return {*context_, task_ == this ? Mark::task_began : Mark::help_began, job_, group_};
   }
 
-  /// The same around one call, for less than a `Probe` costs.
+  /// Counts and shows the job around one call of its body, which costs less than `show`.
   TAKT_FAST_PATH void call(Context& context, void (*body)(std::byte*), std::byte* storage) const {
     if (context.trace.flags().any()) [[unlikely]] {
       return call_shown(body, storage);

@@ -34,8 +34,8 @@ class [[nodiscard]] EntryScope {
   const EntryScope* outer_;
 };
 
-/// A call that comes through a handle, and so may race with the end of the scheduler, or follow it.
-/// If the scheduler is still there, this keeps it there.
+/// For a call through a `Task` or `Event`, which may race with the scheduler's destruction or come
+/// after it. If the scheduler still exists, it is not destroyed while this scope lasts.
 class [[nodiscard]] HandleScope {
  public:
   explicit HandleScope(Node& node);

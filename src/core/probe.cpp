@@ -97,7 +97,7 @@ TAKT_SLOW_PATH void Probe::leave() noexcept {
   context_->yield_point();
 }
 
-// One to a task that has just ended saves reading the clock.
+// A link to a task that has just ended reuses the time of that end, which saves reading the clock.
 TAKT_SLOW_PATH void write_link(Context& context, Mark mark, const Job& subject,
                                const Job& other) noexcept {
   const bool follows_at_once = context.trace.last_ended == &other;

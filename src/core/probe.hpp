@@ -1,7 +1,7 @@
 #pragma once
 
-// The points at which a scheduler can be watched, or its threads made to take turns. While nothing
-// is watching, each costs one load and a branch.
+// A probe is a point at which a thread can be timed, recorded or observed, or at which a seeded
+// schedule can switch threads. While none of those is on, a probe costs one load and a branch.
 
 #include "base/cpu.hpp"
 #include "task/node.hpp"

@@ -30,7 +30,7 @@ void Runtime::recount_cpus(os::Deadline now) noexcept {
   usable_cpus_.store(thread_spawner_.usable_cpus(), relaxed);
 }
 
-// More would only keep each other, and the threads that have work, from the CPUs.
+// More searchers would only keep each other, and the threads that have work, from the CPUs.
 int Runtime::most_searchers() const noexcept {
   return schedule_.is_on() ? 1 : std::max(1, usable_cpus() - 1);
 }
@@ -48,8 +48,8 @@ TAKT_SLOW_PATH void Runtime::announce_without_workers(Context& context) noexcept
 }
 
 void Runtime::wake_pool_runners() noexcept {
-  full_fence();  // pairs with that of a thread which has just got its context, and is about to
-                 // sleep
+  // Pairs with the fence of a thread that has just got its context, and is about to sleep.
+  full_fence();
   contexts_.any_with_thread([this](Context& context) {
     if (!workers_.is_asleep(context)) context.parker.unpark();
     return false;

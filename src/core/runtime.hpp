@@ -49,7 +49,7 @@ class Runtime {
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
 
-  /// The calling thread's.
+  /// The calling thread's context, which its first call makes.
   Context& context() { return contexts_.mine(); }
 
   [[nodiscard]] const Config& config() const noexcept { return config_; }
@@ -95,7 +95,8 @@ class Runtime {
     }
   }
 
-  /// The same for work that `searchers` workers could take, and that its owner runs if none does.
+  /// Like `announce`, for forks: `searchers` workers could take one, and its owner runs it if
+  /// none does.
   TAKT_FAST_PATH void wake_workers(Priority priority, int searchers) noexcept {
     if (priority == Priority::high) steal_ring_.note_urgent();
     if (workers_.idle().has_free_place(searchers)) [[unlikely]] {
@@ -105,7 +106,7 @@ class Runtime {
 
   /// How many workers may look for work at once.
   [[nodiscard]] int most_searchers() const noexcept;
-  /// While a frame is open, wakes workers to stay ready. Each of them calls this in turn.
+  /// While a frame is open, wakes workers to stay ready. Each woken worker calls this too.
   void wake_for_frame() noexcept;
 
   /// With 0 workers, a thread that would run pool tasks calls this, fences, looks, and sleeps.

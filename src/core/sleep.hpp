@@ -23,7 +23,8 @@ void wake_waiter(Context& waiter) noexcept;
 
 /// Sends each of a node's `Waiter` records to its thread's inbox: something about it has changed.
 void notify_waiters(Node& node) noexcept;
-/// The same, for one load if there are none. A lock or a fence must order it after the change.
+/// The same, at the cost of one load if it has none. A lock or a fence must order it after the
+/// change.
 TAKT_FAST_PATH void notify_any_waiters(Node& node) noexcept {
   if (node.state().load().has_waiters()) [[unlikely]] {
     notify_waiters(node);

@@ -13,7 +13,7 @@ class Spin {
  public:
   enum class For : std::uint8_t {
     any_thread,  ///< What it waits for may come from a named thread.
-    helpers,     ///< It comes from the workers that have taken pieces of a loop or a join.
+    helpers,     ///< It comes from the threads that help with its loop or join.
     pool_work,   ///< An idle worker, which goes on for as long as a frame is open.
   };
 

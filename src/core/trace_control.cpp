@@ -20,7 +20,7 @@ TraceControl::TraceControl(const Config& config, ContextTable& contexts) : conte
                      .with(TraceFlag::shuffling, config.shuffle_seed.has_value());
 }
 
-void TraceControl::brief(Context& context) noexcept {
+void TraceControl::copy_flags_to(Context& context) noexcept {
   const std::lock_guard lock{mutex_};
   context.trace.set_flags(trace_flags_);
   contexts_->set_probed(trace_flags_.in_submitting().any());
@@ -86,8 +86,8 @@ void TraceControl::note_late_frame() noexcept {
   }
 }
 
-void TraceControl::set(TraceFlag interest, bool on) noexcept {
-  trace_flags_ = trace_flags_.with(interest, on);
+void TraceControl::set(TraceFlag flag, bool on) noexcept {
+  trace_flags_ = trace_flags_.with(flag, on);
   contexts_->for_each([this](Context& context) { context.trace.set_flags(trace_flags_); });
   contexts_->set_probed(trace_flags_.in_submitting().any());
 }

@@ -27,13 +27,13 @@ class RecordingListener : public LinkedList<RecordingListener>::Link {
   ~RecordingListener() = default;
 };
 
-/// Who is watching a scheduler. Each context has a copy of what they are interested in.
+/// Turns timing and recording on and off. Each context has its own copy of the `TraceFlags`.
 class TraceControl {
  public:
   TraceControl(const Config& config, ContextTable& contexts);
 
-  /// For a context that other threads can find already.
-  void brief(Context& context) noexcept;
+  /// Gives the flags to a new context, which other threads can find already.
+  void copy_flags_to(Context& context) noexcept;
 
   void set_timing(bool on);
   [[nodiscard]] bool is_timing() noexcept;
@@ -42,10 +42,10 @@ class TraceControl {
   /// power of two that the first asked for.
   void add(RecordingListener& listener, std::size_t capacity);
   void remove(RecordingListener& listener) noexcept;
-  /// Records, or stops, as a listener would that the scheduler itself owns.
+  /// For the console: the scheduler itself counts as one listener, or no longer does.
   void set_recording(bool on, std::size_t capacity);
   [[nodiscard]] bool is_recording() noexcept;
-  /// When the latest spell of recording began.
+  /// When recording was last turned on.
   [[nodiscard]] std::optional<Ticks> recorded_since() noexcept;
   [[nodiscard]] std::size_t ring_capacity() const noexcept { return capacity_.load(seq_cst); }
   void note_late_frame() noexcept;
@@ -54,7 +54,7 @@ class TraceControl {
 
  private:
   // These need the mutex.
-  void set(TraceFlag interest, bool on) noexcept;
+  void set(TraceFlag flag, bool on) noexcept;
   void begin_recording(std::size_t capacity) noexcept;
   void end_recording_if_unwanted() noexcept;
 

@@ -69,8 +69,8 @@ TAKT_SLOW_PATH void note_dead_edges(Context& context, Node& node) noexcept {
   context.runtime.dead_edges().add(context.heap, node, dead_edge_signal(context), cancel_if_bridge);
 }
 
-// One cascade of endings. Nodes that end without being queued wait in a list, each threaded on the
-// edge that released it, so nothing recurses and nothing is allocated.
+// Ends one node, and every node that ends because of it. A node that ends without being queued
+// waits in a list, linked through the edge that released it, so nothing recurses or allocates.
 class CompletionWorklist {
  public:
   CompletionWorklist(Context& context, Handoff handoff) noexcept
@@ -90,7 +90,7 @@ class CompletionWorklist {
     if (!is_kept) node.release_outcome();
   }
 
-  // `edges` of `node` have ended, of which `edge` is one.
+  // The prerequisites behind `edges` of the node's edges have ended. `edge` is one of those edges.
   TAKT_SLOW_PATH void arrive(Node& node, Edge& edge, std::uint32_t edges,
                              bool upstream_failure) noexcept {
     if (node.kind() == Job::Kind::first_of) [[unlikely]] {
@@ -110,7 +110,7 @@ class CompletionWorklist {
     } else if (signal == Signal::finished) {
       edge.next = std::exchange(finished_, &edge);
     } else if (signal == Signal::upstream_failed || !node.is_queued_when_ready()) {
-      edge.next = std::exchange(settled_, &edge);
+      edge.next = std::exchange(unstarted_, &edge);
     } else if (next == Phase::running) {
       hand_off(node);
     } else {
@@ -119,7 +119,7 @@ class CompletionWorklist {
   }
 
   Node* finish() noexcept {
-    while (settled_ != nullptr || finished_ != nullptr) [[unlikely]] {
+    while (unstarted_ != nullptr || finished_ != nullptr) [[unlikely]] {
       end_next_listed();
     }
     return handed_off_;
@@ -141,7 +141,7 @@ class CompletionWorklist {
     return outcome.status;
   }
 
-  // `state` is what the node had as it became ready or pinned.
+  // `state` is what the node had as it became `ready` or `in_queue`.
   TAKT_SLOW_PATH static void enqueue(Context& context, Node& node, State state) noexcept {
     OrderedQueue* const queue = state.phase() == Phase::in_queue ? node.queue() : nullptr;
     const bool keeps_queue = queue != nullptr && queue->is_kept_by(node);
@@ -162,8 +162,8 @@ class CompletionWorklist {
 
  private:
   TAKT_SLOW_PATH void end_next_listed() noexcept {
-    const bool ran = settled_ == nullptr;
-    Edge*& list = ran ? finished_ : settled_;
+    const bool ran = unstarted_ == nullptr;
+    Edge*& list = ran ? finished_ : unstarted_;
     Node& node = *std::exchange(list, list->next)->successor;
     end(node, ran ? outcome_with_children(node) : outcome_without_running(node));
     if (node.kind() == Job::Kind::first_of) note_dead_edges(context_, node);
@@ -179,8 +179,9 @@ class CompletionWorklist {
     node.release(&context.heap);
   }
 
-  // Each successor gets a handle, by which to read the outcome once its other edges are in. So they
-  // are counted first, and `link` may find the list closed a moment before the status is there.
+  // Each successor gets a handle to the node, to read the outcome once its other edges have
+  // arrived. The list is closed first to count them, so `link` may find it closed before the status
+  // is set.
   TAKT_SLOW_PATH void end_badly(Node& node, Status status) noexcept {
     Edge* const successors = node.successors().close();
     if (successors != nullptr) node.state().await_unlocked();  // a sweep may be among them
@@ -198,7 +199,7 @@ class CompletionWorklist {
     }
   }
 
-  // Whether a handle keeps the outcome.
+  // Sets the node's status, and wakes its waiters. True if a handle keeps the result or exception.
   bool publish(Node& node, Status status, std::uint32_t new_handles) noexcept {
     const State before = node.state().end(status, new_handles);
     const bool is_kept = before.handles() + new_handles != 0;
@@ -247,7 +248,7 @@ class CompletionWorklist {
     if (!node.state().claim(Phase::blocked)) return;
     ::new (node.storage()) std::size_t(static_cast<std::size_t>(&edge - node.edges().data()));
     node.retain();
-    edge.next = std::exchange(settled_, &edge);
+    edge.next = std::exchange(unstarted_, &edge);
   }
 
   Phase phase_when_released(Node& node) const noexcept {
@@ -273,8 +274,8 @@ class CompletionWorklist {
   Context& context_;
   bool may_hand_off_;
   Node* handed_off_ = nullptr;
-  Edge* settled_ = nullptr;   // nodes that end without running
-  Edge* finished_ = nullptr;  // nodes whose children have ended
+  Edge* unstarted_ = nullptr;  // nodes that end without running
+  Edge* finished_ = nullptr;   // nodes whose children have ended
 };
 
 TAKT_SLOW_PATH void end_at_once(Context& context, Node& node) noexcept {

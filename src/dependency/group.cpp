@@ -51,7 +51,7 @@ void Group::add_member(Context& context, Member& member) noexcept {
     const std::lock_guard lock{lock_};
     members_.add(member);
   }
-  notify_any_waiters(node());  // no fence: a waiter sets its watch before it takes the same lock
+  notify_any_waiters(node());  // no fence: a waiter subscribes before it takes the same lock
   if (member.role() != Role::child && is_cancelled()) cancel_node(context, *node_of(member.task()));
   submit(context, member.node());
 }

@@ -23,18 +23,18 @@ namespace takt::detail {
 /// Work in many parts that is waited for as one: a group, a launched loop, a run of a graph. It is
 /// the payload of a node, through which waiters find it.
 ///
-/// Its parts are *pieces*, which lie in the deques with the group's address on them, and *members*,
-/// which are tasks of their own. A thread keeps the pieces that it has finished as credit while it
-/// goes on with the same group, so the count is not written for each of them.
+/// Its parts are *jobs*, which lie in the deques with the group's address on them, and *members*,
+/// which are tasks of their own. While a thread runs jobs of the same group it defers their
+/// decrements, so the count of parts is not written for each job.
 class Group : public GroupBase {
  public:
   /// How a task came to be a member.
   enum class Role : std::uint8_t { launched, posted, child };
 
-  /// What a group has seen.
+  /// How the group's parts have ended so far.
   struct Outcome {
     Status status = Status::done;  // of the members; `failed` outranks `cancelled`
-    std::exception_ptr escaped;    // the first from a piece or a posted member
+    std::exception_ptr escaped;    // the first from a job or a posted member
     std::exception_ptr failure;    // the first from any other member
   };
 
@@ -79,7 +79,7 @@ class Group : public GroupBase {
     if (!cancel_out_decrement(context)) add_to_count();
   }
 
-  /// Pushes a piece that has been counted on the thread's own deque, which has room.
+  /// Pushes a job that has been counted on the thread's own deque, which has room.
   void offer(Context& context, RawJob& job) noexcept {
     const Priority priority = job.priority();
     JobDeque& deque = context.run_queues.tasks(priority);
@@ -97,8 +97,9 @@ class Group : public GroupBase {
     context.runtime.announce(context, priority);
   }
 
-  /// Both, with the count as the fence after the push. So the piece must not start until `let_run`
-  /// is called, and from then on this touches nothing of a group that may have been destroyed.
+  /// `add` and `offer` in one, where the update of the count serves as the fence after the push.
+  /// The job must not start until `let_run` is called. From then on this function does not touch
+  /// the group, which the job may destroy.
   TAKT_FAST_PATH void add_and_offer(Context& context, RawJob& raw_job,
                                     std::invocable auto let_run) noexcept {
     const Priority priority = raw_job.priority();
@@ -117,7 +118,7 @@ class Group : public GroupBase {
     context.runtime.announce(context, priority);
   }
 
-  /// Counts a piece as finished. The thread must `flush_decrements` before it does anything else.
+  /// Counts a job as finished. The thread must `flush_decrements` before it does anything else.
   void retire(Context& context) noexcept {
     if (context.scheduling.deferred.group != this) context.flush_decrements();
     context.scheduling.deferred = {this, context.scheduling.deferred.jobs + 1};
@@ -127,14 +128,14 @@ class Group : public GroupBase {
 
   [[nodiscard]] bool is_idle() const noexcept { return parts_.load(seq_cst) == 0; }
 
-  /// Whether a wait is taking its pieces out of turn, so that their order no longer matters.
+  /// Whether a wait is taking its jobs out of order, so that their order no longer matters.
   [[nodiscard]] bool is_awaited() const noexcept { return awaited_.load(relaxed); }
 
   /// The first step of adding a member, and the only one that can fail. It counts the member.
   /// With a `cause`, the group hears of its end through `member_ended`.
   [[nodiscard]] Member& prepare_member(Context& context, const Task<>& task, Role role,
                                        RawJob* cause = nullptr);
-  /// The second, once its task has been submitted.
+  /// The second step, once the member's task has been submitted.
   void add_member(Context& context, Member& member) noexcept;
   /// Both steps, around submitting a new node that has one handle. If it throws, the node is
   /// cancelled and the handle dropped.
@@ -158,7 +159,7 @@ class Group : public GroupBase {
     return cancelled_.load(seq_cst) || node().state().load().is_asked_to_stop();
   }
 
-  /// Whether `complete_after` in a piece gathers a tail, as in a task, instead of adding members.
+  /// Whether `complete_after` in a job delays that job's end, as in a task, or adds a member.
   [[nodiscard]] virtual bool collects_children() const noexcept { return false; }
 
   /// What `Task::get` refers to, and its end.
@@ -181,7 +182,7 @@ class Group : public GroupBase {
 
   void set_cancelled(bool cancelled) noexcept { cancelled_.store(cancelled, seq_cst); }
   void set_awaited(bool awaited) noexcept { awaited_.store(awaited, relaxed); }  // only a hint
-  /// Leaves the outcome as new.
+  /// Returns the outcome, and resets it.
   [[nodiscard]] Outcome take_outcome() noexcept;
 
  private:
@@ -199,7 +200,7 @@ class Group : public GroupBase {
   // Read for every job.
   Atomic<bool> cancelled_{false};
   Atomic<bool> awaited_{false};
-  Atomic<bool> eventful_{false};  // the outcome is not as new
+  Atomic<bool> eventful_{false};  // some part has failed or been cancelled
 
   JobIndex index_;
 

@@ -16,7 +16,7 @@ TAKT_FAST_PATH bool try_to_link(Edge& edge, bool ordered) noexcept {
          prerequisite->successors().push(&edge);
 }
 
-// The same, or else says how the prerequisite has ended.
+// Gives `pending` if the edge was linked, and otherwise how its prerequisite has ended.
 TAKT_FAST_PATH Status link(Edge& edge, bool ordered) noexcept {
   if (try_to_link(edge, ordered)) return Status::pending;
   Node* const prerequisite = edge.prerequisite.load(relaxed);

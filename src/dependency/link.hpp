@@ -16,7 +16,7 @@ void end_after_children(Context& context, Node& node, Status status,
 /// Links a new node to its prerequisites, and queues it if they have ended. Takes over the
 /// reference that starts it.
 void submit(Context& context, Node& node) noexcept;
-/// The same, for a caller that has its edges at hand, and has recorded it.
+/// The same, for a caller that has the node's edges at hand, and has called `record_submitted`.
 void submit(Context& context, Node& node, std::span<Edge> edges) noexcept;
 
 }  // namespace takt::detail

@@ -50,7 +50,7 @@ bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
   return run_queued_node(context, static_cast<Node&>(job), handoff);
 }
 
-bool run_out_of_turn(Context& context, Node& node) {
+bool claim_and_run(Context& context, Node& node) {
   if (context.run_queues.tasks(node.priority()).pop_if_newest(&node)) return run_job(context, node);
   if (!node.state().claim(Phase::ready)) return false;
   context.flush_decrements();

@@ -13,7 +13,7 @@ namespace takt::detail {
 bool run_job(Context& context, Job& job, Handoff handoff = Handoff::forbidden) noexcept;
 
 /// For a waiter: runs a node that is ready, wherever it lies. False if another thread came first.
-bool run_out_of_turn(Context& context, Node& node);
+bool claim_and_run(Context& context, Node& node);
 
 /// What becomes of an exception from a node's body. `Cancelled` is always caught, as shutdown may
 /// have caused it.

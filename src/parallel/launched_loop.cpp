@@ -23,8 +23,8 @@
 namespace takt::detail {
 namespace {
 
-// The group behind `launch_for`. Its pieces are invitations, all the same one, and whoever takes
-// the last of them ends the task: no thread waits for another.
+// The group behind `launch_for`. Its jobs are invitations, which are all the same object. The
+// thread that finishes the last of them ends the task, so no thread waits for another.
 class LaunchedLoop final : public Group {
  public:
   LaunchedLoop(Node& node, Context& context, const LoopOptions& options, std::size_t count,

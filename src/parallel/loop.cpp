@@ -47,7 +47,7 @@ class alignas(cache_line) Loop : public ForkJob {
     std::exception_ptr error;
   };
 
-  Outcome lead(Context& context) noexcept {
+  Outcome run_as_caller(Context& context) noexcept {
     const std::size_t items = stripes_.plan().items;
     std::size_t invited = invite(context, 0);
     Stripes::Walk walk{stripes_, 0};
@@ -108,7 +108,7 @@ class alignas(cache_line) Loop : public ForkJob {
 
   void report(Done done) noexcept {
     helpers_time_.fetch_add(done.time, relaxed);
-    helped_.fetch_add(done.items, release);  // pairs with `lead`
+    helped_.fetch_add(done.items, release);  // pairs with `run_as_caller`
   }
 
   // What the first helper needs would otherwise come from the caller's core one line after another.
@@ -200,7 +200,7 @@ Ticks run_shared(Context& context, Label label, LoopPlan plan, std::optional<dou
                  ChunkFn body) {
   if (predicted) plan.limit_threads(*predicted, context.runtime.usable_cpus());
   plan.size_chunks(predicted);
-  const Loop::Outcome outcome = Loop::make(context, label, plan, body).lead(context);
+  const Loop::Outcome outcome = Loop::make(context, label, plan, body).run_as_caller(context);
   rethrow_if(outcome.error);
   return outcome.cost;
 }

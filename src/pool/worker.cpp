@@ -58,7 +58,7 @@ Job* Worker::steal() noexcept {
   return job;
 }
 
-// Oldest first, even from its own deque, so that a task which posts itself again takes its turn.
+// Oldest first, even from its own deque, so that a task which reposts itself starves no other.
 Job* Worker::find_background() noexcept {
   Context& self = *context_;
   if (self.worker.has_permit && workers_->must_return_permit()) workers_->return_permit(self);

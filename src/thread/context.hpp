@@ -58,13 +58,13 @@ struct SchedulingState {
   };
 
   Priority fork_priority = Priority::normal;  // of the joins and loops that it calls now
-  Priority waiter_priority =
-      Priority::background;  // what it runs for a wait is this urgent or more
+  // What the thread runs for a wait is at least this urgent.
+  Priority waiter_priority = Priority::background;
   DeferredDecrements deferred;
   IndexedBlock last_indexed;
   std::uint64_t last_stamp = 0;        // no two threads' stamps are ever equal
   NamedState* serving = nullptr;       // whose queue the innermost queued task came from
-  std::size_t stale_entries = 0;       // nodes that it claimed out of turn since its last sweep
+  std::size_t stale_entries = 0;       // nodes that it claimed out of order since its last sweep
   Node* abandoned_events = nullptr;    // which it has yet to cancel
   int abandon_depth = 0;               // of `Events::Entry::abandon` calls
   int coroutine_end_depth = 0;         // of coroutines that end because the last one did

@@ -17,7 +17,7 @@ namespace takt::detail {
 /// What an item cost in each of the loops that one thread has called lately. A cost rises at once
 /// and falls slowly, since it does less harm to share a light loop than to keep a heavy one.
 ///
-/// Whichever thread ends a launched loop notes its cost. Relaxed: a race only spoils a prediction.
+/// Whichever thread ends a launched loop notes its cost. Relaxed: a race only costs accuracy.
 class LoopCosts {
  public:
   /// A hash of what tells one loop from another.

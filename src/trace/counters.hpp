@@ -37,8 +37,8 @@ class ThreadCounters {
   }
 
  private:
-  // A total is twice the sum of its stretches' ends, less their beginnings, plus this bit while the
-  // last has no end. Being one word, it cannot be read half changed.
+  // A total is twice the time spent. A stretch subtracts its start time and sets this bit, and then
+  // adds its end time and clears the bit. As it is one word, no reader sees it half changed.
   static constexpr std::uint64_t running = 1;
 
   StatCounter& total(Activity activity) noexcept {

@@ -7,7 +7,7 @@ namespace takt::detail {
 /// A reason for a thread to stop at its probes.
 enum class TraceFlag : std::uint8_t { timing = 1, recording = 2, observing = 4, shuffling = 8 };
 
-/// A set of them. It has no default, so that a probe that is not needed writes nothing.
+/// A set of `TraceFlag`s. It has no default, so that a probe that is not needed writes nothing.
 struct TraceFlags {
   std::uint8_t bits;
 

@@ -11,11 +11,11 @@ namespace takt::detail {
 /// What a `Record` says about its subject.
 enum class Mark : std::uint8_t {
   // A thread's spans nest, and `ended` closes the innermost.
-  task_began,  ///< Its body starts. If it is a piece of a group, `other` is the group's node.
-  help_began,  ///< The thread takes part in another's loop or join. The subject is the piece.
+  task_began,  ///< Its body starts. If it is a job of a group, `other` is the group's node.
+  help_began,  ///< The thread takes part in another's loop or join. The subject is the fork.
   loop_began,  ///< A call of a blocking loop.
-  wait_began,  ///< The subject is the goal; or in a loop or join, the piece that helpers have.
-  ended,       ///< That of a wait has only a time.
+  wait_began,  ///< The subject is the goal; or in a loop or join, the fork that helpers have.
+  ended,       ///< The end of a wait has only a time, and no subject.
 
   submitted,  ///< It is new, and its `after` records follow. Commands and graph nodes have none.
   after,      ///< It starts after `other`. A graph's node gets one as each predecessor ends.

@@ -28,7 +28,7 @@ void BlockedWait::sleep(os::Deadline deadline) noexcept {
   show(*context_, outer);
 }
 
-// A report that was made during this stall has told of it already.
+// A report that was made while this wait was blocked has covered it already.
 os::Deadline BlockedWait::alarm() const noexcept {
   Runtime& runtime = context_->runtime;
   const Duration limit = runtime.config().watchdog;

@@ -8,25 +8,25 @@
 
 namespace takt::detail {
 
-/// What the stalls of one scheduler share, as its watchdog.
+/// What the blocked waits of one scheduler share, as its watchdog.
 class Watchdog {
  public:
-  /// Held while a report is made. Stalls that are due together wait for it, and so are still in it.
+  /// Held while a report is made. Waits that are overdue together block here, so all are in it.
   std::mutex mutex;
   Atomic<os::Deadline> last{};
 };
 
-/// A thread that has nothing to do until a node ends, or until the helpers that have a piece of its
-/// loop or join do. While it sleeps, the holder of its context's inspection lock may read this, the
-/// subject and the activations.
+/// A thread that has nothing to do until a node ends, or until the helpers of its loop or join have
+/// finished. While the thread sleeps, whoever holds its context's `blocked_lock` may read this
+/// object, its subject and the thread's activations.
 class BlockedWait {
  public:
   BlockedWait(Context& context, Job& subject) noexcept : context_(&context), subject_(&subject) {}
 
-  /// Like `Context::sleep`. It is also the watchdog: once the stall has lasted too long, the thread
-  /// wakes to log the wait report.
+  /// Like `detail::sleep`. It is also the watchdog: once the wait has been blocked for too long,
+  /// the thread wakes to log the wait report.
   void sleep(os::Deadline deadline = os::never) noexcept;
-  /// The thread has found work, so its next sleep begins a new stall.
+  /// The thread has found work, so the watchdog's time starts again at its next sleep.
   void reset() noexcept { since_ = {}; }
   /// For a wait with a time-out, which cannot hang.
   void excuse() noexcept { is_excused_ = true; }

@@ -51,7 +51,7 @@ bool run_candidate(Context& context, Subgoals& subgoals, const Search::Entry& en
     });
   }
   const State state = node.state().load();
-  if (state.phase() == Phase::ready) return run_out_of_turn(context, node);
+  if (state.phase() == Phase::ready) return claim_and_run(context, node);
   Job* job = nullptr;
   if (node.kind() == Job::Kind::activation) {
     job = steal_fork_of(static_cast<ActivationNode&>(node));

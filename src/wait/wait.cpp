@@ -66,7 +66,7 @@ bool run_at_once(Context& context, Node& node, const WaitOptions& options) {
     return false;
   }
   const InheritedPriority priority{context};
-  return run_out_of_turn(context, node) && node.status() != Status::pending;
+  return claim_and_run(context, node) && node.status() != Status::pending;
 }
 
 }  // namespace
