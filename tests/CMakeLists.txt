@@ -98,7 +98,7 @@ endfunction()
 function(takt_add_seeded_run program)
   if(TAKT_PROBES AND NOT CMAKE_CROSSCOMPILING)
     add_test(NAME ${program}.seeded COMMAND ${program} --gtest_shuffle --gtest_random_seed=1
-      --gtest_filter=*/2_workers-Idle.*:Wake*:*Scale*:*Million*:*HoweverLong*:*MoreBranches*:*AnyNumber*:*AWaitingCaller*)
+      --gtest_filter=*/2_workers-Idle.*:Wake*:*Scale*:*Million*:*HoweverLong*:*MoreBranches*:*AnyNumber*:*AWaitingCaller*:*RecursiveWaits*)
     set_tests_properties(${program}.seeded PROPERTIES TIMEOUT 600)
   endif()
 endfunction()

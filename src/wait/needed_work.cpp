@@ -35,12 +35,19 @@ bool serve_up_to_needed(Subgoals& subgoals, SubgoalId queue, std::predicate<Node
   return false;
 }
 
+// A task that the goal may not need might wait for one below it on this stack. What is only
+// `possible` lies behind another thread's wait, and with 0 workers that thread runs it itself.
+bool may_run_pool_work(Context& context, Need need, WaitPowers powers) noexcept {
+  if (need == Need::certain) return true;
+  return powers.stands_in && (need == Need::alternative || context.runtime.workers().count() != 0);
+}
+
 bool run_candidate(Context& context, Subgoals& subgoals, const Search::Entry& entry,
                    WaitPowers powers) {
   if (!powers.runs_pool_work || !subgoals.holds(entry.subgoal)) return false;
   const Subgoal& subgoal = subgoals[entry.subgoal];
   const bool is_certain = subgoal.key.need == Need::certain;
-  if (!is_certain && !powers.stands_in) return false;
+  if (!may_run_pool_work(context, subgoal.key.need, powers)) return false;
 
   const InheritedPriority priority{context};
   Node& node = *entry.node;

@@ -93,7 +93,9 @@ TEST_P(Lending, AThreadOnLoanPassesNothingOnToBackgroundWork) {
   render.start();
   const BusyWorkers busy{scheduler};
   const Task<> streaming = scheduler.launch(background, nothing);
-  const auto wait_on_the_loan = [&] { watch(scheduler.launch([&] { delay(scheduler, 10ms).get(); })); };
+  const auto wait_on_the_loan = [&] {
+    watch(scheduler.launch([&] { delay(scheduler, 10ms).get(); }));
+  };
   render.launch(wait_on_the_loan).get();
   EXPECT_EQ(streaming.status(), Status::pending);
 }
@@ -104,10 +106,12 @@ TEST_P(Lending, OneWaiterLendsOneCore) {
   Gate hold;
   TaskGroup others{scheduler};
   for (int i = 0; i < 4; ++i) others.post([&] { hold.wait(); });
-  render.launch([&] {
-    hold.await_arrivals();
-    let_others_run();
-  }).get();
+  render
+      .launch([&] {
+        hold.await_arrivals();
+        let_others_run();
+      })
+      .get();
   EXPECT_EQ(hold.arrivals(), 1);
   hold.open();
 }
@@ -153,7 +157,8 @@ TEST_P(Lending, TheReportNamesQueuedWorkThatNoWorkerIsFreeFor) {
 
 TEST_P(LendingScale, ThousandsOfWaitersDoNotStarveTheirTriggerAndTheirThreadsEnd) {
   Scheduler scheduler{config()};
-  EXPECT_EQ(watch(waiters_before_their_trigger(scheduler, runs_at_full_speed() ? 2000 : 100)), Status::done);
+  EXPECT_EQ(watch(waiters_before_their_trigger(scheduler, runs_at_full_speed() ? 2000 : 100)),
+            Status::done);
   await([&] { return standby_threads(scheduler) == 0; });
   EXPECT_EQ(log.text(), "");
 }

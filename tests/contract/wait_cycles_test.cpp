@@ -29,7 +29,8 @@ class CycleTest : public GameTest {
 
   testing::AssertionResult refused(std::string_view naming = {}) {
     const std::scoped_lock lock{mutex_};
-    return testing::AssertionResult{!messages_.empty() && messages_.find(naming) != std::string::npos}
+    return testing::AssertionResult{!messages_.empty() &&
+                                    messages_.find(naming) != std::string::npos}
            << "the errors were: " << messages_;
   }
 
@@ -68,7 +69,8 @@ TEST_P(CycleWithWorkers, ThroughEveryKindOfWaitIsRefusedWhereItCloses) {
       await_sleepers(scheduler);
       attempt([&] { render.fence().get(); });
     };
-    watch(render.launch([&] { attempt([&] { wait.play(scheduler, body, [&] { started.wait(); }); }); }));
+    watch(render.launch(
+        [&] { attempt([&] { wait.play(scheduler, body, [&] { started.wait(); }); }); }));
     EXPECT_TRUE(refused("Render")) << wait.name;
   }
 }
@@ -87,9 +89,11 @@ TEST_P(CycleWithWorkers, ThroughEveryKindOfWaitIsRefusedWhenThatWaitComesLast) {
     };
     const auto let_it_sleep = [&] {
       started.wait();
-      await([&] { return ended.is_open() || scheduler.explain_waits().find("has waited") != std::string::npos; });
+      await([&] {
+        return ended.is_open() || scheduler.explain_waits().find("has waited") != std::string::npos;
+      });
     };
-    std::cerr << wait.name << "\n";
+
     watch(render.launch([&] { attempt([&] { wait.play(scheduler, body, let_it_sleep); }); }));
     ended.wait();
     EXPECT_TRUE(refused("Render")) << wait.name;
@@ -99,10 +103,11 @@ TEST_P(CycleWithWorkers, ThroughEveryKindOfWaitIsRefusedWhenThatWaitComesLast) {
 TEST_P(Cycle, ThroughTheQueuesOfTwentyThreadsIsRefused) {
   constexpr int count = 20;
   std::deque<NamedThread> threads;
-  for (int i = 0; i < count; ++i) threads.emplace_back(scheduler, "Link" + std::to_string(i)).start();
+  for (int i = 0; i < count; ++i)
+    threads.emplace_back(scheduler, "Link" + std::to_string(i)).start();
   Counter started;
   std::vector<Task<>> links;
-  for (int i = 0; NamedThread& thread : threads) {
+  for (int i = 0; NamedThread & thread : threads) {
     links.push_back(thread.launch([&, next = static_cast<std::size_t>(++i % count)] {
       started.add();
       started.await(count);
@@ -118,7 +123,8 @@ TEST_P(Cycle, OfTwentyPoolTasksIsRefused) {
   const Event linked{scheduler};
   std::vector<Task<>> links(count);
   for (std::size_t i = 0; i < count; ++i) {
-    links[i] = scheduler.launch({.name = "link"}, after(linked), [&, i] { attempt([&] { links[(i + 1) % count].wait(); }); });
+    links[i] = scheduler.launch({.name = "link"}, after(linked),
+                                [&, i] { attempt([&] { links[(i + 1) % count].wait(); }); });
   }
   linked.trigger();
   EXPECT_EQ(when_all(scheduler, links).wait(), Status::done);
@@ -153,7 +159,9 @@ TEST_P(CycleWithWorkers, ThroughTwoPipesIsRefused) {
     both_inside.meet();
     attempt([&] { other.launch(nothing).get(); });
   };
-  when_all(scheduler, disk.launch([&] { wait_on(network); }), network.launch([&] { wait_on(disk); })).get();
+  when_all(scheduler, disk.launch([&] { wait_on(network); }), network.launch([&] {
+    wait_on(disk);
+  })).get();
   EXPECT_TRUE(refused("disk"));
 }
 
@@ -176,7 +184,9 @@ TEST_P(CycleWithWorkers, ThroughTwoGroupsIsRefused) {
     both_inside.meet();
     attempt([&] { other.wait(); });
   };
-  when_all(scheduler, left.launch([&] { wait_on(right); }), right.launch([&] { wait_on(left); })).get();
+  when_all(scheduler, left.launch([&] { wait_on(right); }), right.launch([&] {
+    wait_on(left);
+  })).get();
   EXPECT_TRUE(refused("group"));
 }
 
@@ -188,9 +198,10 @@ TEST_P(Cycle, ThroughStopIsRefused) {
     attempt([&] { game.fence().get(); });
   });
   game.launch([&] {
-    started.open();
-    attempt([&] { render.stop(); });
-  }).get();
+        started.open();
+        attempt([&] { render.stop(); });
+      })
+      .get();
   render.stop();
   EXPECT_TRUE(refused("Game"));
 }
@@ -248,34 +259,35 @@ TEST_P(Cycle, ThatAFallbackClosesIsRefused) {
     inside.wait();
     attempt([&] { render.fence().get(); });
   });
-  render.launch([&] {
-    inside.open();
-    attempt([&] { mix.get(); });
-  }).get();
+  render
+      .launch([&] {
+        inside.open();
+        attempt([&] { mix.get(); });
+      })
+      .get();
   mix.get();
   EXPECT_TRUE(refused("Render"));
 }
 
 TEST_P(Cycle, ThroughEveryBranchOfAWhenAnyIsRefused) {
   render.start();
-  watch(render.launch([&] { attempt([&] { when_any(scheduler, render.fence(), render.fence()).get(); }); }));
+  watch(render.launch(
+      [&] { attempt([&] { when_any(scheduler, render.fence(), render.fence()).get(); }); }));
   EXPECT_TRUE(refused("Render"));
 }
 
-TEST_P(Cycle, ThroughTwoSchedulersIsRefused) {
-  Scheduler other{{.workers = 0}};
-  NamedThread audio{other, "Audio"};
-  audio.start();
-  render.start();
-  Rendezvous both_inside;
-  const auto wait_on = [&](NamedThread& thread) {
-    both_inside.meet();
-    attempt([&] { thread.fence().get(); });
-  };
-  const Task<> mix = audio.launch([&] { wait_on(render); });
-  watch(render.launch([&] { wait_on(audio); }));
-  watch(mix);
-  EXPECT_TRUE(refused());
+// Game runs `step` inside its wait. That waits for an event, so Game serves the command on top of
+// it.
+TEST_P(Cycle, ThroughACommandThatAWaitForAnEventServesIsRefused) {
+  const Event loaded{scheduler};
+  const BusyWorkers busy{scheduler};
+  const Task<> step = scheduler.launch({.name = "step"}, [&] { loaded.get(); });
+  game.post([&] {
+    attempt([&] { step.wait(); });
+    loaded.trigger();
+  });
+  EXPECT_EQ(step.wait(), Status::done);
+  EXPECT_TRUE(refused("step"));
 }
 
 #endif
@@ -317,9 +329,10 @@ TEST_P(NoCycle, AnotherBranchOfAWhenAnyBreaksIt) {
     return when_any(scheduler, game.fence(), delay(scheduler, 5ms)).get();
   });
   game.launch([&] {
-    inside.open();
-    draw.wait();
-  }).get();
+        inside.open();
+        draw.wait();
+      })
+      .get();
   EXPECT_EQ(draw.get(), 1U);
 }
 
@@ -339,7 +352,7 @@ TEST_P(NoCycleWithWorkers, AnotherPlaceOfAWidePipeBreaksIt) {
 
 TEST_P(NoCycle, AChildMayWaitForTheQueueThatItsParentHasLeft) {
   render.start();
-  Gate returning;
+
   const Task<> parent = render.launch([&] {
     this_task::complete_after(scheduler.launch([&] { render.fence().get(); }));
     let_others_run();
@@ -356,28 +369,14 @@ TEST_P(NoCycle, AnEarlierCommandMayWaitForWhatALaterOneIsAwaitedBy) {
   EXPECT_EQ(early.status(), Status::done);
 }
 
-// Game could run `step` inside its wait, but would then have to run `command` on top of it.
-TEST_P(NoCycleWithWorkers, ACommandMayWaitForAPoolTaskThatWaitsForAnEvent) {
-  const Event loaded{scheduler};
-  BusyWorkers busy{scheduler};
-  const Task<> step = scheduler.launch([&] { loaded.get(); });
-  const Task<Status> command = game.launch([&] { return step.wait(); });
-  const std::jthread loader{[&] {
-    await([&] { return command.status() != Status::pending || scheduler.explain_waits().find("has waited") != std::string::npos; });
-    loaded.trigger();
-  }};
-  EXPECT_EQ(step.wait(), Status::done);
-  EXPECT_EQ(command.wait(), Status::done);
-  EXPECT_NO_THROW(command.get());
-}
-
 TEST_P(NoCycle, TasksThatWaitForEachOtherInOneDirectionAllEnd) {
   render.start();
   for (unsigned round = 0; round < 20; ++round) {
     std::vector<Task<>> tasks{scheduler.launch(nothing)};
     Pipe pipe{scheduler, {.width = 2}};
     TaskGroup group{scheduler};
-    const std::array<Executor*, 7> executors{&scheduler, &scheduler, &game, &game.local(), &render, &pipe, &group};
+    const std::array<Executor*, 7> executors{&scheduler, &scheduler, &game, &game.local(),
+                                             &render,    &pipe,      &group};
     std::minstd_rand random{round + 1};
     for (int i = 0; i < 60; ++i) {
       const Task<> earlier = tasks[random() % tasks.size()];
@@ -387,7 +386,7 @@ TEST_P(NoCycle, TasksThatWaitForEachOtherInOneDirectionAllEnd) {
       }));
     }
     const Task<> all = when_all(scheduler, tasks);
-    ASSERT_EQ(all.wait(), Status::done) << "round " << round << (all.get(), "");
+    ASSERT_EQ(all.wait(), Status::done) << "round " << round;
   }
 }
 

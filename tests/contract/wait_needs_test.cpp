@@ -1,5 +1,5 @@
-// A wait runs what its goal needs, also inside tasks that other threads run, and only while the goal
-// needs it.
+// A wait runs what its goal needs, also inside tasks that other threads run, and only while the
+// goal needs it.
 
 #include <deque>
 
@@ -22,19 +22,24 @@ struct KindOfFork {
 };
 
 constexpr std::array every_kind_of_fork{
-    KindOfFork{"loop", [](Scheduler& scheduler, const Action& side) {
+    KindOfFork{"loop",
+               [](Scheduler& scheduler, const Action& side) {
                  parallel_for(scheduler, {.grain = 1}, 2, [&](std::size_t) { side(); });
                }},
-    KindOfFork{"join", [](Scheduler& scheduler, const Action& side) { join(scheduler, side, side); }},
-    KindOfFork{"launched loop", [](Scheduler& scheduler, const Action& side) {
+    KindOfFork{"join",
+               [](Scheduler& scheduler, const Action& side) { join(scheduler, side, side); }},
+    KindOfFork{"launched loop",
+               [](Scheduler& scheduler, const Action& side) {
                  launch_for(scheduler, {.grain = 1}, 2, [&](Chunk) { side(); }).get();
                }},
-    KindOfFork{"posted members", [](Scheduler& scheduler, const Action& side) {
+    KindOfFork{"posted members",
+               [](Scheduler& scheduler, const Action& side) {
                  TaskGroup group{scheduler};
                  group.post(side);
                  group.post(background, side);
                }},
-    KindOfFork{"member of a member", [](Scheduler& scheduler, const Action& side) {
+    KindOfFork{"member of a member",
+               [](Scheduler& scheduler, const Action& side) {
                  TaskGroup group{scheduler};
                  group.launch([&] {
                    group.launch(side);
@@ -42,17 +47,21 @@ constexpr std::array every_kind_of_fork{
                  });
                  group.wait();
                }},
-    KindOfFork{"coroutines", [](Scheduler& scheduler, const Action& side) {
+    KindOfFork{"coroutines",
+               [](Scheduler& scheduler, const Action& side) {
                  when_all(scheduler, awaiting(scheduler, scheduler.launch(side)),
-                          awaiting(scheduler, scheduler.launch(side))).get();
+                          awaiting(scheduler, scheduler.launch(side)))
+                     .get();
                }},
-    KindOfFork{"wide pipe", [](Scheduler& scheduler, const Action& side) {
+    KindOfFork{"wide pipe",
+               [](Scheduler& scheduler, const Action& side) {
                  Pipe pipe{scheduler, {.width = 2}};
                  pipe.post(nothing);
                  pipe.post(side);
                  pipe.post(side);
                }},
-    KindOfFork{"graph", [](Scheduler& scheduler, const Action& side) {
+    KindOfFork{"graph",
+               [](Scheduler& scheduler, const Action& side) {
                  Graph graph{scheduler};
                  const Graph::Node first = graph.add(nothing);
                  graph.connect(first, graph.add(side));
@@ -81,7 +90,8 @@ TEST_P(Needs, EveryKindOfWaitRunsItsWorkAndNothingElse) {
   });
 }
 
-// The one free worker runs the awaited task, so only the waiter can be the second in the rendezvous.
+// The one free worker runs the awaited task, so only the waiter can be the second in the
+// rendezvous.
 TEST_P(NeedsOfARunningTask, EveryKindOfWaitJoinsEveryKindOfForkInsideIt) {
   on_every_kind_of_thread(1, [](Scheduler& scheduler) {
     for (const KindOfWait& wait : every_kind_of_wait()) {
@@ -179,9 +189,8 @@ TEST_P(NeedsOfGame, AWaitLeavesTheLoopOfAnUnneededTaskAlone) {
   audio.start();
   render.start();
   Gate hold;
-  const Task<> unneeded = audio.launch([&] {
-    parallel_for(scheduler, {.grain = 1}, 8, [&](std::size_t) { hold.wait(); });
-  });
+  const Task<> unneeded = audio.launch(
+      [&] { parallel_for(scheduler, {.grain = 1}, 8, [&](std::size_t) { hold.wait(); }); });
   hold.await_arrivals();
   render.launch([&] { await_sleepers(scheduler); }).get();
   EXPECT_EQ(hold.arrivals(), 1);
@@ -340,9 +349,8 @@ TEST_P(WhenAnyWait, ItIsATimeOutOnAWorkerAndBehindOtherWaitsToo) {
 
 TEST_P(WhenAnyWait, ATimeOutDoesNotJoinTheLoopOfItsJob) {
   Gate hold;
-  const Task<> job = scheduler.launch([&] {
-    parallel_for(scheduler, {.grain = 1}, 100, [&](std::size_t) { hold.wait(); });
-  });
+  const Task<> job = scheduler.launch(
+      [&] { parallel_for(scheduler, {.grain = 1}, 100, [&](std::size_t) { hold.wait(); }); });
   hold.await_arrivals();
   EXPECT_EQ(when_any(scheduler, job, delay(scheduler, 5ms)).get(), 1U);
   hold.open();
@@ -365,14 +373,12 @@ TEST_P(WhenAnyWaitAtAnyCount, AJobThatWaitsForTheWaitersQueueBeatsItsTimeOut) {
   job.get();
 }
 
-TEST_P(WhenAnyWaitAtAnyCount, AJobThatFollowsTheWaitersQueueBeatsItsTimeOut) {
-  const Task<> job = scheduler.launch(after(game.launch(nothing)), nothing);
-  EXPECT_EQ(when_any(scheduler, job, delay(scheduler, 5s)).get(), 0U);
+TEST_P(WhenAnyWait, ATimeOutLeavesABranchInTheWaitersQueue) {
+  const Task<> command = game.launch(nothing);
+  const Task<> job = scheduler.launch(after(command), nothing);
+  EXPECT_EQ(when_any(scheduler, command, job, delay(scheduler, 1ms)).get(), 2U);
+  EXPECT_EQ(command.status(), Status::pending);
   job.get();
-}
-
-TEST_P(WhenAnyWaitAtAnyCount, AJobInTheWaitersQueueBeatsItsTimeOut) {
-  EXPECT_EQ(when_any(scheduler, game.launch(nothing), delay(scheduler, 5s)).get(), 0U);
 }
 
 TEST_P(WhenAnyWaitAtAnyCount, AnEventThatACommandTriggersBeatsItsTimeOut) {

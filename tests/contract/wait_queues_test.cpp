@@ -104,7 +104,8 @@ TEST_P(OwnQueue, ALoopsBodyMayWaitForAThreadThatHasFallenBackOnTheCaller) {
   render.start();
   std::atomic<int> drawn = 0;
   for (int frame = 0; frame < 20; ++frame) {
-    parallel_for(scheduler, {.grain = 1}, 64, [&](std::size_t) { render.launch([&] { ++drawn; }).get(); });
+    parallel_for(scheduler, {.grain = 1}, 64,
+                 [&](std::size_t) { render.launch([&] { ++drawn; }).get(); });
     render.stop();
   }
   EXPECT_EQ(drawn, 20 * 64);
@@ -180,7 +181,8 @@ TEST_P(OwnQueueWithWorkers, AnUnneededTasksEventOrScopeDoesNotOpenIt) {
 TEST_P(OwnQueue, AnotherSchedulersTaskOpensIt) {
   Scheduler other{{.workers = 1}};
   const Task<> command = game.launch(nothing);
-  EXPECT_EQ(scheduler.launch(after(other.launch([&] { watch(command); })), nothing).wait(), Status::done);
+  EXPECT_EQ(scheduler.launch(after(other.launch([&] { watch(command); })), nothing).wait(),
+            Status::done);
 }
 
 TEST_P(OwnQueue, AnotherSchedulersTaskMayWaitForIt) {
@@ -203,7 +205,8 @@ TEST_P(OwnQueue, AThreadThatNobodyServesOpensIt) {
 TEST_P(OwnQueueAlone, NeededWorkComesBeforeTheCommandsThatAnEventLetsIn) {
   const Event loaded{scheduler};
   const Task<> command = game.launch(high, nothing);
-  const Task<> trigger = scheduler.launch(after(scheduler.launch(nothing)), [&] { loaded.trigger(); });
+  const Task<> trigger =
+      scheduler.launch(after(scheduler.launch(nothing)), [&] { loaded.trigger(); });
   when_all(scheduler, loaded, trigger).get();
   EXPECT_EQ(command.status(), Status::pending);
 }

@@ -61,7 +61,8 @@ TEST_P(WaitStack, OnASmallStackATaskHasHalfOfIt) {
   Config settings = config();
   settings.stack_size = 512 * kib;
   Scheduler scheduler{settings};
-  const Task<int> last = scheduler.launch([&] { return chain_of_waits<200 * kib>(scheduler, 50).get(); });
+  const Task<int> last =
+      scheduler.launch([&] { return chain_of_waits<200 * kib>(scheduler, 50).get(); });
   watch(last);
   EXPECT_EQ(last.get(), 50);
 }
@@ -79,7 +80,8 @@ TEST_P(WaitStack, AThreadWithASmallStackLeavesPoolTasksToOthers) {
   // A thread that takt did not make for `scheduler`, with a stack of a known size.
   Scheduler small{{.workers = 1, .stack_size = 256 * kib}};
   Scheduler scheduler{config()};
-  const Task<int> waiter = small.launch([&] { return chain_of_waits<400 * kib>(scheduler, 20).get(); });
+  const Task<int> waiter =
+      small.launch([&] { return chain_of_waits<400 * kib>(scheduler, 20).get(); });
   watch(waiter);
   EXPECT_EQ(waiter.get(), 20);
 }
@@ -110,7 +112,8 @@ TEST_P(WaitStackWithoutWorkers, NestingTooDeepIsRefusedAndTheSchedulerGoesOn) {
 TEST_P(WaitStackWithoutWorkers, LargeFramesAreRefusedOnASmallStack) {
   Scheduler small{{.workers = 1, .stack_size = 512 * kib}};
   Scheduler scheduler{config()};
-  const Task<int> waiter = small.launch([&] { return chain_of_waits<200 * kib>(scheduler, 20).get(); });
+  const Task<int> waiter =
+      small.launch([&] { return chain_of_waits<200 * kib>(scheduler, 20).get(); });
   watch(waiter);
   TAKT_EXPECT_MISUSE(waiter.get(), "stack");
 }
