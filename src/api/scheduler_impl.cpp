@@ -41,8 +41,8 @@ SchedulerImpl::~SchedulerImpl() {
   });
 }
 
-Node* SchedulerImpl::launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
-                            Body body) {
+TAKT_WHOLE_PATH Node* SchedulerImpl::launch(Context& context, Job::Kind kind, Label label,
+                                            const NodeList& after, Body body) {
   return launch_node(context, shutdown().admits(context, label.priority), nullptr, kind, label,
                      after, body);
 }
