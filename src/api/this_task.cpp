@@ -35,6 +35,7 @@ void add_child(Context& context, Activation& task, const Task<>& child) {
   if (node_of(child) == task.node()) {
     raise(quoted_task(task.job().label()) + " cannot complete after itself");
   }
+  Activation::publish(context);
   Activation::Children& children = task.children();
   const std::lock_guard lock{children.lock};
   ChildrenEdge& link =
@@ -48,6 +49,7 @@ void add_child(Context& context, Activation& task, const Task<>& child) {
   link.edge.prerequisite.store(when_all(context.runtime, NodeList::of(all)), relaxed);
   if (earlier != nullptr) drop_handle(*earlier);
   children.edge = &link;
+  if (task.node() != nullptr) task.show_last_child(context, *link.edge.prerequisite.load(relaxed));
 }
 
 }  // namespace

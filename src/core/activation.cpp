@@ -54,9 +54,18 @@ void Activation::link_to_owners() noexcept {
   }
 }
 
+void Activation::show_last_child(Context& context, Node& child) noexcept {
+  child.retain();
+  if (Node* const earlier = published_->exchange_last_child(&child))
+    earlier->release(&context.heap);
+  notify_any_waiters(*node());
+}
+
 TAKT_SLOW_PATH void Activation::withdraw() noexcept {
   if (Node* const task = node()) task->hide_activation(queue_);
   published_->leave_lists();
+  if (published_->has_last_child())
+    published_->exchange_last_child(nullptr)->release(&context_->heap);
   published_->release(&context_->heap);
 }
 

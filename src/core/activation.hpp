@@ -96,6 +96,9 @@ class [[nodiscard]] Activation {
   };
   [[nodiscard]] Children& children() noexcept { return children_; }
   [[nodiscard]] bool has_children() const noexcept { return children_.edge != nullptr; }
+  /// Lets the task's waiters run its children while its body still runs. The task must have a node,
+  /// and have been published. `context` is the calling thread's.
+  void show_last_child(Context& context, Node& child) noexcept;
   /// After the body has returned.
   [[nodiscard]] ChildrenEdge* take_children() noexcept {
     return std::exchange(children_.edge, nullptr);

@@ -89,6 +89,21 @@ class ActivationNode : public Node {
     return blocking_scopes_ != 0;
   }
 
+  /// What ends with the last of the task's `complete_after` children so far, retained; or null.
+  [[nodiscard]] Node* retain_last_child() noexcept {
+    const std::lock_guard lock{lock_};
+    if (last_child_ != nullptr) last_child_->retain();
+    return last_child_;
+  }
+  /// Takes over a reference to `child`, and returns the one that it held before. The caller must
+  /// then notify the task's waiters.
+  [[nodiscard]] Node* exchange_last_child(Node* child) noexcept {
+    const std::lock_guard lock{lock_};
+    return std::exchange(last_child_, child);
+  }
+  /// Only once the body has returned, so that nobody adds a child.
+  [[nodiscard]] bool has_last_child() const noexcept { return last_child_ != nullptr; }
+
   // For its own thread, which must then notify this node's waiters, or those of the list's owner.
 
   /// Returns the wait before.
@@ -131,6 +146,7 @@ class ActivationNode : public Node {
   SpinLock lock_;  // guards the rest
   int blocking_scopes_ = 0;
   CurrentWait wait_;
+  Node* last_child_ = nullptr;
 };
 
 /// A branch of a join, or an invitation to a loop: a job in a thread's deque of forks.

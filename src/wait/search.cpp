@@ -111,8 +111,11 @@ void Search::explore_task(Entry entry, State state) {
   if (state.phase() == Phase::ready) return add_candidate(std::move(entry));
   if (state.phase() == Phase::running) {
     if (const NodeRef activation = activation_of(node)) {
+      const std::size_t first = unexplored_.size();
       add(*activation, entry.subgoal);
-      subscribe_to_added(unexplored_.size() - 1);
+      if (const NodeRef child{static_cast<ActivationNode&>(*activation).retain_last_child()})
+        add(*child, entry.subgoal);
+      subscribe_to_added(first);
     }
     return;
   }
