@@ -84,10 +84,7 @@ bool this_task::should_yield() noexcept {
     return priority < own && detail::StealRing::has_work(context->run_queues, priority);
   };
   if (!is_waiting(Priority::high) && !is_waiting(Priority::normal)) return false;
-  return runtime.workers().idle().searching() == 0 &&
-         !context->any_awake([](const detail::Context& other) {
-           return other.worker.is_searching.load(detail::relaxed);
-         });
+  return runtime.workers().idle().searching() == 0;
 }
 
 BlockingScope::BlockingScope() noexcept : lender_(detail::ContextTable::home()) {

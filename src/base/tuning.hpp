@@ -28,6 +28,23 @@ inline constexpr auto standby_idle_time = 100ms;
 /// costs a few system calls each time.
 inline constexpr auto cpu_count_lifetime = 100ms;
 
+/// What a steal costs the thief and its victim together, in cache misses. A thief backs off from
+/// tasks that are shorter than this, so more leaves larger tasks waiting in their producer's deque.
+inline constexpr auto steal_cost = 500ns;
+
+/// A thief's pause doubles up to the first of these. While each pause brings it a large batch, the
+/// pause goes on growing, up to the second. Longer makes larger batches, and delays the next task.
+inline constexpr auto usual_steal_backoff = 7us;
+inline constexpr auto longest_steal_backoff = 50us;
+
+/// After this many searches in vain, a thief no longer backs off. More batches sparser streams, and
+/// delays their tasks.
+inline constexpr std::uint64_t searches_ending_backoff = 128;
+
+/// A thief takes a batch of an awaited group's jobs only if it gets this many, as freezing the
+/// deque costs about as much as this many steals.
+inline constexpr std::size_t fewest_in_stolen_batch = 4;
+
 // Spinning.
 
 /// Reading the clock costs about as much as one spin, and delays noticing work by as much.
@@ -174,6 +191,10 @@ inline constexpr auto shortest_chunk = 1us;
 /// each.
 inline constexpr std::size_t fewest_chunks = 16;
 
+/// A loop has a stripe for each thread, up to this many. More saves little contention, and makes
+/// each thread look at more of them.
+inline constexpr std::size_t most_stripes = 48;
+
 /// A tiny loop first runs one item in `loop_sample_ratio`, at about this many places. More places
 /// find a narrower run of slow items, and each costs two calls of the body.
 inline constexpr std::size_t sample_points = 32;
@@ -189,7 +210,7 @@ inline constexpr std::size_t loop_sample_ratio = 64;
 
 /// A tiny loop then reads the clock this many times. More notices sooner the slow items that the
 /// sample missed, at some 20 ns each.
-inline constexpr std::size_t tiny_loop_steps = 4;
+inline constexpr std::size_t tiny_loop_steps = 2;
 
 /// A chunk that takes this long may make the next ones smaller, and a thread that has worked this
 /// much longer than the whole loop should cost calls all workers. Less corrects a loop sooner, and

@@ -46,15 +46,6 @@ std::uint32_t length(const Edge* chain) noexcept {
   return count;
 }
 
-// Ending `node` will miss the cache at an edge, and only then learn of the node that holds it. In a
-// small task that is the line before, so both can be on their way meanwhile.
-void prefetch_beyond(Node& node) noexcept {
-  const auto* const edge = reinterpret_cast<const std::byte*>(node.successors().peek());
-  if (edge == nullptr) return;
-  prefetch_to_write(edge);
-  prefetch_to_write(edge - cache_line);
-}
-
 auto dead_edge_signal(Context& context) noexcept {
   return [&context](Edge& edge) { count_ended(context, *edge.successor, edge, 1, false); };
 }
@@ -91,8 +82,7 @@ class CompletionWorklist {
   }
 
   // The prerequisites behind `edges` of the node's edges have ended. `edge` is one of those edges.
-  TAKT_SLOW_PATH void arrive(Node& node, Edge& edge, std::uint32_t edges,
-                             bool upstream_failure) noexcept {
+  void arrive(Node& node, Edge& edge, std::uint32_t edges, bool upstream_failure) noexcept {
     if (node.kind() == Job::Kind::first_of) [[unlikely]] {
       declare_winner(node, edge);
     }
@@ -214,22 +204,9 @@ class CompletionWorklist {
     for (Edge* rest = reversed(newest_first); rest != nullptr;) {
       Edge& edge = *std::exchange(rest, rest->next);
       if (status == Status::done) edge.prerequisite.store(nullptr, relaxed);  // as in `link`
-      prefetch_beyond(*edge.successor);
-      if (status != Status::done || !try_to_arrive(*edge.successor))
-        arrive(*edge.successor, edge, 1, status != Status::done);
-    }
-  }
 
-  // `arrive` for nearly every edge: that of a task for the pool, to which nothing has happened.
-  TAKT_FAST_PATH bool try_to_arrive(Node& node) noexcept {
-    const State state = node.state().load();
-    if (!state.is_merely_blocked() || !node.is_queued_when_ready()) return false;
-    if (state.pending() != 1) return node.state().try_to_signal(state, Phase::blocked);
-    if (node.queue() != nullptr) return false;
-    const bool keeps = may_hand_off_ && worker_may_keep(context_, node.priority());
-    if (!node.state().try_to_signal(state, keeps ? Phase::running : Phase::ready)) return false;
-    keeps ? hand_off(node) : enqueue(context_, node, State{Phase::ready, 0, 0});
-    return true;
+      arrive(*edge.successor, edge, 1, status != Status::done);
+    }
   }
 
   void hand_off(Node& node) noexcept {

@@ -75,12 +75,13 @@ Job* take_job_of(Context& context, Group& group) {
 }
 
 bool steal_more_like(Context& context, const Job& job, JobDeque& victim) noexcept {
-  constexpr std::size_t fewest = 4;  // a freeze costs about as much as this many steals
   Group* const group = RawJob::group_of(job);
   if (group == nullptr || !group->is_awaited()) return false;
   const std::size_t share = std::min<std::size_t>(victim.size() / 2, tuning::jobs_per_freeze);
   JobDeque& own = context.run_queues.tasks(job.priority());
-  if (share < fewest || guarded([&] { own.reserve(tuning::jobs_per_freeze); })) return false;
+  if (share < tuning::fewest_in_stolen_batch ||
+      guarded([&] { own.reserve(tuning::jobs_per_freeze); }))
+    return false;
 
   std::array<Job*, tuning::jobs_per_freeze> found{};
   const std::size_t count =

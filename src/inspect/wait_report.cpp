@@ -131,11 +131,10 @@ std::string on_workers(Runtime& runtime) {
 
 std::string on_queued_work(Runtime& runtime) {
   const IdleState::State idle = runtime.workers().idle();
-  bool has_free_worker =
+  const bool has_free_worker =
       idle.searching() != 0 || (idle.awake() < idle.target() && idle.asleep() != 0);
   std::size_t queued = 0;
   runtime.contexts().for_each([&](Context& context) {
-    has_free_worker |= context.worker.is_searching.load(relaxed);
     for (const Priority priority : all_priorities)
       queued += count_live_jobs(context.run_queues.tasks(priority));
   });

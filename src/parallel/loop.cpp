@@ -79,7 +79,7 @@ class alignas(cache_line) Loop : public ForkJob {
 
   static void help(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
     auto& loop = static_cast<Loop&>(raw_job);
-    loop.prefetch();
+
     const std::size_t slot = loop.slots_taken_.fetch_add(1, relaxed);  // only a number
     Shifts<> shifts{loop.stripes_, slot, tick_period_to_heed(context.runtime)};
     Chunk first;
@@ -109,15 +109,6 @@ class alignas(cache_line) Loop : public ForkJob {
   void report(Done done) noexcept {
     helpers_time_.fetch_add(done.time, relaxed);
     helped_.fetch_add(done.items, release);  // pairs with `run_as_caller`
-  }
-
-  // What the first helper needs would otherwise come from the caller's core one line after another.
-  void prefetch() noexcept {
-    prefetch_to_read(&stripes_);
-    prefetch_to_read(reinterpret_cast<std::byte*>(&stripes_ + 1) - 1);
-    prefetch_to_write(&slots_taken_);
-    prefetch_to_write(cursors() + 1);
-    prefetch_to_read(body_.object());
   }
 
   Stripes::Cursor* cursors() noexcept { return reinterpret_cast<Stripes::Cursor*>(this + 1); }
@@ -232,7 +223,8 @@ Ticks run_tiny(Context& context, Label label, const LoopOptions& options, const 
                            item_cost * static_cast<double>(count - done), left);
 }
 
-// More blocks balance a reduction better, and cost more values to keep and combine.
+// More blocks balance a reduction better, and cost more values to keep and combine. It is not for
+// tuning: it decides the order of a reduction, and so the bits of its result.
 constexpr std::size_t most_blocks = 256;
 
 }  // namespace

@@ -13,8 +13,6 @@ namespace takt::detail {
 
 /// How a loop is divided among threads. Costs are in ticks, for the whole loop on one thread.
 struct LoopPlan {
-  /// More stripes than this save little contention, and make each thread look at more of them.
-  static constexpr std::size_t most_stripes = 48;
   /// Chunks of at least this many grains are multiples of it, which keeps the items of a vector or
   /// a cache line together.
   static constexpr std::size_t alignment = 16;
@@ -64,7 +62,9 @@ struct LoopPlan {
                             static_cast<double>(roughly(tuning::chunk_overhead))));
   }
 
-  [[nodiscard]] std::size_t stripes() const noexcept { return std::min(threads, most_stripes); }
+  [[nodiscard]] std::size_t stripes() const noexcept {
+    return std::min(threads, tuning::most_stripes);
+  }
 
   static std::size_t aligned(std::size_t size) noexcept {
     return size < alignment ? size : size / alignment * alignment;

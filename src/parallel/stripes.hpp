@@ -85,7 +85,7 @@ class Stripes {
               std::max(LoopPlan::aligned(rest / tuning::stripe_share), smallest);
           const std::size_t end = next + std::min({share, largest, rest});
           if (!cursor.next.compare_exchange_weak(next, end, relaxed)) continue;
-          if (end == cursor.end) prefetch_to_read(&stripes_->cursors_[following()]);
+
           chunk = {next * plan.grain, end == plan.grains ? plan.items : end * plan.grain, slot_};
           return true;
         }

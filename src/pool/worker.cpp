@@ -1,6 +1,5 @@
 #include "pool/worker.hpp"
 
-#include "base/errors.hpp"
 #include "base/tuning.hpp"
 #include "core/sleep.hpp"
 #include "core/spin.hpp"
@@ -75,13 +74,8 @@ Job* Worker::find_background() noexcept {
 Job* Worker::search() noexcept {
   context_->flush_decrements();
   if (context_->worker.has_permit) workers_->return_permit(*context_);
-  bool searching = false;
-  if (counts_as_searcher()) {
-    searching = workers_->idle_state().begin_search(runtime_->most_searchers());
-  } else if (Job* const job = search_for_a_while()) {
-    return job;
-  }
-  for (;; searching = true) {
+  for (bool searching = workers_->idle_state().begin_search(runtime_->most_searchers());;
+       searching = true) {
     if (Job* const job = searching ? search_for_a_while() : nullptr) {
       stop_searching();
       return job;
@@ -89,13 +83,6 @@ Job* Worker::search() noexcept {
     if (!sleep(searching)) return nullptr;
     runtime_->wake_for_frame();
   }
-}
-
-// The count of searchers spares a wake-up, and holds their cap. If neither is in question, writing
-// the count would only take its cache line from every producer.
-bool Worker::counts_as_searcher() const noexcept {
-  const IdleState::State state = workers_->idle();
-  return state.awake() < state.target() || state.target() > runtime_->most_searchers();
 }
 
 void Worker::stop_searching() noexcept {
@@ -106,8 +93,7 @@ Job* Worker::search_for_a_while() noexcept {
   if (const int cpu = os::current_cpu(); context_->identity.cpu.load(relaxed) != cpu) {
     context_->identity.cpu.store(cpu, relaxed);
   }
-  context_->worker.is_searching.store(true, relaxed);
-  const OnExit done{[this] { context_->worker.is_searching.store(false, relaxed); }};
+
   backoff_.wait([this] { return runtime_->steal_ring().may_have_urgent(); });
   for (Spin spin{*runtime_, Spin::For::pool_work}; !workers_->idle().has_surplus();) {
     if (Job* const job = find()) return job;

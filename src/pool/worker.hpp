@@ -34,7 +34,7 @@ class Worker {
   Job* find_background() noexcept;
   Job* search() noexcept;
   Job* search_for_a_while() noexcept;
-  [[nodiscard]] bool counts_as_searcher() const noexcept;
+
   void stop_searching() noexcept;
   [[nodiscard]] bool sleep(bool searching) noexcept;
 

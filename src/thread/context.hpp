@@ -74,14 +74,13 @@ struct SchedulingState {
   unsigned calls_since_trim_check = 0;
 };
 
-/// What a thread of the pool keeps. Only that thread uses it, but for `is_searching`.
+/// What a thread of the pool keeps. Only that thread uses it.
 struct WorkerState {
-  int index = no_index;              // in the table of workers
-  unsigned streak = 0;               // jobs since it last made way for older work
-  int blocking_depth = 0;            // of `BlockingScope`s and parked waits
-  bool has_permit = false;           // to run background work
-  bool had_permit = false;           // before it blocked
-  Atomic<bool> is_searching{false};  // relaxed: only a hint
+  int index = no_index;     // in the table of workers
+  unsigned streak = 0;      // jobs since it last made way for older work
+  int blocking_depth = 0;   // of `BlockingScope`s and parked waits
+  bool has_permit = false;  // to run background work
+  bool had_permit = false;  // before it blocked
 };
 
 /// A waiting thread's loan of its core to the pool. See `Workers::add_loan`.
