@@ -54,6 +54,20 @@ inline constexpr unsigned spins_per_clock_reading = 8;
 /// the CPU sooner, and leaves the spinning thread blind to new work for more of the time.
 inline constexpr auto yield_interval = 10us;
 
+/// How often `Backoff` spins before it yields. Fewer gives the CPU sooner to a thread that was
+/// preempted inside a short lock, and makes more system calls for one that was not.
+inline constexpr int backoff_spins = 64;
+
+// Queues.
+
+/// A thread keeps this many of its oldest forks public, and pushes the rest privately. More makes
+/// forced publishes rarer, and costs more joins their fences.
+inline constexpr std::int32_t least_public_forks = 2;
+
+/// How many generations of high-priority commands, each posted while the last ran, go ahead of one
+/// normal command. More favours them, and holds normal commands up for longer.
+inline constexpr int most_overtakes = 16;
+
 // Waits.
 
 /// How long the caller of a loop or a join spins for its helpers before it looks for what they
@@ -111,9 +125,14 @@ inline constexpr std::size_t spare_bytes_kept = std::size_t{1} << 20;
 /// takes the owner's cache line less often, and keeps more memory out of use.
 inline constexpr std::size_t remote_free_bytes = 8192;
 
-/// How many batches a thread enters in another's heap under one hold of its lock. More trims
-/// faster, and may keep the owner waiting longer.
+/// One step of trimming a heap enters this many batches of freed blocks in its maps, and takes this
+/// many empty slabs out of it. More trims faster, and may keep the heap's owner waiting longer.
 inline constexpr std::size_t batches_per_trim_step = 256;
+inline constexpr std::size_t slabs_per_trim_step = 64;
+
+/// A heap that has run out of blocks enters this many of the batches that other threads have freed.
+/// More hands blocks out in a better order, and makes that one allocation slower.
+inline constexpr std::size_t batches_per_refill = 4096;
 
 /// Blocks come back cold from other cores, so a heap prefetches this far ahead. More hides a longer
 /// latency, and fetches more in vain.
@@ -128,6 +147,10 @@ inline constexpr std::uint32_t first_other_deque_slots = 128;
 /// trimmed, for which its owner takes a lock in each push and pop.
 inline constexpr std::uint32_t deque_slots_kept = 16384;
 
+/// The owner of such a buffer notes its size once in so many pushes. Fewer measures the peak more
+/// exactly, and takes the thieves' cache line more often.
+inline constexpr std::uint32_t pushes_per_size_sample = 256;
+
 /// The timers' heap always keeps room for this many. More holds more memory after a burst.
 inline constexpr std::size_t timers_kept = 512;
 
@@ -139,6 +162,10 @@ inline constexpr std::uint32_t oversize_factor = 8;
 /// many, plus as many as the last sweep found waiting. More sweeps less often, and holds more
 /// memory.
 inline constexpr std::size_t dead_edges_per_sweep = 64;
+
+/// That second number is divided by this in each trim period. More frees a few dead edges sooner,
+/// and walks a long list of live ones more often.
+inline constexpr std::size_t sweep_allowance_decay = 4;
 
 // Holding a lock for a batch. Larger batches lock less often, and hold up other threads for longer.
 

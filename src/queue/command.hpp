@@ -10,8 +10,9 @@
 
 namespace takt::detail {
 
-/// A posted command is a inline record: the task's identity, then its callable. The inline record's
-/// flag says whether that identity is a site. Anything else is a node.
+/// A small posted command is an inline record: the task's identity, then its callable. The record's
+/// flag says whether that identity is a call site or a name. Every other command is a pointer
+/// record, which points to a node.
 using CommandList = MpscQueue<BodyType, Node>;
 
 inline constexpr std::size_t identity_cells =
@@ -23,11 +24,11 @@ inline std::size_t cells_of(const BodyType& body) noexcept {
   return identity_cells + body.plain_words;
 }
 
-/// Whether a callable can lie in the queue itself. The consumer waits for a inline record that is
+/// Whether a callable can lie in the queue itself. The consumer waits for an inline record that is
 /// being written, so writing one must be quick, and must not fail.
 inline bool fits_inline(const BodyType& body) noexcept { return body.plain_words != 0; }
 
-/// The contents of a inline record.
+/// The contents of an inline record.
 class Command {
  public:
   explicit Command(CommandList::Cell* contents) noexcept : contents_(contents) {}

@@ -1,12 +1,14 @@
 #pragma once
 
+#include "base/tuning.hpp"
 #include "memory/heap.hpp"
 #include "queue/command.hpp"
 #include "takt/options.hpp"
 
 namespace takt::detail {
 
-/// A named thread's main or local queue: a MPSC queue for each priority, and the rule between them.
+/// A named thread's main or local queue: a list of commands for each priority, and the rule for
+/// which list goes next.
 class CommandQueue {
  public:
   // Any thread.
@@ -17,20 +19,20 @@ class CommandQueue {
   [[nodiscard]] bool empty() const noexcept { return normal_.empty() && high_.empty(); }
   [[nodiscard]] std::size_t size() noexcept { return normal_.size() + high_.size(); }
 
-  // The thread that holds the consumer lock.
+  // Only the thread that holds the consumer lock.
 
-  /// Begins a pass over what is queued now.
+  /// Begins a drain of what is queued now.
   void mark() noexcept {
     high_.mark();
     normal_.mark();
   }
 
-  /// The MPSC queue to pop next, or null when the pass is over. A high task that arrived during the
-  /// pass joins it only to overtake a normal one, so a pass always ends.
+  /// The list to pop next, or null when the drain is over. A high task that arrived during the
+  /// drain joins it only to overtake a normal one, so a drain always ends.
   [[nodiscard]] CommandList* next() noexcept {
     if (!high_.at_mark()) return &high_;
     if (normal_.at_mark()) return nullptr;
-    if (overtakes_ < max_overtakes && !high_.empty()) [[unlikely]] {
+    if (overtakes_ < tuning::most_overtakes && !high_.empty()) [[unlikely]] {
       ++overtakes_;
       high_.mark();
       return &high_;
@@ -49,13 +51,9 @@ class CommandQueue {
   void set_entered(bool entered) noexcept { entered_ = entered; }
 
  private:
-  // How many generations of high tasks, each posted while the last ran, go ahead of one normal
-  // task. Without a limit, a high task that posts itself again would starve all the others.
-  static constexpr int max_overtakes = 16;
-
   CommandList high_;
   CommandList normal_;
-  int overtakes_ = 0;
+  int overtakes_ = 0;  // limited, or a high task that posts itself again would starve the others
   bool entered_ = false;
 };
 

@@ -21,7 +21,7 @@ class ConsumerState {
     Thread* none = nullptr;
     return attached_.compare_exchange_strong(none, thread, seq_cst);
   }
-  /// The caller must then arm the wake flag, and ring it if there is work.
+  /// The caller must then set the wake flag, and wake the new server if there is work.
   void detach() noexcept { attached_.store(nullptr, seq_cst); }
 
   [[nodiscard]] Thread* attached() const noexcept { return attached_.load(seq_cst); }
@@ -37,7 +37,7 @@ class ConsumerState {
 
   // The consumer lock is the right to take tasks from the queues. A thread that has ceased to be
   // the server keeps it until its present task has returned, so tasks never overlap or change
-  // places.
+  // order.
 
   [[nodiscard]] Thread* holder() const noexcept { return holder_.load(seq_cst); }
 
@@ -59,10 +59,10 @@ class ConsumerState {
     return now == thread || (now == nullptr && server() == thread);
   }
 
-  // A thread arms the wake flag, looks at the queues, and sleeps. A producer pushes, and then looks
-  // here.
+  // A consumer sets the wake flag, looks at the queues, and sleeps. A producer pushes, and then
+  // reads the flags.
 
-  /// What a producer has to see to, after its push.
+  /// What a producer must act on after its push.
   enum class Flag : std::uint8_t { wake = 1, crashed = 2, closed = 4 };
 
   [[nodiscard]] bool has_any_flag() const noexcept { return flags_.load(seq_cst) != 0; }
@@ -73,7 +73,7 @@ class ConsumerState {
     return (flags_.load(seq_cst) & ~bit(Flag::wake)) != 0;
   }
   void set(Flag flag) noexcept { flags_.fetch_or(bit(flag), seq_cst); }
-  /// True if it was up. For the wake flag, the caller must then wake both the holder and the
+  /// True if it was set. For the wake flag, the caller must then wake both the holder and the
   /// server.
   bool clear(Flag flag) noexcept {
     return (flags_.fetch_and(~bit(flag), seq_cst) & bit(flag)) != 0;

@@ -37,16 +37,17 @@ class RunQueues {
   JobDeque& tasks(Priority priority) noexcept { return tasks_[static_cast<std::size_t>(priority)]; }
 
   /// Branches of joins and invitations to loops. The call that pushes one pops it again, so that
-  /// pop gives either that very piece or, if it was stolen, nothing.
+  /// pop gives either that very job or, if it was stolen, nothing.
   JobDeque& forks(Priority priority) noexcept { return forks_[static_cast<std::size_t>(priority)]; }
 
-  /// Which cache the thread is under, or `no_group`.
+  /// Threads whose CPUs share a cache have the same group. It is `no_group` if that is not known.
   static constexpr int no_group = -1;
   [[nodiscard]] int cache_group() const noexcept { return cache_group_.load(relaxed); }
   void set_cache_group(int group) noexcept { cache_group_.store(group, relaxed); }
 
-  /// Around its thread's sleep, in which it pushes nothing. Scans skip the run queues of a resting
-  /// thread once they are empty. `resume` does nothing if the thread is not resting.
+  /// The owner calls these before and after it sleeps, and pushes nothing in between. Scans skip
+  /// the run queues of a resting thread once they are empty. `resume` does nothing if the thread is
+  /// not resting.
   void rest() noexcept {
     const std::lock_guard lock{activity_lock_};
     if (activity_.load(relaxed) != Activity::running) return;
@@ -55,17 +56,17 @@ class RunQueues {
   }
   void resume() noexcept {
     const std::lock_guard lock{activity_lock_};
-    // The fence after the next push publishes it.
+    // The fence after the next push also publishes the activation.
     if (activity_.load(relaxed) == Activity::inactive) place_.activate();
     activity_.store(Activity::running, relaxed);
   }
 
-  /// Its thread is ending. That is a rest in which every grown deque may be trimmed.
+  /// For an owner that is ending. Like `rest`, and also lets every grown deque be trimmed.
   void abandon() noexcept {
     for (JobDeque& deque : tasks_) deque.allow_trimming_above(0);
     rest();
   }
-  /// A thread takes them over.
+  /// For a thread that becomes the owner.
   void adopt() noexcept {
     for (JobDeque& deque : tasks_) deque.allow_trimming_above(tuning::deque_slots_kept);
     resume();
@@ -92,6 +93,7 @@ class RunQueues {
 
   static constexpr JobDeque::Index few = tuning::first_other_deque_slots;
   static constexpr JobDeque::Index many = tuning::first_normal_deque_slots;
+  static_assert(tuning::jobs_per_freeze <= std::min(few, many) / 2, "see Deque::reserve");
 
   [[nodiscard]] bool is_empty() const noexcept {
     return std::ranges::all_of(tasks_, &JobDeque::empty) &&
@@ -109,7 +111,7 @@ class RunQueues {
     const std::lock_guard lock{activity_lock_};
     if (activity_.load(relaxed) == Activity::draining) deactivate_if_empty();
   }
-  // Needs the lock, without which the thread cannot resume and push.
+  // Needs the lock, which keeps the owner from resuming and pushing meanwhile.
   void deactivate_if_empty() noexcept {
     if (!is_empty()) return;
     place_.deactivate();
@@ -127,9 +129,9 @@ class RunQueues {
   Atomic<Activity> activity_{Activity::running};
   std::uint32_t number_ = 0;
 
-  // The owner's: where its next `StealRing::steal` and `StealRing::steal_in_turn` begin.
+  // Where the owner's next `StealRing::steal` and `StealRing::steal_in_turn` begin.
   alignas(cache_line) Place victim_;
-  Place turn_;
+  Place round_robin_;
   StatCounter steals_;
 };
 

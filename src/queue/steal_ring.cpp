@@ -3,7 +3,7 @@
 namespace takt::detail {
 namespace {
 
-// Forks first: a thread is standing by for each of those.
+// Forks come first, since the thread that pushed one is about to wait for it.
 StealRing::Stolen take_from(RunQueues& victim, Priority priority, StealRing::Take take) noexcept {
   if (take == StealRing::Take::tasks_and_forks) {
     if (Job* const job = victim.forks(priority).steal()) return {job, nullptr};
@@ -26,7 +26,7 @@ void StealRing::add(RunQueues& run_queues) {
   for (JobDeque& forks : run_queues.forks_) {
     if (forced_publish_cost_) forks.allow_private_pushes(*forced_publish_cost_);
   }
-  run_queues.place_ = run_queues.victim_ = run_queues.turn_ = ring_.add(run_queues);
+  run_queues.place_ = run_queues.victim_ = run_queues.round_robin_ = ring_.add(run_queues);
   run_queues.number_ = added_++;
   run_queues.place_.activate();
 }
@@ -40,26 +40,26 @@ bool StealRing::has_work(RunQueues& own, Priority priority, Take take) noexcept 
 
 StealRing::Stolen StealRing::steal(RunQueues& own, Priority priority) noexcept {
   Stolen stolen;
-  const auto rob = [&](RunQueues& victim) {
+  const auto try_victim = [&](RunQueues& victim) {
     stolen = steal_from(own, victim, priority, Take::tasks_and_forks);
     if (stolen.job != nullptr) own.victim_ = victim.place_;
     return stolen.job != nullptr;
   };
   const int group = own.cache_group();
-  const auto rob_neighbour = [&](RunQueues& victim) {
-    return victim.cache_group() == group && rob(victim);
+  const auto try_neighbour = [&](RunQueues& victim) {
+    return victim.cache_group() == group && try_victim(victim);
   };
-  if (group == RunQueues::no_group || !any_from(own.victim_, rob_neighbour)) {
-    any_from(own.victim_, rob);
+  if (group == RunQueues::no_group || !any_from(own.victim_, try_neighbour)) {
+    any_from(own.victim_, try_victim);
   }
   return stolen;
 }
 
 Job* StealRing::steal_in_turn(RunQueues& own, Priority priority, Take take) noexcept {
   Job* job = nullptr;
-  any_from(own.turn_, [&](RunQueues& victim) {
+  any_from(own.round_robin_, [&](RunQueues& victim) {
     job = steal_from(own, victim, priority, take).job;
-    if (job != nullptr) own.turn_ = victim.place_.next();
+    if (job != nullptr) own.round_robin_ = victim.place_.next();
     return job != nullptr;
   });
   return job;

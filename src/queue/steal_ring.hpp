@@ -22,7 +22,7 @@ class StealRing {
     JobDeque* tasks = nullptr;  // where it came from, unless it is a fork
   };
 
-  /// With a `forced_publish_cost`, forks may be hidden: see `Deque::allow_private_pushes`.
+  /// With a `forced_publish_cost`, forks may be private: see `Deque::allow_private_pushes`.
   explicit StealRing(std::optional<JobDeque::Index> forced_publish_cost) noexcept
       : forced_publish_cost_(forced_publish_cost) {}
 
@@ -43,7 +43,7 @@ class StealRing {
     });
   }
 
-  /// After pushing high-priority work, and a `full_fence`.
+  /// Call it after pushing high-priority work and a `full_fence`.
   void note_urgent() noexcept { urgent_.raise(); }
   [[nodiscard]] bool may_have_urgent() const noexcept { return urgent_.is_up(); }
 
@@ -57,10 +57,11 @@ class StealRing {
   }
 
   /// The oldest job of some thread, perhaps the caller's own. It goes back to the thread that last
-  /// had one, and tries those under the same cache before the others.
+  /// had one, and tries those in the same cache group before the others.
   static Stolen steal(RunQueues& own, Priority priority) noexcept;
 
-  /// Like `steal`, but it moves on to the next thread each time, so that none is passed over.
+  /// Like `steal`, but round-robin: it moves on to the next thread each time, so that none is
+  /// passed over.
   static Job* steal_in_turn(RunQueues& own, Priority priority,
                             Take take = Take::tasks_and_forks) noexcept;
 

@@ -15,8 +15,8 @@
 namespace takt::detail {
 
 /// A growing ring of items, of which a scan visits only the *active* ones. An item never moves, so
-/// a scan misses none that stays active meanwhile. The inactive ones cost it a load for each 64, or
-/// for each 512 where none of those is active. See README.md.
+/// a scan misses none that stays active meanwhile. A scan pays one load for 64 inactive items, or
+/// for a whole segment that has no active one. See README.md.
 template <class T, std::size_t WordsPerSegment = 8>
 class ActiveSet {
   using Word = std::uint64_t;
@@ -54,7 +54,7 @@ class ActiveSet {
   /// Where an item is in the ring. A scan can also begin there.
   class Place {
    public:
-    /// Calls for one item alternate, and the caller orders them. A scan sees the change once a
+    /// The caller alternates these two, and never overlaps them. A scan sees the change once a
     /// `full_fence` on each side lies between the two.
     void activate() const noexcept {
       segment_->active.fetch_add(1, relaxed);
@@ -65,7 +65,7 @@ class ActiveSet {
       segment_->active.fetch_sub(1, relaxed);
     }
 
-    /// A scan from there comes to this item last.
+    /// The following place. A scan that begins there visits this item last.
     [[nodiscard]] Place next() const noexcept { return {segment_, index_ + 1}; }
 
     /// Calls `visit` on each active item, once round the ring from here, until it gives true.
@@ -95,7 +95,7 @@ class ActiveSet {
     if (last_->size.load(relaxed) == per_segment) add_segment();
     const std::uint32_t index = last_->size.load(relaxed);
     last_->items[index] = &item;
-    last_->size.store(index + 1, relaxed);  // published as `activate` is
+    last_->size.store(index + 1, relaxed);  // published along with the first `activate`
     return {last_, index};
   }
 

@@ -1,16 +1,18 @@
 #pragma once
 
 #include "base/cpu.hpp"
+#include "base/tuning.hpp"
 #include "os/os.hpp"
 
 namespace takt::detail {
 
-/// Waits for another thread to finish a step of a few instructions.
+/// Waits for another thread to finish a step of a few instructions. It spins at first, and then
+/// yields, since that thread may have lost its CPU to the caller.
 class Backoff {
  public:
   void pause() noexcept {
-    if (turns_ < turns_before_yield) {
-      ++turns_;
+    if (spins_ < tuning::backoff_spins) {
+      ++spins_;
       cpu_relax();
     } else {
       os::yield_to_any_priority();
@@ -18,9 +20,7 @@ class Backoff {
   }
 
  private:
-  // A thread that takes longer than this has lost its CPU, perhaps to us.
-  static constexpr int turns_before_yield = 64;
-  int turns_ = 0;
+  int spins_ = 0;
 };
 
 }  // namespace takt::detail

@@ -6,8 +6,8 @@
 
 namespace takt::detail {
 
-/// A lock-free list that any thread adds to, and one thread empties or closes for good. Each item
-/// is either refused, or handed to that thread. Items link through `T::next`, newest first.
+/// A lock-free list that any thread adds to, and one *consumer* empties or closes for good. Each
+/// item is either refused, or handed to the consumer. Items link through `T::next`, newest first.
 template <class T>
 class ClosableList {
  public:
@@ -29,18 +29,18 @@ class ClosableList {
     return head != closed() ? head : nullptr;
   }
 
-  /// The newest item, or null if the list is empty or closed. The caller must keep the list's one
-  /// thread from using the items, and may then unlink any but this one.
+  /// The newest item, or null if the list is empty or closed. The caller must keep the consumer
+  /// from using the items meanwhile, and may then unlink any item but this one.
   [[nodiscard]] T* newest() const noexcept {
     T* const head = head_.load(acquire);  // pairs with `push`
     return head != closed() ? head : nullptr;
   }
 
-  // The rest is for the one thread, and only while the list is open.
+  // The rest is for the consumer, and only while the list is open.
 
   [[nodiscard]] bool empty() const noexcept { return head_.load(relaxed) == nullptr; }
 
-  /// The items, where it is known that nobody can add any more.
+  /// The items, for a caller that knows that nobody can add any more.
   [[nodiscard]] T* settled() const noexcept { return head_.load(relaxed); }
 
   T* take() noexcept { return head_.exchange(nullptr, acquire); }  // pairs with `push`
@@ -49,7 +49,8 @@ class ClosableList {
 
   [[nodiscard]] bool close_if_empty() noexcept {
     T* none = nullptr;
-    return empty() && head_.compare_exchange_strong(none, closed(), release, relaxed);  // ditto
+    // Pairs with `push`.
+    return empty() && head_.compare_exchange_strong(none, closed(), release, relaxed);
   }
 
  private:
@@ -59,7 +60,7 @@ class ClosableList {
   Atomic<T*> head_{nullptr};
 };
 
-/// Turns a chain of items round, so that the oldest comes first.
+/// Reverses a chain of items, so that the oldest comes first.
 template <class T>
 T* reversed(T* chain) noexcept {
   T* result = nullptr;

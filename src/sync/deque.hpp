@@ -30,8 +30,8 @@ namespace takt::detail {
 /// A thread may also *freeze* it for a moment. No item leaves a frozen deque, so that thread can
 /// look inside the items and take the ones it wants.
 ///
-/// The owner may *hide* items that it expects to pop. That saves it every fence, and leaves a thief
-/// who gets as far as one of them to pay for a far heavier one.
+/// The owner may push items that it expects to pop as *private*, which costs it no fence. A thief
+/// that reaches a private item must first *force a publish*, which costs a far heavier fence.
 ///
 /// Any thread may *trim* a deque that has grown, with no help from its owner. See README.md.
 template <class T>
@@ -42,8 +42,8 @@ class Deque {
   /// `capacity` is a power of two. Only growth beyond it draws on `memory`.
   Deque(std::pmr::memory_resource& memory, Index capacity, Index first = 0)
       : top_(top_word(first, 0)),
-        first_ring_(DequeBuffer<T>::make(*std::pmr::new_delete_resource(), capacity)),
-        ring_(first_ring_),
+        first_buffer_(DequeBuffer<T>::make(*std::pmr::new_delete_resource(), capacity)),
+        buffer_(first_buffer_),
         bottom_(first),
         known_top_(first),
         memory_(&memory) {
@@ -52,8 +52,8 @@ class Deque {
 
   ~Deque() {
     DequeBuffer<T>::destroy(replaced_);
-    if (ring_.load(relaxed) != first_ring_) DequeBuffer<T>::destroy(ring_.load(relaxed));
-    DequeBuffer<T>::destroy(first_ring_);
+    if (buffer_.load(relaxed) != first_buffer_) DequeBuffer<T>::destroy(buffer_.load(relaxed));
+    DequeBuffer<T>::destroy(first_buffer_);
   }
   Deque(const Deque&) = delete;
   Deque& operator=(const Deque&) = delete;
@@ -77,22 +77,22 @@ class Deque {
   }
 
   /// Lets `trim` replace a grown buffer of more than `capacity` slots. While the deque has such a
-  /// buffer, its owner takes a lock in each push and pop. It is not for a deque that hides items.
+  /// buffer, its owner takes a lock in each push and pop. It is not for a deque with private items.
   void allow_trimming_above(Index capacity) noexcept {
     const std::lock_guard lock{buffer_lock_};
     capacity_kept_ = capacity;
     refresh_own_view();
   }
 
-  /// Lets `push_private` hide items, once it has made `forced_publish_cost` pushes since the last
-  /// forced publish.
+  /// Lets `push_private` make items private, once it has made `forced_publish_cost` public pushes
+  /// since the last forced publish.
   void allow_private_pushes(Index forced_publish_cost) noexcept {
     forced_publish_cost_ = forced_publish_cost;
     public_pushes_left_.store(forced_publish_cost, relaxed);
   }
 
-  /// Like `reserve` and `push`, and then calls `announce`. It does not if nobody can take the item
-  /// below without seeing this one too, so that whoever was told of that need not be told of this.
+  /// Like `reserve` and `push`, and then calls `announce`, which wakes a thief. It skips that call
+  /// if the item below is private: a thief that takes that item publishes this one too.
   TAKT_FAST_PATH void push_private(T* item, std::invocable<T&> auto announce) {
     const Slots slots = own_slots_;
     const Index bottom = bottom_.load(relaxed);
@@ -108,9 +108,8 @@ class Deque {
     }
   }
 
-  /// Takes back `item`, whose push has had no pop yet, if it is the newest and no thief has
-  /// revealed it or is about to. A stale slot may look hidden, but holds only an item that has had
-  /// its pop.
+  /// Takes back `item` if it is the newest and still private. Call it at most once for each push,
+  /// and before any `pop` for that push: the slot of a popped item still looks private.
   [[nodiscard]] TAKT_FAST_PATH bool pop_if_private(T* item) noexcept {
     const Index last = bottom_.load(relaxed) - 1;
     const Atomic<T*>& slot = own_slots_[last];
@@ -128,7 +127,7 @@ class Deque {
   /// Takes the newest item, or gives null if there is none.
   TAKT_FAST_PATH T* pop() noexcept {
     if (empty()) return nullptr;
-    const OwnersHold hold{*this};
+    const OwnerLock lock{*this};
     T* const item = own_slots_.holds_private(bottom_.load(relaxed) - 1) ? nullptr : pop_last_slot();
     return item != nullptr ? item : pop_slowly();
   }
@@ -137,14 +136,14 @@ class Deque {
   /// another instead, as `pop` would if `extract` got there first.
   [[nodiscard]] bool pop_if_newest(const T* item) noexcept {
     if (empty()) return false;
-    const OwnersHold hold{*this};
+    const OwnerLock lock{*this};
     return own_slots_[bottom_.load(relaxed) - 1].load(relaxed) == item &&
            pop_last_slot() != nullptr;
   }
 
-  /// Reuses the gaps that `extract` has left at the bottom.
+  /// Reuses the *gaps*, or emptied slots, that `extract` has left at the bottom.
   void drop_newest_gaps() noexcept {
-    const OwnersHold hold{*this};
+    const OwnerLock lock{*this};
     Frozen frozen = freeze();
     drop_newest_gaps(frozen);
     thaw(frozen);
@@ -154,7 +153,7 @@ class Deque {
 
   /// An upper bound: it counts the gaps that `extract` has left.
   [[nodiscard]] std::size_t size() const noexcept {
-    // Pairs with `thaw`: whoever sees a hidden item gone sees those that were pushed above it.
+    // Pairs with `thaw`: whoever sees a private item gone sees those that were pushed above it.
     const Index top = index_of(top_.load(acquire));
     const std::int32_t count = distance(top, bottom_.load(relaxed));
     return count > 0 ? static_cast<std::size_t>(count) : 0;
@@ -174,7 +173,8 @@ class Deque {
     Backoff backoff;
     for (;;) {
       Word top = top_.load(seq_cst);
-      if (ring_.load(relaxed) == first_ring_) prefetch_to_read(&first_ring_->slot(index_of(top)));
+      if (buffer_.load(relaxed) == first_buffer_)
+        prefetch_to_read(&first_buffer_->slot(index_of(top)));
       if (distance(index_of(top), bottom_.load(seq_cst)) <= 0) return nullptr;
       if (is_frozen(top)) {
         backoff.pause();
@@ -190,14 +190,14 @@ class Deque {
     }
   }
 
-  /// Moves the oldest items to `found`, up to the first that is hidden or not `wanted`. Returns how
-  /// many. `wanted` may look inside them.
+  /// Moves the oldest items to `found`, up to the first that is private or not `wanted`. Returns
+  /// how many. `wanted` may look inside them.
   std::size_t steal_while(std::predicate<T&> auto wanted, std::span<T*> found) noexcept {
     if (empty()) return 0;
     const Frozen frozen = freeze();
     const std::int32_t queued = std::max(0, distance(frozen.top, frozen.bottom));
     const auto most = static_cast<Index>(std::min(found.size(), static_cast<std::size_t>(queued)));
-    const auto slot = [&](Index at) -> Atomic<T*>& { return frozen.ring->slot(frozen.top + at); };
+    const auto slot = [&](Index at) -> Atomic<T*>& { return frozen.buffer->slot(frozen.top + at); };
     for (Index at = 0; at < most; ++at) prefetch_to_read(slot(at).load(relaxed));
     Index count = 0;
     while (count < most && (found[count] = take_if(slot(count), wanted)) != nullptr) ++count;
@@ -205,7 +205,7 @@ class Deque {
     return count;
   }
 
-  /// The same for one item, hidden or not. Gives null if there is none.
+  /// The same for one item, private or not. Gives null if there is none.
   T* steal_if(std::predicate<T&> auto wanted) noexcept {
     if (!empty() && is_private(peek(index_of(top_.load(relaxed))))) force_publish();
     T* item = nullptr;
@@ -222,7 +222,7 @@ class Deque {
     std::size_t count = 0;
     for (Index at = distance(frozen.top, first) > 0 ? first : frozen.top; distance(at, end) > 0;
          ++at) {
-      if (T* const item = take_if(frozen.ring->slot(at), wanted)) found[count++] = item;
+      if (T* const item = take_if(frozen.buffer->slot(at), wanted)) found[count++] = item;
     }
     thaw(frozen);
     return count;
@@ -255,7 +255,7 @@ class Deque {
     return static_cast<std::int32_t>(to - from);
   }
 
-  // A null slot is a gap, and an odd one holds a hidden item.
+  // A null slot is a gap, and one with its lowest bit set holds a private item.
   static bool is_private(const T* item) noexcept {
     return reinterpret_cast<std::uintptr_t>(item) % 2 != 0;
   }
@@ -266,21 +266,16 @@ class Deque {
     return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(item) - (is_private(item) ? 1 : 0));
   }
 
-  // The owner leaves this many items for thieves. More makes forced publishes rarer, and fences
-  // more common.
-  static constexpr std::int32_t least_public = 2;
-
-  // Reading the size takes the thieves' cache line, so a push seldom does.
-  static constexpr Index pushes_per_size_sample = 256;
+  static constexpr std::int32_t least_public = tuning::least_public_forks;
 
   struct Frozen {
     Index top;
     Index bottom;
     Index freezes;
-    DequeBuffer<T>* ring;
+    DequeBuffer<T>* buffer;
   };
 
-  // The owner's view of the ring. A copy stays in registers across a fence.
+  // The owner's view of the buffer. A copy stays in registers across a fence.
   struct Slots {
     Atomic<T*>* first;
     Index mask;
@@ -292,26 +287,28 @@ class Deque {
   };
 
   TAKT_FAST_PATH void push(Slots slots, Index bottom, T* item) noexcept {
-    slots[bottom].store(item, release);  // for a thief whose bottom predates a hidden pop
+    // Pairs with `peek` and `take_if`, whose thread may have read the bottom before a private pop.
+    slots[bottom].store(item, release);
     bottom_.store(bottom + 1, release);  // pairs with the load in `steal` and `freeze`
   }
 
-  // While it lasts, `own_slots_` is the current buffer, and `trim` leaves that alone.
-  class [[nodiscard]] OwnersHold {
+  // Takes the buffer lock if the buffer can be trimmed. While this object lasts, `own_slots_` is
+  // the current buffer, and `trim` leaves that alone.
+  class [[nodiscard]] OwnerLock {
    public:
-    TAKT_FAST_PATH explicit OwnersHold(Deque& deque) noexcept
+    TAKT_FAST_PATH explicit OwnerLock(Deque& deque) noexcept
         : locked_(deque.must_lock_ ? &deque : nullptr) {
       if (locked_ != nullptr) [[unlikely]] {
         deque.lock_as_owner();
       }
     }
-    TAKT_FAST_PATH ~OwnersHold() {
+    TAKT_FAST_PATH ~OwnerLock() {
       if (locked_ != nullptr) [[unlikely]] {
         locked_->buffer_lock_.unlock();
       }
     }
-    OwnersHold(const OwnersHold&) = delete;
-    OwnersHold& operator=(const OwnersHold&) = delete;
+    OwnerLock(const OwnerLock&) = delete;
+    OwnerLock& operator=(const OwnerLock&) = delete;
 
    private:
     Deque* locked_;
@@ -323,22 +320,23 @@ class Deque {
   }
 
   TAKT_SLOW_PATH void push_under_lock(T* item) noexcept {
-    const OwnersHold hold{*this};
+    const OwnerLock lock{*this};
     const Index bottom = bottom_.load(relaxed);
     push(own_slots_, bottom, item);
-    if (bottom % pushes_per_size_sample == 0) peak_.note(size());
+    if (bottom % tuning::pushes_per_size_sample == 0) peak_.note(size());
   }
 
   // A thief's read of a slot, outside a freeze. The first buffer is never freed. In any other the
   // thief counts itself, which is a handshake with `replace` and `free_replaced`.
   [[nodiscard]] T* peek(Index position) noexcept {
     // Relaxed: if the buffer has changed since the thief read the top, its exchange will fail.
-    if (ring_.load(relaxed) == first_ring_) [[likely]] {
-      return first_ring_->slot(position).load(acquire);  // pairs with `push`
+    if (buffer_.load(relaxed) == first_buffer_) [[likely]] {
+      return first_buffer_->slot(position).load(acquire);  // pairs with `push`
     }
     readers_.fetch_add(1, seq_cst);
-    T* const item = ring_.load(seq_cst)->slot(position).load(acquire);  // pairs with `push`
-    readers_.fetch_sub(1, release);  // pairs with `free_replaced`
+    DequeBuffer<T>* const buffer = buffer_.load(seq_cst);
+    T* const item = buffer->slot(position).load(acquire);  // pairs with `push`
+    readers_.fetch_sub(1, release);                        // pairs with `free_replaced`
     return item;
   }
 
@@ -364,11 +362,11 @@ class Deque {
     if (!is_frozen(top) && distance(index_of(top), last) > 0) [[likely]] {
       return own_slots_[last].load(relaxed);
     }
-    return contest(last, top);
+    return pop_contended(last, top);
   }
 
   // Finishes a pop that a thief or a freeze may be competing with.
-  TAKT_SLOW_PATH T* contest(Index last, Word top) noexcept {
+  TAKT_SLOW_PATH T* pop_contended(Index last, Word top) noexcept {
     T* item = nullptr;
     if (!is_frozen(top) && index_of(top) == last &&
         top_.compare_exchange_strong(top, top + one_item, seq_cst)) {
@@ -378,7 +376,7 @@ class Deque {
     return item;
   }
 
-  // Pops past gaps and freezes, by freezing.
+  // Pops under a freeze of its own, which copes with gaps, private items and other freezes.
   TAKT_SLOW_PATH T* pop_slowly() noexcept {
     if (empty()) return nullptr;
     Frozen frozen = freeze();
@@ -399,16 +397,16 @@ class Deque {
     bottom_.store(frozen.bottom, relaxed);  // published by `thaw`
   }
 
-  // The owner's way to end the hiding.
+  // The owner makes all its private items public.
   TAKT_SLOW_PATH void publish_and_announce(T* item, std::invocable<T&> auto announce) {
     publish_and_thaw(freeze());
     announce(*item);
   }
 
-  // A thief's.
+  // A thief makes all the owner's private items public.
   TAKT_SLOW_PATH void force_publish() noexcept {
     Frozen frozen = freeze();
-    if (!is_private(frozen.ring->slot(frozen.top).load(relaxed))) return thaw(frozen);
+    if (!is_private(frozen.buffer->slot(frozen.top).load(relaxed))) return thaw(frozen);
     os::fence_every_thread();
     frozen.bottom = bottom_.load(acquire);  // pairs with `push`
     public_pushes_left_.store(forced_publish_cost_.value_or(0), relaxed);
@@ -417,7 +415,7 @@ class Deque {
 
   void publish_and_thaw(Frozen frozen) noexcept {
     for (Index at = frozen.top; distance(at, frozen.bottom) > 0; ++at) {
-      Atomic<T*>& slot = frozen.ring->slot(at);
+      Atomic<T*>& slot = frozen.buffer->slot(at);
       slot.store(as_public(slot.load(relaxed)), relaxed);  // published by `thaw`
     }
     thaw(frozen);
@@ -428,13 +426,13 @@ class Deque {
       Word top = top_.load(relaxed);
       if (is_frozen(top) || !top_.compare_exchange_strong(top, top + 1, seq_cst)) continue;
       const Index bottom = bottom_.load(seq_cst);
-      return {index_of(top), bottom, static_cast<Index>(top), ring_.load(relaxed)};
+      return {index_of(top), bottom, static_cast<Index>(top), buffer_.load(relaxed)};
     }
   }
 
   void thaw(Frozen frozen) noexcept {
     while (distance(frozen.top, frozen.bottom) > 0 &&
-           frozen.ring->slot(frozen.top).load(relaxed) == nullptr) {
+           frozen.buffer->slot(frozen.top).load(relaxed) == nullptr) {
       ++frozen.top;
     }
     top_.store(top_word(frozen.top, frozen.freezes + 2), release);  // pairs with `steal`, `freeze`
@@ -451,25 +449,25 @@ class Deque {
     known_top_ = index_of(top_.load(acquire));  // pairs with the thieves' read of the old slots
     const Index needed = bottom_.load(relaxed) - known_top_ + count;
     if (needed <= own_slots_.mask + 1) return;
-    DequeBuffer<T>* const ring = DequeBuffer<T>::make(*memory_, std::bit_ceil(needed));
+    DequeBuffer<T>* const buffer = DequeBuffer<T>::make(*memory_, std::bit_ceil(needed));
     std::unique_lock lock{buffer_lock_};
-    replace(ring);
+    replace(buffer);
     peak_.note(needed);
     refresh_own_view();
     free_replaced(lock);
   }
 
-  // The rest need the buffer lock.
+  // The functions below need the buffer lock.
 
   [[nodiscard]] bool is_trimmable() const noexcept {
-    const DequeBuffer<T>* const ring = ring_.load(relaxed);
-    return ring != first_ring_ && ring->capacity() > capacity_kept_;
+    const DequeBuffer<T>* const buffer = buffer_.load(relaxed);
+    return buffer != first_buffer_ && buffer->capacity() > capacity_kept_;
   }
 
-  // Only the owner calls it, or the constructor.
+  // Only for the owner and the constructor.
   void refresh_own_view() noexcept {
-    DequeBuffer<T>* const ring = ring_.load(relaxed);
-    own_slots_ = {ring->slots(), ring->capacity() - 1};
+    DequeBuffer<T>* const buffer = buffer_.load(relaxed);
+    own_slots_ = {buffer->slots(), buffer->capacity() - 1};
     must_lock_ = is_trimmable();
     is_own_view_stale_ = false;
   }
@@ -477,25 +475,26 @@ class Deque {
   // The new buffer is at least half empty, which is room for what the owner may have reserved.
   void shrink() noexcept {
     const std::size_t peak = peak_.end_period(size());
-    if (peak > ring_.load(relaxed)->capacity() / tuning::oversize_factor) return;
-    DequeBuffer<T>* ring = first_ring_;
+    if (peak > buffer_.load(relaxed)->capacity() / tuning::oversize_factor) return;
+    DequeBuffer<T>* buffer = first_buffer_;
     const Index capacity = std::bit_ceil(static_cast<Index>(2 * peak));
-    if (capacity > ring->capacity() &&
-        guarded([&] { ring = DequeBuffer<T>::make(*memory_, capacity); })) {
+    if (capacity > buffer->capacity() &&
+        guarded([&] { buffer = DequeBuffer<T>::make(*memory_, capacity); })) {
       return;
     }
-    replace(ring);
+    replace(buffer);
     is_own_view_stale_ = true;
   }
 
-  void replace(DequeBuffer<T>* ring) noexcept {
+  void replace(DequeBuffer<T>* buffer) noexcept {
     const Frozen frozen = freeze();
     for (Index at = frozen.top; at != frozen.bottom; ++at) {
-      ring->slot(at).store(frozen.ring->slot(at).load(relaxed), relaxed);  // published by `thaw`
+      buffer->slot(at).store(frozen.buffer->slot(at).load(relaxed),
+                             relaxed);  // published by `thaw`
     }
-    ring_.store(ring, seq_cst);
+    buffer_.store(buffer, seq_cst);
     thaw(frozen);
-    if (frozen.ring != first_ring_) frozen.ring->add_to(replaced_);
+    if (frozen.buffer != first_buffer_) frozen.buffer->add_to(replaced_);
   }
 
   void free_replaced(std::unique_lock<SpinLock>& lock) noexcept {
@@ -507,8 +506,8 @@ class Deque {
 
   // Written by thieves.
   alignas(cache_line) Atomic<Word> top_;
-  DequeBuffer<T>* first_ring_;
-  Atomic<DequeBuffer<T>*> ring_;      // here, so that a thief can fetch a slot beside the bottom
+  DequeBuffer<T>* first_buffer_;
+  Atomic<DequeBuffer<T>*> buffer_;    // here, so that a thief can fetch a slot beside the bottom
   Atomic<std::uint32_t> readers_{0};  // thieves that may be reading a grown buffer
 
   // Written by the owner.
@@ -518,9 +517,10 @@ class Deque {
   bool must_lock_ = false;  // the buffer may be trimmed, and `own_slots_` may then be stale
   std::pmr::memory_resource* memory_;
   std::optional<Index> forced_publish_cost_;
-  Atomic<Index> public_pushes_left_{0};  // before it hides again; relaxed, as any value is safe
+  Atomic<Index> public_pushes_left_{
+      0};  // before the next private one; relaxed, as any value is safe
 
-  alignas(cache_line) SpinLock buffer_lock_;  // guards these, and every change of `ring_`
+  alignas(cache_line) SpinLock buffer_lock_;  // guards these, and every change of `buffer_`
   bool is_own_view_stale_ = false;
   Index capacity_kept_ = std::numeric_limits<Index>::max();
   DequeBuffer<T>* replaced_ = nullptr;

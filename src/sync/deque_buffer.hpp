@@ -11,7 +11,8 @@
 
 namespace takt::detail {
 
-/// The slots of a `Deque`. Buffers that it has replaced wait in a chain until no thief reads them.
+/// The slots of a `Deque`. Buffers that the deque has replaced wait in a chain until no thief reads
+/// them.
 template <class T>
 class alignas(cache_line) DequeBuffer {
  public:
@@ -20,19 +21,19 @@ class alignas(cache_line) DequeBuffer {
 
   /// `capacity` is a power of two. Throws what `memory` throws.
   static DequeBuffer* make(std::pmr::memory_resource& memory, Index capacity) {
-    auto* const ring =
+    auto* const buffer =
         ::new (memory.allocate(bytes(capacity), cache_line)) DequeBuffer{memory, capacity};
-    for (Index at = 0; at < capacity; ++at) std::construct_at(ring->slots() + at, nullptr);
-    return ring;
+    for (Index at = 0; at < capacity; ++at) std::construct_at(buffer->slots() + at, nullptr);
+    return buffer;
   }
 
   /// Destroys a chain, which may be empty.
-  static void destroy(DequeBuffer* ring) noexcept {
-    while (ring != nullptr) {
-      DequeBuffer* const older = ring->older_;
-      std::destroy_n(ring->slots(), ring->capacity_);
-      ring->memory_->deallocate(ring, bytes(ring->capacity_), cache_line);
-      ring = older;
+  static void destroy(DequeBuffer* buffer) noexcept {
+    while (buffer != nullptr) {
+      DequeBuffer* const older = buffer->older_;
+      std::destroy_n(buffer->slots(), buffer->capacity_);
+      buffer->memory_->deallocate(buffer, bytes(buffer->capacity_), cache_line);
+      buffer = older;
     }
   }
 

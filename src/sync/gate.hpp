@@ -28,7 +28,7 @@ class alignas(cache_line) Gate {
   }
 
   /// Undoes `shut`, for a new object in the old one's place.
-  void reopen() noexcept { word_.fetch_and(~is_shut, seq_cst); }
+  void reopen() noexcept { word_.fetch_and(~is_shut, release); }  // pairs with `enter`
 
  private:
   static constexpr std::uint32_t is_shut = 1;

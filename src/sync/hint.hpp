@@ -9,15 +9,15 @@
 namespace takt::detail {
 
 /// One flag that says whether any of many queues may hold an item, so that a consumer need not look
-/// at them all. It is never down while an item that was announced is queued, and a stream of items
-/// does not write to it.
+/// at them all. It is never down while an item is queued whose producer has called `raise`.
+/// Producers do not write to it while it is up.
 ///
 /// Every operation is relaxed: the fence before `raise` pairs with the one in `lower_if`.
 class alignas(cache_line) Hint {
  public:
   [[nodiscard]] bool is_up() const noexcept { return word_.load(relaxed) != down; }
 
-  /// After publishing an item, and a `full_fence`. Returns whether it had to write.
+  /// Call it after publishing an item and a `full_fence`. Returns whether it had to write.
   bool raise() noexcept {
     if (word_.load(relaxed) == up) return false;
     word_.store(up, relaxed);

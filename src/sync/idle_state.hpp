@@ -1,12 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
-#include <algorithm>
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
 #include "sync/backoff.hpp"
@@ -57,7 +57,7 @@ class IdleState {
   /// Exact after a `full_fence`, and a hint otherwise.
   [[nodiscard]] State state() const noexcept { return State{word_.load(relaxed)}; }
 
-  // Anybody who has published work, and then fenced.
+  // For any thread that has published work, and then fenced.
 
   /// Picks a sleeper if one is wanted, and counts it as awake and searching. The caller unparks it.
   std::optional<int> claim_sleeper(int searchers = 1) noexcept {
@@ -69,13 +69,13 @@ class IdleState {
     return take_lowest_sleeper();
   }
 
-  // A worker, about itself. Where a step can leave work with nobody to look for it, the worker must
-  // then fence, look for work, and call `claim_sleeper` if there is some. Those steps say so.
+  // A worker calls these for itself. Some can leave work with nobody searching for it. After those
+  // the caller must *look again*: fence, look for work, and call `claim_sleeper` if there is some.
 
   /// A new worker, or one that is no longer blocked, counts itself as awake.
   void take_place() noexcept { word_.fetch_add(one_awake, seq_cst); }
 
-  /// Must look again.
+  /// A worker that blocks or ends stops counting as awake. It must look again.
   void lend_place() noexcept { word_.fetch_sub(one_awake, seq_cst); }
 
   /// False if `limit` workers are searching already; two that ask at once may both pass it.
@@ -85,14 +85,14 @@ class IdleState {
     return true;
   }
 
-  /// Must look again if the result has a free place.
+  /// Returns the new counts. The worker must look again if those have a free place.
   [[nodiscard]] State end_search() noexcept {
     return State{word_.fetch_sub(one_searching, seq_cst) - one_searching};
   }
 
-  /// Must look again, and then park while `is_asleep`. It wakes as a searcher.
+  /// The worker must look again, and then park while `is_asleep`. It wakes as a searcher.
   void fall_asleep(int worker, bool searching) noexcept {
-    // The bit comes first, so that whoever is counted a sleeper will find one.
+    // The bit is set first, so that a thread which takes a sleeper from the count finds a bit.
     sleepers_[word_of(worker)].bits.fetch_or(bit_of(worker), seq_cst);
     word_.fetch_add(one_asleep - one_awake - (searching ? one_searching : 0), seq_cst);
   }
@@ -113,7 +113,7 @@ class IdleState {
     return (sleepers_[word_of(worker)].bits.load(seq_cst) & bit_of(worker)) != 0;
   }
 
-  /// One thread at a time. Must look again.
+  /// One thread at a time. The caller must look again.
   void set_target(int target) noexcept {
     const auto change = static_cast<std::uint64_t>(std::int64_t{target} - state().target());
     word_.fetch_add(change * one_target, seq_cst);
@@ -137,7 +137,8 @@ class IdleState {
     return std::uint64_t{1} << (static_cast<std::size_t>(worker) % bits);
   }
 
-  // The lowest, so that the same few threads stay warm, and standby threads stay asleep.
+  // It picks the lowest index, so that the same few threads stay warm, and standby threads stay
+  // asleep.
   int take_lowest_sleeper() noexcept {
     for (Backoff backoff;; backoff.pause()) {
       for (std::size_t at = 0; at < sleepers_.size(); ++at) {

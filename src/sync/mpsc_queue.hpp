@@ -28,18 +28,18 @@ concept ChunkMemory = requires(Memory& memory, std::byte* block, std::size_t siz
 /// *inline records*, whose bytes lie in the queue itself, and *pointer records*, which are pointers
 /// to `Item`. Both start with one cell, which is zero until the record is complete. See README.md.
 ///
-/// `Type` describes a inline record: `cells_of(type)` says how many cells follow the first.
+/// `Type` describes an inline record: `cells_of(type)` says how many cells follow the first.
 template <class Type, class Item, std::size_t ChunkBytes = 4096>
 class MpscQueue {
  public:
   using Cell = Atomic<std::uintptr_t>;
 
-  /// A inline record, or else a pointer record, or neither if `remove_pointers` came first.
+  /// An inline record, or else a pointer record, or neither if `remove_pointers` came first.
   struct Record {
     const Type* type = nullptr;
     Cell* contents = nullptr;  // stays valid until the next `pop`
     Item* pointer = nullptr;
-    bool flag = false;  // a inline record's, for its sender to use
+    bool flag = false;  // an inline record's, for its producer to use
   };
 
   // Producers. Each push is a seq_cst operation, which `empty` sees at once; the consumer may have
@@ -62,8 +62,8 @@ class MpscQueue {
 
   [[nodiscard]] bool empty() const noexcept { return head_.load(relaxed) == tail_.load(seq_cst); }
 
-  /// Takes every pointer record out of turn, even while the consumer is busy, if `allowed()` once
-  /// the extent of the sweep is fixed.
+  /// Removes every pointer record, even while the consumer is busy. It first fixes which records it
+  /// will visit, and does nothing unless `allowed()` is then true.
   void remove_pointers(std::predicate auto allowed, std::invocable<Item&> auto take) noexcept {
     sweep(allowed, [&](Cell& cell, std::uintptr_t word) {
       if (Item* const item = is_inline(word) ? nullptr : claim_pointer(cell)) take(*item);
@@ -97,7 +97,7 @@ class MpscQueue {
       head_.store(at + 1 + cells_of(*type), release);  // pairs with `sweep`
       return {.type = type, .contents = at + 1, .flag = tag_of(word) == flagged_inline_tag};
     }
-    head_.store(at + 1, release);  // ditto
+    head_.store(at + 1, release);  // pairs with `sweep`
     return {.pointer = claim_pointer(*at)};
   }
 
@@ -132,7 +132,7 @@ class MpscQueue {
     return reinterpret_cast<T*>(word & ~tag_bits);  // NOLINT(performance-no-int-to-ptr)
   }
 
-  // Worked out from the address alone: a slow producer's idea of the tail may be a freed chunk.
+  // It reads no memory, as the tail that a slow producer has loaded may be in a freed chunk.
   static std::size_t offset_of(const Cell* cell) noexcept {
     return reinterpret_cast<std::uintptr_t>(cell) % ChunkBytes / sizeof(Cell);
   }
@@ -195,7 +195,7 @@ class MpscQueue {
     }
   }
 
-  // A record that is reserved is a few instructions from complete.
+  // Spins, since the producer of a reserved record is a few instructions from completing it.
   static std::uintptr_t await(const Cell& cell) noexcept {
     for (Backoff backoff;; backoff.pause()) {
       if (const std::uintptr_t word = cell.load(acquire)) return word;  // pairs with the pushes

@@ -32,8 +32,8 @@ class Parker {
     if ((before & (parked | notified)) == parked) os::wake_one(word_);
   }
 
-  /// Any thread. A number that tells this sleep from the next, or none if the owner is not asleep
-  /// or has been told to wake.
+  /// Any thread. A number that differs for each `park`, or none if the owner is not asleep or has
+  /// been told to wake.
   [[nodiscard]] std::optional<std::uint32_t> park_count() const noexcept {
     const std::uint32_t word = word_.load(seq_cst);
     if ((word & (parked | notified)) != parked) return std::nullopt;

@@ -70,14 +70,14 @@ class TraceRing {
     (slot.words[At].store(word_of(item, At), release), ...);
   }
 
-  // One at a time: a wider copy would have to wait for the stores that have just made the item.
+  // It copies one word at a time, as a wider load would stall on the stores that built the item.
   static std::uintptr_t word_of(const T& item, std::size_t at) noexcept {
     std::uintptr_t word = 0;
     std::memcpy(&word, reinterpret_cast<const std::byte*>(&item) + at * sizeof(word), sizeof(word));
     return word;
   }
 
-  // The writer may be in the slot of the item before this one.
+  // The index of the oldest item that is intact. The writer may be overwriting the one before it.
   [[nodiscard]] std::uint64_t oldest(std::uint64_t count) const noexcept {
     return count - std::min<std::uint64_t>(count, mask_);
   }

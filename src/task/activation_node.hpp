@@ -50,7 +50,7 @@ class ActivationList {
 /// What other threads can see of a running task: its forks, its helpers, and what it waits for.
 ///
 /// An `Activation` lives on its thread's stack, where nobody else may look. When it first forks or
-/// waits, it is *published* as one of these. Being a node, this can be retained, and can bear
+/// waits, it is *published* as one of these. Being a node, this can be retained, and can have
 /// waiters. See src/wait/README.md.
 class ActivationNode : public Node {
  public:
@@ -139,7 +139,8 @@ class ActivationNode : public Node {
   const Job* job_;  // only compared
   ActivationList children_;
 
-  // For the activation below it, for its group or its fork's origin, and for its queue.
+  // Its entries in up to three lists: that of the activation below it on the stack, that of its
+  // group or its fork's origin, and that of its queue.
   std::array<ActivationList::Entry, 3> entries_{};
   std::uint8_t lists_joined_ = 0;
 

@@ -8,8 +8,9 @@
 namespace takt::detail {
 namespace {
 
-// The edge's prerequisite with a new reference, or null if that has ended. The last signal lets go
-// of failed prerequisites without clearing their edges, so the pointer is good only before it.
+// The edge's prerequisite with a new reference, or null if that has ended. The node's last signal
+// releases failed prerequisites without clearing their edges, so the pointer may only be followed
+// while some edge is pending.
 Node* retain_pending_prerequisite(Node& node, const Edge& edge) noexcept {
   if (edge.prerequisite.load(relaxed) == nullptr) return nullptr;
   const State state = node.state().lock();
@@ -20,8 +21,8 @@ Node* retain_pending_prerequisite(Node& node, const Edge& edge) noexcept {
   return prerequisite;
 }
 
-// A running node without handles ends without a change of its state, so its lock holds nothing up.
-// Nobody can give such a node more successors.
+// Whether holding the node's lock keeps the thread that ends it out of its list of successors. A
+// running node without handles ends without changing its state, and so does not wait for the lock.
 bool does_lock_keep_list(State state) noexcept {
   return !state.has_ended() && (state.phase() != Phase::running || state.handles() != 0);
 }
@@ -78,7 +79,8 @@ void DeadEdges::add(Heap& heap, Node& node, Signal signal,
   }
 }
 
-// Takes over the caller's reference. Without memory, the edge waits until another one dies there.
+// Takes over the caller's reference. If there is no memory for an entry, the dead edge stays until
+// another edge of that prerequisite dies.
 void DeadEdges::list(Heap& heap, Node& prerequisite) noexcept {
   if (prerequisite.state().mark_for_sweep()) {
     const auto push = [&] {
@@ -90,14 +92,16 @@ void DeadEdges::list(Heap& heap, Node& prerequisite) noexcept {
   prerequisite.release(&heap);
 }
 
-// The allowance shrinks quickly, but a long list is not walked in every period for one dead edge.
+// The allowance decays instead of being reset, so that one dead edge in a long list does not have
+// that list walked in every period.
 void DeadEdges::trim(Heap& heap, Signal signal) noexcept {
-  const std::size_t allowance = allowance_.load(relaxed) / 4;
+  const std::size_t allowance = allowance_.load(relaxed) / tuning::sweep_allowance_decay;
   allowance_.store(allowance, relaxed);
   if (dead_.load(relaxed) > allowance) sweep(heap, signal);
 }
 
-// The reference lasts until the edges are signalled, as `add` may be following one of them.
+// An entry's reference to its prerequisite is kept until the unlinked edges are signalled, as `add`
+// may be following one of those edges.
 void DeadEdges::sweep(Heap& heap, Signal signal) noexcept {
   dead_.store(0, relaxed);
   std::size_t live = 0;

@@ -47,7 +47,7 @@ class alignas(cache_line) DeadEdges {
 
   // Relaxed: they only decide when to sweep.
   Atomic<std::size_t> dead_{0};       // edges that were noted since the last sweep
-  Atomic<std::size_t> allowance_{0};  // at first, the live edges that the last sweep walked past
+  Atomic<std::size_t> allowance_{0};  // the live edges that the last sweep passed; it decays
 };
 
 }  // namespace takt::detail

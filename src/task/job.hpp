@@ -12,8 +12,8 @@ class Group;
 /// Whether a thread that makes work ready may keep some for itself, and skip the deque.
 enum class Handoff : std::uint8_t {
   forbidden,
-  to_worker,  ///< It is a worker, which keeps what it would take next anyway.
-  to_waiter,  ///< It is in a wait that needs the whole of the job's group.
+  to_worker,  ///< The thread is a worker, which keeps what it would take next anyway.
+  to_waiter,  ///< The thread is in a wait that needs the whole of the job's group.
 };
 
 /// What a deque holds: a `RawJob` or a `Node`.
@@ -37,7 +37,7 @@ class Job {
     event,           ///< Ended from outside.
     reusable_group,  ///< Holds a `Group` that is used again and again, and so never ends.
     activation,      ///< An `ActivationNode`.
-    queue,           ///< Bears the waiters of a named thread's queue.
+    queue,           ///< Holds the waiters of a named thread's queue.
   };
 
   Job(Kind kind, Label label) noexcept
@@ -60,20 +60,20 @@ class Job {
   Label::Identity identity_;
   Kind kind_ : 4;
   Priority priority_ : 2;
-  bool has_site_ : 2;  // fills the byte, so that a new job need not read it first
+  bool has_site_ : 2;  // two bits fill the byte, so the constructor stores it without a load
 };
 
 /// Work that nothing can depend on, and that only the thread which takes it from a queue can run: a
 /// posted body, a branch of a join, an invitation to a loop. It needs no state and no counts.
 class RawJob : public Job {
  public:
-  /// Runs the piece, and disposes of it. It hands off only to other pieces of its group.
+  /// Runs the job, and disposes of it. It hands off only to other raw jobs of its group.
   using Step = void (*)(Context&, RawJob&, Handoff) noexcept;
 
   RawJob(Step step, Label label, Group* group = nullptr) noexcept
       : Job(Kind::raw_job, label), step_(step), group_(group) {}
 
-  /// The group that `job` is a piece of, if any.
+  /// The group that `job` belongs to, if it is a raw job and has one.
   static Group* group_of(const Job& job) noexcept {
     return job.kind() == Kind::raw_job ? static_cast<const RawJob&>(job).group_ : nullptr;
   }

@@ -59,8 +59,8 @@ struct Waiter {
 /// beyond the end.
 class Node : public Job {
  public:
-  /// A blocked node with a reference for starting it, and one for its outcome, unless it is a group
-  /// and will have none. Its body and edges are not yet constructed.
+  /// A blocked node with a reference for starting it, and one for its outcome, unless it is a
+  /// reusable group, which never ends. Its body and edges are not yet constructed.
   static Node& make(Heap& heap, Kind kind, Label label, const BodyType& body, std::uint32_t edges,
                     std::uint32_t handles) {
     const std::size_t alignment = std::max(body.alignment, alignof(Node));
@@ -68,7 +68,7 @@ class Node : public Job {
     return *::new (block) Node(kind, label, body, edges, handles);
   }
 
-  /// A node that only bears waiters, with one reference.
+  /// A node that only holds waiters, with one reference.
   explicit Node(Kind kind) noexcept
       : Job(kind, {}),
         edge_count_high_(0),
@@ -111,11 +111,11 @@ class Node : public Job {
   /// Where it goes when it is ready; null means the pool. Valid until its body has run.
   [[nodiscard]] OrderedQueue* queue() const noexcept { return next_.queue; }
   void set_queue(OrderedQueue* queue) noexcept { next_.queue = queue; }
-  /// Valid while finishing.
+  /// Valid while the node is in `Phase::finishing`.
   [[nodiscard]] ChildrenEdge& children_edge() const noexcept { return *next_.children_edge; }
   void set_children(ChildrenEdge& children_edge) noexcept { next_.children_edge = &children_edge; }
 
-  /// For the thread that runs it. In between the two, `queue` is not valid.
+  /// The thread that runs the node calls these two. Between them, `queue` is not valid.
   void show_activation(ActivationNode& activation) noexcept {
     state_.lock();
     next_.activation = &activation;
@@ -131,7 +131,7 @@ class Node : public Job {
 
   /// Only under the lock.
   [[nodiscard]] Waiter*& waiters() noexcept { return waiters_; }
-  /// Takes the lock, and all the watches.
+  /// Takes the lock itself, and removes all the waiters.
   [[nodiscard]] Waiter* take_waiters() noexcept;
 
   /// Relaxed: the caller has a reference, or a lock that keeps one from being released.
@@ -142,7 +142,8 @@ class Node : public Job {
 
   /// `heap` is the caller's, if it has one.
   TAKT_FAST_PATH void release(Heap* heap) noexcept {
-    // Each pairs with the other. Nobody can add a reference to a node that has only the caller's.
+    // Both pair with the `fetch_sub` of other threads. Nobody can add a reference to a node that
+    // has only the caller's.
     if (references_.load(acquire) == 1 || references_.fetch_sub(1, acq_rel) == 1) {
       if (waiters_ != nullptr) [[unlikely]] {
         free_waiters(heap);
@@ -185,7 +186,7 @@ class Node : public Job {
   void drop_outcome(Heap* heap, Status status) noexcept;
   void free_waiters(Heap* heap) noexcept;
 
-  // Not a bit-field, which is written in bytes and read as a word: that read waits for the cache.
+  // A 24-bit count. A bit-field would be written in bytes and read as a word, which stalls.
   std::uint8_t edge_count_high_;
   std::uint16_t edge_count_low_;
   Atomic<std::uint32_t> references_;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <cstddef>
-#include <exception>
-
 #include <cstdint>
+#include <exception>
 #include <type_traits>
 #include <utility>
+
 #include "takt/detail/body.hpp"
 #include "task/node.hpp"
 

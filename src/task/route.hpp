@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
 #include <string>
 
-#include <cstdint>
 #include "takt/detail/core.hpp"
 #include "task/activation_node.hpp"
 #include "task/node.hpp"
@@ -35,12 +35,12 @@ class Route {
   Runtime* runtime_;
 };
 
-/// Where a ready node goes instead of the pool, to be run in its turn.
+/// Where a ready node goes instead of the pool, to be run in order.
 class OrderedQueue {
  public:
   enum class Kind : std::uint8_t { named, pipe };
 
-  /// `node` bears the queue's waiters. A pipe also lives in it.
+  /// `node` holds the queue's waiters. A pipe also lives in it.
   OrderedQueue(Kind kind, Node& node) noexcept : kind_(kind), node_(&node) {}
   OrderedQueue(const OrderedQueue&) = delete;
   OrderedQueue& operator=(const OrderedQueue&) = delete;
@@ -57,12 +57,12 @@ class OrderedQueue {
     return !is_named() || !task.edges().empty();
   }
 
-  /// For a waiter that needs `node`: runs the first task, if that is `node` or is ahead of it, and
-  /// any thread may. Otherwise it returns false, and notifies the waiters of the queue or of `node`
-  /// when that may have changed.
+  /// For a waiter that needs `node`. Runs the queue's first task, if that is `node` or is ahead of
+  /// it, and is not bound to a thread. Otherwise it returns false, and notifies the waiters of the
+  /// queue or of `node` when that may have changed.
   virtual bool run_ahead_of(Context& /*context*/, Node& /*node*/) { return false; }
 
-  /// Takes over the reference that starts `node`, which is pinned. If it throws, it has not.
+  /// Takes over the reference that starts `node`, which is `in_queue`, unless it throws.
   virtual void enqueue(Context& context, Node& node) = 0;
 
   /// Gets the exception that escaped one of its posted nodes.

@@ -57,8 +57,8 @@ class State {
     return word_ < one_handle && (word_ & locked) == 0;
   }
 
-  /// Some waiter wants to hear when there is work in it.
-  [[nodiscard]] bool has_waiters() const noexcept { return (word_ & watched) != 0; }
+  /// The node has waiters, whose threads must be told when it changes.
+  [[nodiscard]] bool has_waiters() const noexcept { return (word_ & waited_for) != 0; }
   /// A prerequisite failed or was cancelled.
   [[nodiscard]] bool has_upstream_failed() const noexcept { return (word_ & upstream_failed) != 0; }
   /// It is running, and its activation has been published.
@@ -72,7 +72,7 @@ class State {
 
   static constexpr Word phase_bits = 7;
   static constexpr Word locked = 1U << 3;
-  static constexpr Word watched = 1U << 4;
+  static constexpr Word waited_for = 1U << 4;
   static constexpr Word upstream_failed = 1U << 5;
   static constexpr Word asked_to_stop = 1U << 6;
   static constexpr Word activation_shown = 1U << 7;
@@ -126,14 +126,14 @@ class AtomicState {
     return State{word_.fetch_sub(State::one_handle, acq_rel)};
   }
 
-  /// Takes a node that is in phase `from`.
+  /// Claims the node if it is in phase `from`.
   [[nodiscard]] bool claim(Phase from) noexcept {
     return change([from](State now) {
              return when(now.phase() == from, now.in(Phase::running));
            }).phase() == from;
   }
 
-  /// Takes a node that has not started; in one that has, sets the flag that asks it to stop.
+  /// Claims the node if it has not started. Otherwise sets the flag that asks it to stop.
   [[nodiscard]] bool claim_or_ask_to_stop() noexcept {
     return !change([](State now) {
               return when(true, now.has_started() ? State{now.word_ | State::asked_to_stop}
@@ -157,14 +157,14 @@ class AtomicState {
     return word_.compare_exchange_strong(seen.word_, signalled, seq_cst);
   }
 
-  /// From running: waits for one more edge. Returns the state before.
+  /// Moves a running node to `finishing`, with one pending edge. Returns the state before.
   State await_children() noexcept {
     return change([](State now) {
       return when(true, State{now.in(Phase::finishing).word_ + State::one_pending});
     });
   }
 
-  /// From running: publishes `status`, and adds `handles`. Returns the state before.
+  /// Ends a running node with `status`, and adds `handles`. Returns the state before.
   State end(Status status, std::uint32_t handles) noexcept {
     const auto phase = static_cast<Phase>(static_cast<State::Word>(status) + State::status_offset);
     return change([&](State now) {
@@ -182,15 +182,15 @@ class AtomicState {
     return change([](State now) { return when(true, State{now.word_ | State::locked}); });
   }
 
-  /// Whoever held the lock has finished, and whoever takes it next sees what the caller wrote.
+  /// Waits until the lock is free. Whoever takes it afterwards sees what the caller has written.
   void await_unlocked() noexcept {
     change([](State now) { return when(true, now); });
   }
 
-  /// `before` is what `lock` gave.
-  void unlock(State before, bool watched) noexcept {
+  /// `before` is what `lock` gave. `has_waiters` is the new value of that flag.
+  void unlock(State before, bool has_waiters) noexcept {
     const State::Word flips =
-        State::locked | (before.has_waiters() != watched ? State::watched : 0);
+        State::locked | (before.has_waiters() != has_waiters ? State::waited_for : 0);
     word_.fetch_xor(flips, seq_cst);
   }
   /// Unlocks, and changes what `shows_activation` says.
@@ -216,7 +216,7 @@ class AtomicState {
 
   // Applies `step` to the unlocked word, unless it gives nothing. Returns the state before.
   TAKT_FAST_PATH State change(std::invocable<State> auto step) noexcept {
-    State::Word word = word_.load(acquire);  // pairs with the other changes, for one that refuses
+    State::Word word = word_.load(acquire);  // pairs with the exchange below, if `step` refuses
     for (Backoff backoff;;) {
       if ((word & State::locked) != 0) [[unlikely]] {
         backoff.pause();

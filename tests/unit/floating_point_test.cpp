@@ -78,30 +78,29 @@ TAKT_SUITE(FloatingPoint, ModeTest, 1, 2);
 
 TEST_P(FloatingPoint, ALoopsHelpersUseTheCallersMode) {
   expect_callers_mode(
-      [&](auto& piece) { parallel_for(scheduler, 2, [&](std::size_t) { piece(); }); });
+      [&](auto& part) { parallel_for(scheduler, 2, [&](std::size_t) { part(); }); });
 }
 
 TEST_P(FloatingPoint, AReductionsHelpersUseTheCallersMode) {
-  expect_callers_mode([&](auto& piece) {
-    parallel_reduce(scheduler, 2, 0, [&](Chunk) { return piece(), 0; }, std::plus<>{});
+  expect_callers_mode([&](auto& part) {
+    parallel_reduce(scheduler, 2, 0, [&](Chunk) { return part(), 0; }, std::plus<>{});
   });
 }
 
 TEST_P(FloatingPoint, AStolenBranchUsesTheCallersMode) {
-  expect_callers_mode([&](auto& piece) { join(scheduler, piece, piece); });
+  expect_callers_mode([&](auto& part) { join(scheduler, part, part); });
 }
 
 TEST_P(FloatingPoint, ALaunchedLoopUsesTheModeOfTheThreadThatLaunchedIt) {
-  expect_callers_mode(
-      [&](auto& piece) { launch_for(scheduler, 2, [&](Chunk) { piece(); }).wait(); });
+  expect_callers_mode([&](auto& part) { launch_for(scheduler, 2, [&](Chunk) { part(); }).wait(); });
 }
 
 TEST_P(FloatingPoint, AGraphsLoopUsesTheModeOfTheThreadThatLaunchedTheGraph) {
-  expect_callers_mode([&](auto& piece) {
+  expect_callers_mode([&](auto& part) {
     Counter started;
     Graph graph{scheduler};
     const Graph::Node first = graph.add([&] { started.add(); });
-    graph.connect(first, graph.add_for(2, [&](Chunk) { piece(); }));
+    graph.connect(first, graph.add_for(2, [&](Chunk) { part(); }));
     const Task<> run = graph.launch();
     started.await(1);  // so it is a worker that starts the loop
     run.wait();
