@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <new>
-#include <ranges>
 
 #include "base/tuning.hpp"
 #include "memory/poison.hpp"
@@ -34,13 +33,13 @@ SlabStock& Arena::stock_for(std::size_t size_class) noexcept {
   return stocks_[std::max(size_class, last_shared_class) - last_shared_class];
 }
 
-// Before it grows large, the arena looks for empty slabs in the heaps. If that finds only a few it
-// grows all the same, so that it does not look again at once.
+// A large arena looks for empty slabs in the heaps before it grows. If that finds only a few it
+// grows all the same, so that it does not have to look again at once.
 Slab& Arena::take_slab(Heap& owner, std::size_t size_class) {
   std::unique_lock lock{mutex_};
   SlabStock& stock = stock_for(size_class);
-  if (stock.spare() == 0) {
-    if (stock.held_bytes() >= tuning::reuse_before_growing_bytes) trim_heaps(lock);
+  if (stock.spare() == 0 &&
+      (stock.held_bytes() < tuning::reuse_before_growing_bytes || !reclaim(lock, stock))) {
     for (const std::size_t wanted = stock.growth(); stock.spare() < wanted;) {
       stock.add(*obtain(stock.region_bytes(), Slab::bytes).region);
     }
@@ -54,15 +53,19 @@ Slab& Arena::take_slab(Heap& owner, std::size_t size_class) {
   return slab;
 }
 
-// Heaps are only ever added at the front, so the rest of the list can be read without the mutex.
-void Arena::trim_heaps(std::unique_lock<std::mutex>& lock) noexcept {
-  const std::ranges::subrange heaps{heaps_.begin(), heaps_.end()};
-  lock.unlock();
-  for (Heap& heap : heaps) {
-    while (heap.trim_some()) {
+// Trims heaps until the stock has enough spare slabs, and says whether it has. It goes no further,
+// as the caller is in the middle of an allocation. Heaps are only ever added at the front of the
+// list, so the walk survives the moments without the mutex.
+bool Arena::reclaim(std::unique_lock<std::mutex>& lock, const SlabStock& stock) noexcept {
+  for (Heap& heap : heaps_) {
+    for (bool has_more = true; has_more;) {
+      lock.unlock();
+      has_more = heap.trim_some();
+      lock.lock();
+      if (stock.spare() >= stock.least_growth()) return true;
     }
   }
-  lock.lock();
+  return false;
 }
 
 void Arena::put_back(SlabList slabs) noexcept {
@@ -106,7 +109,8 @@ void Arena::free_unpooled(Slab& slab) noexcept {
   forget_block();
 }
 
-// The header lies one slab below the first aligned address, which is where `Slab::of` looks.
+// Allocates a region. Its first header is at its start, unless the region is aligned to more than a
+// slab: the block then begins at `alignment`, and `Slab::of` looks for the header one slab below.
 Slab& Arena::obtain(std::size_t size, std::size_t alignment) {
   auto* const memory = static_cast<std::byte*>(upstream_->allocate(size, alignment));
   std::byte* const header = memory + alignment - Slab::bytes;

@@ -26,7 +26,7 @@ class Arena final : public SlabSource, public std::pmr::memory_resource {
   struct Close {
     void operator()(Arena* arena) const noexcept { arena->close(); }
   };
-  /// The scheduler's hold. Dropping it needs every heap to be out of use.
+  /// The scheduler's reference. No thread may be using a heap when it is dropped.
   using Owner = std::unique_ptr<Arena, Close>;
 
   static Owner make(Runtime* runtime, std::pmr::memory_resource& upstream);
@@ -34,7 +34,7 @@ class Arena final : public SlabSource, public std::pmr::memory_resource {
     return static_cast<Arena&>(*Slab::of(block).source);  // NOLINT(*-static-cast-downcast)
   }
 
-  /// Alive for whoever is inside `gate()`.
+  /// The runtime is alive for a thread that has entered `gate()`.
   [[nodiscard]] Runtime& runtime() const noexcept { return *runtime_; }
   [[nodiscard]] Gate& gate() noexcept { return gate_; }
 
@@ -63,7 +63,7 @@ class Arena final : public SlabSource, public std::pmr::memory_resource {
 
   void close() noexcept;
   void count_blocks(std::int64_t change) noexcept;
-  void trim_heaps(std::unique_lock<std::mutex>& lock) noexcept;
+  [[nodiscard]] bool reclaim(std::unique_lock<std::mutex>& lock, const SlabStock& stock) noexcept;
 
   // These need the mutex.
   SlabStock& stock_for(std::size_t size_class) noexcept;
@@ -72,7 +72,8 @@ class Arena final : public SlabSource, public std::pmr::memory_resource {
 
   static constexpr std::size_t last_shared_class = SizeClass::of(SizeClass::largest_shared);
 
-  // Stands for all the pooled blocks until `close` has counted them.
+  // A bias in `blocks_in_use_`, which keeps that above zero until `close` has counted the pooled
+  // blocks.
   static constexpr std::int64_t while_open = std::int64_t{1} << 62;
 
   Gate gate_;

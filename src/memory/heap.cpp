@@ -23,6 +23,16 @@ bool is_cacheable(std::size_t size_class) noexcept {
   return SizeClass::size(size_class) <= SizeClass::largest_shared;
 }
 
+SlabList take_some(SlabList& from, std::size_t most) noexcept {
+  SlabList taken;
+  for (; most != 0 && from.newest() != nullptr; --most) {
+    Slab::Map& map = *from.newest();
+    from.remove(map);
+    taken.add(map);
+  }
+  return taken;
+}
+
 }  // namespace
 
 TAKT_SLOW_PATH std::byte* Heap::allocate_large(std::size_t size, std::size_t alignment) {
@@ -61,9 +71,9 @@ TAKT_SLOW_PATH void Heap::refill(std::size_t size_class) {
 Slab* Heap::find_room(std::size_t size_class) noexcept {
   Pool& pool = pools_[size_class];
   if (pool.partly_used.newest() == nullptr && pool.empty.newest() == nullptr) {
-    unload(pool.arrived, all_batches);
-    if (!returned_[size_class].empty()) pool.arrived = returned_[size_class].take();
-    unload(pool.arrived, all_batches);
+    const std::size_t left =
+        tuning::batches_per_refill - unpack(pool.arrived, tuning::batches_per_refill);
+    if (collect(size_class)) unpack(pool.arrived, left);
   }
   const Slab::Map* map = pool.partly_used.newest();
   if (map == nullptr) map = pool.empty.newest();
@@ -107,10 +117,10 @@ void Heap::mark_free(FreeBits free_bits) noexcept {
 }
 
 // Enters up to `most` of the batches in the maps, and returns how many.
-std::size_t Heap::unload(RemoteFreeBatch*& batches, std::size_t most) noexcept {
+std::size_t Heap::unpack(RemoteFreeBatch*& batches, std::size_t most) noexcept {
   std::size_t count = 0;
   for (; batches != nullptr && count < most; ++count) {
-    std::exchange(batches, batches->next)->unload([this](FreeBits bits) { mark_free(bits); });
+    std::exchange(batches, batches->next)->unpack([this](FreeBits bits) { mark_free(bits); });
   }
   return count;
 }
@@ -136,38 +146,47 @@ void Heap::rest() noexcept {
   }
 }
 
+// Takes the `returned_` list, unless batches are left from the last time. False if they are.
+bool Heap::collect(std::size_t size_class) noexcept {
+  Pool& pool = pools_[size_class];
+  if (pool.arrived != nullptr) return false;
+  if (!returned_[size_class].empty()) pool.arrived = returned_[size_class].take();
+  return true;
+}
+
 // A pass takes each `returned_` list once, so it ends however fast blocks come back.
 bool Heap::trim_some() noexcept {
   std::unique_lock lock{lock_};
-  if (blocks_out_ == 0 && with_empty_ == 0) next_to_trim_ = SizeClass::count;  // it has no slab
-  for (std::size_t left = tuning::batches_per_trim_step; next_to_trim_ < SizeClass::count;
-       ++next_to_trim_) {
-    Pool& pool = pools_[next_to_trim_];
-    if (pool.arrived == nullptr && !returned_[next_to_trim_].empty()) {
-      pool.arrived = returned_[next_to_trim_].take();
+  const bool has_slabs = blocks_out_ != 0 || with_empty_ != 0;
+  for (std::size_t left = tuning::batches_per_trim_step;
+       has_slabs && trim_.size_class < SizeClass::count;) {
+    Pool& pool = pools_[trim_.size_class];
+    trim_.has_collected = trim_.has_collected || collect(trim_.size_class);
+    left -= unpack(pool.arrived, left);
+    const SlabList empty = take_some(pool.empty, tuning::slabs_per_trim_step);
+    if (trim_.has_collected && pool.arrived == nullptr && pool.empty.newest() == nullptr) {
+      with_empty_ &= ~(std::uint64_t{1} << trim_.size_class);
+      trim_ = {.size_class = trim_.size_class + 1};
     }
-    left -= unload(pool.arrived, left);
-    const SlabList empty = std::exchange(pool.empty, {});
-    with_empty_ &= ~(std::uint64_t{1} << next_to_trim_);
-    if (pool.arrived != nullptr || empty.newest() != nullptr) {
-      if (pool.arrived == nullptr) ++next_to_trim_;
+    if (left == 0 || empty.newest() != nullptr) {
       lock.unlock();
       source_->put_back(empty);
       return true;
     }
   }
-  next_to_trim_ = 0;
+  trim_ = {};
   return false;
 }
 
-// A batch ends between words, so that blocks which were allocated in a row come back as one.
-TAKT_SLOW_PATH void Heap::send_home(Slab& slab, std::byte* block) noexcept {
-  if (slab.source != source_) return free_alone(block);
+// A batch is only sent when a block of another word is freed, so that blocks which were allocated
+// in a row come back together.
+TAKT_SLOW_PATH void Heap::free_remote(Slab& slab, std::byte* block) noexcept {
+  if (slab.source != source_) return free_without_heap(block);
   const std::size_t size = SizeClass::size(slab.size_class);
-  Batch& batch = batches_[slab.size_class];
-  if (batch.home != slab.owner || batch.blocks * size >= tuning::remote_free_bytes) {
+  Outgoing& batch = outgoing_[slab.size_class];
+  if (batch.owner != slab.owner || batch.blocks * size >= tuning::remote_free_bytes) {
     send(slab.size_class);
-    batch.home = slab.owner;
+    batch.owner = slab.owner;
     unsent_ |= std::uint64_t{1} << slab.size_class;
   }
   const FreeBits place = slab.place_of(block);
@@ -180,10 +199,10 @@ TAKT_SLOW_PATH void Heap::send_home(Slab& slab, std::byte* block) noexcept {
 }
 
 TAKT_SLOW_PATH void Heap::send(std::size_t size_class) noexcept {
-  const Batch batch = std::exchange(batches_[size_class], {});
-  if (batch.home == nullptr) return;
+  const Outgoing batch = std::exchange(outgoing_[size_class], {});
+  if (batch.owner == nullptr) return;
   // Never refused: the arena flushes every heap before it closes any.
-  static_cast<void>(batch.home->returned_[size_class].push(batch.first, batch.last));
+  static_cast<void>(batch.owner->returned_[size_class].push(batch.first, batch.last));
 }
 
 void Heap::send_all() noexcept {
@@ -192,7 +211,7 @@ void Heap::send_all() noexcept {
   }
 }
 
-TAKT_SLOW_PATH void Heap::free_alone(std::byte* block) noexcept {
+TAKT_SLOW_PATH void Heap::free_without_heap(std::byte* block) noexcept {
   Slab& slab = Slab::of(block);
   if (slab.owner == nullptr) return slab.source->free_unpooled(slab);
   poison(block, SizeClass::size(slab.size_class));
@@ -203,10 +222,10 @@ TAKT_SLOW_PATH void Heap::free_alone(std::byte* block) noexcept {
 
 std::size_t Heap::close() noexcept {
   const std::lock_guard lock{lock_};
-  for (Pool& pool : pools_) unload(pool.arrived, all_batches);
+  for (Pool& pool : pools_) unpack(pool.arrived, all_batches);
   for (ClosableList<RemoteFreeBatch>& list : returned_) {
     RemoteFreeBatch* batches = list.close();
-    unload(batches, all_batches);
+    unpack(batches, all_batches);
   }
   return blocks_out_;
 }

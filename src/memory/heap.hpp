@@ -34,25 +34,26 @@ class Heap {
     return take(SizeClass::of(size));
   }
 
-  /// Takes a block of any heap or arena.
+  /// Frees a block of any heap or arena.
   void free(std::byte* block) noexcept {
     Slab& slab = Slab::of(block);
-    if (slab.owner == nullptr) return free_alone(block);
+    if (slab.owner == nullptr) return free_without_heap(block);
     poison(block, SizeClass::size(slab.size_class));
     const FreeBits place = slab.place_of(block);
     if (slab.owner == this) return free_own(slab.size_class, place);
-    Batch& batch = batches_[slab.size_class];
-    if (batch.open == nullptr || batch.open->word != place.word) return send_home(slab, block);
+    Outgoing& batch = outgoing_[slab.size_class];
+    if (batch.open == nullptr || batch.open->word != place.word) return free_remote(slab, block);
     batch.add(place);
   }
 
-  /// Frees a block through `heap` if the caller has one, and otherwise by itself. Without a heap,
+  /// Frees a block through `heap`, which is the caller's, or null if it has none. Without a heap,
   /// this may race with the end of the block's scheduler, or come after it.
   static void free(Heap* heap, std::byte* block) noexcept {
-    heap != nullptr ? heap->free(block) : free_alone(block);
+    heap != nullptr ? heap->free(block) : free_without_heap(block);
   }
 
-  /// Sends home the batches that are not yet full. Call it before the thread leaves the scheduler.
+  /// Sends the batches that are not yet full to their heaps. Call it before the thread leaves the
+  /// scheduler.
   void flush() noexcept {
     if (unsent_ != 0) send_all();
   }
@@ -72,8 +73,8 @@ class Heap {
   // Free blocks that the owner has to itself. Their bits are clear in their slabs' maps.
   struct Cache {
     FreeBits ready;              // blocks are taken from these
-    std::byte* first = nullptr;  // the block of the lowest bit of that word
-    FreeBits freed;              // of the last other word in which the owner freed a block
+    std::byte* first = nullptr;  // the block that bit 0 of that word stands for
+    FreeBits freed;              // blocks that the owner has freed in one other word
   };
 
   // The slabs of one size class. A slab with no free block is in neither list.
@@ -83,12 +84,19 @@ class Heap {
     RemoteFreeBatch* arrived = nullptr;  // taken from `returned_`, and not yet in the maps
   };
 
-  // Blocks on their way to another heap.
-  struct Batch {
-    Heap* home = nullptr;
+  // How far the present pass of `trim_some` has come.
+  struct TrimPosition {
+    std::size_t size_class = 0;
+    bool has_collected = false;  // it has taken the `returned_` list of that class
+  };
+
+  // Blocks of one other heap that this thread has freed, as a chain of batches that is not yet
+  // sent.
+  struct Outgoing {
+    Heap* owner = nullptr;
     RemoteFreeBatch* first = nullptr;
     RemoteFreeBatch* last = nullptr;
-    FreeBits* open = nullptr;  // in the first; the next block is likely to be of the same word
+    FreeBits* open = nullptr;  // in `first`; the next block to be freed is likely to be of its word
     std::size_t blocks = 0;
 
     void add(FreeBits place) noexcept {
@@ -132,28 +140,29 @@ class Heap {
   std::byte* allocate_large(std::size_t size, std::size_t alignment);
   void refill(std::size_t size_class);
   void free_in_another_word(std::size_t size_class, FreeBits place) noexcept;
-  void send_home(Slab& slab, std::byte* block) noexcept;
+  void free_remote(Slab& slab, std::byte* block) noexcept;
   void send(std::size_t size_class) noexcept;
   void send_all() noexcept;
-  static void free_alone(std::byte* block) noexcept;
+  static void free_without_heap(std::byte* block) noexcept;
 
   // These need the lock.
   [[nodiscard]] Slab* find_room(std::size_t size_class) noexcept;
   void take_word(Slab& slab) noexcept;
   void mark_free(FreeBits free_bits) noexcept;
-  std::size_t unload(RemoteFreeBatch*& batches, std::size_t most) noexcept;
+  [[nodiscard]] bool collect(std::size_t size_class) noexcept;
+  std::size_t unpack(RemoteFreeBatch*& batches, std::size_t most) noexcept;
 
-  // The owner's.
+  // Only the owner uses these.
   SlabSource* source_;
   std::uint64_t unsent_ = 0;  // a bit for each size class whose batch may hold blocks
   std::uint64_t cached_ = 0;  // a bit for each size class whose cache may hold blocks
   std::array<Cache, SizeClass::count> caches_{};
-  std::array<Batch, SizeClass::count> batches_{};
+  std::array<Outgoing, SizeClass::count> outgoing_{};
 
   SpinLock lock_;                 // guards these, and the maps of this heap's slabs
   std::uint64_t with_empty_ = 0;  // a bit for each size class that may have an empty slab
-  std::size_t blocks_out_ = 0;    // those that no map shows as free
-  std::size_t next_to_trim_ = 0;  // a size class
+  std::size_t blocks_out_ = 0;    // blocks that no map shows as free
+  TrimPosition trim_;
   std::array<Pool, SizeClass::count> pools_{};
 
   // Any thread adds to these. They are emptied under the lock.

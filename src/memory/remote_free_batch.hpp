@@ -20,19 +20,19 @@ class RemoteFreeBatch {
     return ::new (block) RemoteFreeBatch(next);
   }
 
-  /// Where it keeps the blocks of that word, or null if it has no room.
+  /// The batch's entry for that word of a slab's map, or null if it has no room for one.
   [[nodiscard]] FreeBits* bits_for(std::uint64_t* word) noexcept {
-    for (FreeBits& carried : carried_) {
-      if (carried.word == nullptr) carried.word = word;
-      if (carried.word == word) return &carried;
+    for (FreeBits& bits : others_) {
+      if (bits.word == nullptr) bits.word = word;
+      if (bits.word == word) return &bits;
     }
     return nullptr;
   }
 
-  /// Calls `visit` on what it carries, and on its own place. It is then a free block like those.
-  void unload(std::invocable<FreeBits> auto visit) noexcept {
-    for (const FreeBits carried : carried_) {
-      if (carried.word != nullptr) visit(carried);
+  /// Calls `visit` on all its blocks, including the one that it is stored in, and so ends.
+  void unpack(std::invocable<FreeBits> auto visit) noexcept {
+    for (const FreeBits bits : others_) {
+      if (bits.word != nullptr) visit(bits);
     }
     visit(Slab::of(this).place_of(this));
     poison(this, sizeof(RemoteFreeBatch));
@@ -44,7 +44,7 @@ class RemoteFreeBatch {
   explicit RemoteFreeBatch(RemoteFreeBatch* rest) noexcept : next(rest) {}
 
   // Under AddressSanitizer blocks go one by one, so that little of each is left unpoisoned.
-  std::array<FreeBits, poisons_blocks ? 0 : 3> carried_{};
+  std::array<FreeBits, poisons_blocks ? 0 : 3> others_{};
 };
 
 static_assert(sizeof(RemoteFreeBatch) <= SizeClass::smallest);

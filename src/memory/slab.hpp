@@ -58,7 +58,8 @@ struct Region : LinkedList<Region>::Link {
   std::uint32_t spare = 0;  // a bit for each slab that no heap has
 };
 
-/// The header at the aligned address below every block, which says where the block belongs.
+/// An aligned span of memory that is cut into blocks of one size. This is its header, which
+/// `Slab::of` finds by rounding a block's address down.
 struct alignas(cache_line) Slab {
   /// Larger slabs waste less on the header, and more on sizes that a thread seldom uses.
   static constexpr std::size_t bytes = std::size_t{32} * 1024;
@@ -80,7 +81,7 @@ struct alignas(cache_line) Slab {
   std::uint16_t size_class = 0;
   std::uint16_t blocks = 0;
   std::uint16_t first_block = 0;  // its offset
-  std::uint32_t per_byte = 0;     // the part of a block that a byte is, in 32 binary places
+  std::uint32_t per_byte = 0;     // 2^32 / the block size, which saves `place_of` a division
 
   alignas(cache_line) Map map{};
 

@@ -14,9 +14,12 @@ SlabStock::SlabStock(std::size_t size_class) noexcept
 
 // Small slabs are obtained ahead of need, so that a thread which first meets some size of task late
 // in a run does not allocate then.
+std::size_t SlabStock::least_growth() const noexcept {
+  return per_region_ == 1 ? 1 : tuning::least_slabs_at_once;
+}
+
 std::size_t SlabStock::growth() const noexcept {
-  const std::size_t least = per_region_ == 1 ? 1 : tuning::least_slabs_at_once;
-  return std::max(least, held_ / tuning::growth_divisor);
+  return std::max(least_growth(), held_ / tuning::growth_divisor);
 }
 
 void SlabStock::add(Region& region) noexcept {

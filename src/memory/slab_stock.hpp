@@ -20,7 +20,9 @@ class SlabStock {
   [[nodiscard]] std::size_t region_bytes() const noexcept { return per_region_ * slab_bytes_; }
   [[nodiscard]] std::size_t held_bytes() const noexcept { return held_ * slab_bytes_; }
   [[nodiscard]] std::size_t spare() const noexcept { return held_ - in_use_; }
-  /// How many slabs to add when there are too few.
+  /// How many slabs a small stock adds when it has none to spare.
+  [[nodiscard]] std::size_t least_growth() const noexcept;
+  /// How many this stock adds, at its present size.
   [[nodiscard]] std::size_t growth() const noexcept;
 
   void add(Region& region) noexcept;

@@ -22,21 +22,21 @@ class HeapTest : public testing::TestWithParam<std::size_t> {
     const std::size_t each = std::max<std::size_t>(
         size <= SizeClass::largest_shared ? (Slab::bytes - Slab::header_bytes) / size : 0, 1);
     std::vector<std::byte*> blocks(3 * each);
-    for (std::byte*& block : blocks) block = home.allocate(size, alignof(void*));
+    for (std::byte*& block : blocks) block = owner.allocate(size, alignof(void*));
     return blocks;
   }
 
-  // Each by one of the three ways home, in no order.
+  // Frees them in random order, each through the owner's heap, another heap or none.
   void scatter(std::vector<std::byte*> blocks) {
     std::mt19937 random{1};  // NOLINT(cert-msc*): the same in every run
     std::ranges::shuffle(blocks, random);
-    const std::array<Heap*, 3> ways{&home, &other, nullptr};
+    const std::array<Heap*, 3> ways{&owner, &other, nullptr};
     for (std::byte* block : blocks) Heap::free(ways.at(random() % ways.size()), block);
     other.flush();
   }
 
   Arena::Owner arena = Arena::make(nullptr, *std::pmr::new_delete_resource());
-  Heap& home = arena->make_heap();
+  Heap& owner = arena->make_heap();
   Heap& other = arena->make_heap();
 };
 

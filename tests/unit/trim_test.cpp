@@ -1,7 +1,9 @@
 // Trimming, one period at a time and without a clock.
 
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
@@ -35,7 +37,7 @@ class ArenaTrimTest : public testing::TestWithParam<std::size_t> {
 
   void pass_periods(int count) {
     for (; count != 0; --count) {
-      while (home.trim_some() || other.trim_some()) {
+      while (owner.trim_some() || other.trim_some()) {
       }
       arena->end_period();
       while (arena->trim_some()) {
@@ -45,7 +47,7 @@ class ArenaTrimTest : public testing::TestWithParam<std::size_t> {
 
   test::CountingResource memory;
   Arena::Owner arena = Arena::make(nullptr, memory);
-  Heap& home = arena->make_heap();
+  Heap& owner = arena->make_heap();
   Heap& other = arena->make_heap();
 };
 
@@ -53,8 +55,8 @@ INSTANTIATE_TEST_SUITE_P(Sizes, ArenaTrimTest,
                          testing::Values(120, 4096, 8192, SizeClass::largest));
 
 TEST_P(ArenaTrimTest, ABurstComesBackWithNoHelpFromItsThread) {
-  for (Heap* const freer : {&home, &other, static_cast<Heap*>(nullptr)}) {
-    free(freer, allocate(home, burst_bytes));
+  for (Heap* const freer : {&owner, &other, static_cast<Heap*>(nullptr)}) {
+    free(freer, allocate(owner, burst_bytes));
     EXPECT_GE(memory.live_bytes(), burst_bytes - mebibyte);
     pass_periods(periods_to_forget);
     EXPECT_LE(memory.live_bytes(), 2 * tuning::spare_bytes_kept);
@@ -62,7 +64,7 @@ TEST_P(ArenaTrimTest, ABurstComesBackWithNoHelpFromItsThread) {
 }
 
 TEST_P(ArenaTrimTest, AFewSurvivorsKeepOnlyTheirOwnRegions) {
-  Blocks blocks = allocate(home, burst_bytes);
+  Blocks blocks = allocate(owner, burst_bytes);
   Blocks survivors;
   for (std::size_t part = 8; part != 0; --part) {
     const auto at = blocks.begin() + static_cast<std::ptrdiff_t>(blocks.size() * part / 9);
@@ -76,36 +78,69 @@ TEST_P(ArenaTrimTest, AFewSurvivorsKeepOnlyTheirOwnRegions) {
 }
 
 TEST_P(ArenaTrimTest, AnotherThreadReusesABurstAtOnce) {
-  free(nullptr, allocate(home, burst_bytes));
+  free(nullptr, allocate(owner, burst_bytes));
   const std::size_t after_one = memory.live_bytes();
   free(nullptr, allocate(other, burst_bytes));
   EXPECT_LE(memory.live_bytes(), after_one + after_one / 8);
 }
 
 TEST_P(ArenaTrimTest, AFrameThatRecursEveryOtherPeriodAllocatesNothing) {
-  free(&other, allocate(home, burst_bytes));
+  free(&other, allocate(owner, burst_bytes));
   const std::size_t allocations = memory.allocations();
   for (int frame = 0; frame < 3; ++frame) {
     pass_periods(2);
-    free(&other, allocate(home, burst_bytes));
+    free(&other, allocate(owner, burst_bytes));
   }
   EXPECT_EQ(memory.allocations(), allocations);
 }
 
 TEST_F(ArenaTrimTest, AnotherSizeReusesABurstAtOnce) {
   for (const std::size_t size : {64U, 120U, 256U, 1024U})
-    free(nullptr, allocate(home, burst_bytes, size));
+    free(nullptr, allocate(owner, burst_bytes, size));
   EXPECT_LE(memory.live_bytes(), burst_bytes + burst_bytes / 8);
 }
 
 TEST_F(ArenaTrimTest, AThreadThatRestsKeepsNoSlab) {
   std::vector<Blocks> bursts;
   for (std::size_t size = SizeClass::smallest; size <= SizeClass::largest_stepped; size += 8)
-    bursts.push_back(allocate(home, mebibyte / 2, size));
-  for (const Blocks& burst : bursts) free(&home, burst);
-  home.rest();
+    bursts.push_back(allocate(owner, mebibyte / 2, size));
+  for (const Blocks& burst : bursts) free(&owner, burst);
+  owner.rest();
   pass_periods(periods_to_forget);
   EXPECT_LE(memory.live_bytes(), tuning::spare_bytes_kept);
+}
+
+// Freeing a burst must not make any one later call slow.
+TEST_F(ArenaTrimTest, OneStepTakesOnlyAFewSlabsOutOfAHeap) {
+  free(&owner, allocate(owner, burst_bytes, 120));
+  std::size_t steps = 0;
+  while (owner.trim_some()) ++steps;
+  EXPECT_GE(steps, burst_bytes / Slab::bytes / tuning::slabs_per_trim_step);
+}
+
+// Blocks that are freed one by one come back newest first, so an allocation that took them all in
+// would reach the oldest, and begin there.
+TEST_F(ArenaTrimTest, OneAllocationTakesInOnlyAPartOfWhatWasFreed) {
+  constexpr std::size_t size = 64;
+  constexpr std::size_t per_slab = (Slab::bytes - Slab::header_bytes) / size;
+  const Blocks blocks = allocate(owner, 64 * per_slab * size, size);
+  free(nullptr, blocks);
+  const Blocks next = allocate(owner, size, size);
+  const auto age = static_cast<std::size_t>(blocks.end() - std::ranges::find(blocks, next[0]));
+  EXPECT_THAT(age, testing::AllOf(testing::Gt(0U), testing::Le(tuning::batches_per_refill)));
+  free(&owner, next);
+}
+
+TEST_F(ArenaTrimTest, OneAllocationTrimsOnlyAsMuchAsItNeeds) {
+  free(&owner, allocate(owner, burst_bytes, 120));
+  const std::size_t allocations = memory.allocations();
+  Blocks blocks = allocate(other, mebibyte, 120);  // more than the arena has to spare
+  EXPECT_EQ(memory.allocations(), allocations);
+  for (int period = 0; period < periods_to_forget; ++period) arena->end_period();
+  while (arena->trim_some()) {
+  }
+  EXPECT_GT(memory.live_bytes(), burst_bytes / 2) << "most slabs are still in their heap";
+  free(&other, blocks);
 }
 
 class DequeTrimTest : public testing::Test {
