@@ -1,5 +1,6 @@
 #include "exec/trimmer.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
@@ -12,7 +13,7 @@
 namespace takt::detail {
 namespace {
 
-// If the clock has stepped back, the difference is huge.
+// A clock that has stepped back gives a huge unsigned difference, which only trims early.
 bool has_passed(const Atomic<Ticks>& since, std::chrono::nanoseconds span) noexcept {
   const Ticks then = since.load(relaxed);
   return ticks() - then >= roughly(span);
@@ -20,34 +21,49 @@ bool has_passed(const Atomic<Ticks>& since, std::chrono::nanoseconds span) noexc
 
 }  // namespace
 
-void Trimmer::trim_while_idle(Context& context, FunctionRef<bool()> is_needed) noexcept {
-  const auto is_due = [this] { return has_passed(pass_ended_, tuning::trim_period); };
-  if (!is_due() || context.runtime.is_stopping() || is_busy_.exchange(true, seq_cst)) return;
-  const EntryScope entry{context};
-  while (is_due() && !is_needed()) {
-    if (!step(context)) pass_ended_.store(ticks(), relaxed);
-    paused_.store(ticks(), relaxed);
-  }
-  is_busy_.store(false, seq_cst);
+bool Trimmer::is_due() const noexcept { return has_passed(pass_ended_, tuning::trim_period); }
+
+// Ending its search may make the worker wake another, which under a seed the clock must not cause.
+bool Trimmer::wants_idle_worker(const Context& context) const noexcept {
+  return is_due() && !context.runtime.schedule().is_on();
 }
 
-// While a pass is overdue, every call comes here.
+void Trimmer::trim_while_idle(Context& context) noexcept {
+  trim_until(context, [&context] {
+    return std::ranges::any_of(all_priorities, [&context](Priority priority) {
+      return StealRing::has_work(context.run_queues, priority);
+    });
+  });
+}
+
+void Trimmer::trim_until(Context& context, FunctionRef<bool()> must_stop) noexcept {
+  if (!is_due() || context.runtime.is_stopping()) return;
+  if (is_busy_.exchange(true, acquire)) return;  // pairs with the store below
+  const EntryScope entry{context};
+  while (is_due() && !must_stop()) {
+    if (!pass_.step(context)) pass_ended_.store(ticks(), relaxed);
+    paused_.store(ticks(), relaxed);
+  }
+  is_busy_.store(false, release);  // pairs with the exchange above
+}
+
+// The count of calls is not reset while a pass is overdue, so that every call then comes here.
 TAKT_SLOW_PATH void Trimmer::check_and_trim(Context& context) noexcept {
   if (!has_passed(pass_ended_, tuning::trim_period + tuning::trim_grace)) {
     context.scheduling.calls_since_trim_check = 0;
     return;
   }
   if (!has_passed(paused_, tuning::trim_slice_interval)) return;
-  trim_while_idle(context,
-                  [began = ticks()] { return ticks() - began >= roughly(tuning::trim_slice); });
+  trim_until(context, [began = ticks()] { return ticks() - began >= roughly(tuning::trim_slice); });
 }
 
-// False once the pass is over.
-bool Trimmer::step(Context& context) noexcept {
+bool TrimPass::step(Context& context) noexcept {
   Runtime& runtime = context.runtime;
   if (stage_ == Stage::buffers) {
     runtime.services().timers->trim();
-    drop_oldest_stale_entries(context);
+    // Stale entries wake workers and are stolen, so dropping them by the clock would make a seeded
+    // schedule unrepeatable.
+    if (!runtime.schedule().is_on()) drop_oldest_stale_entries(context);
     trim_dead_edges(context);
     context.heap.flush();
     next_ = runtime.contexts().newest();

@@ -11,13 +11,30 @@
 
 namespace takt::detail {
 
-/// Returns the memory that a scheduler has stopped needing, in one pass each trim period. It has no
-/// thread and sets no timer: threads that are awake anyway do the pass in small steps, one thread
-/// at a time. The caller holds no lock. See memory/README.md.
+/// One pass over all of a scheduler's memory, which returns what is no longer needed. Each pass
+/// ends a *trim period*. See memory/README.md.
+class TrimPass {
+ public:
+  /// Does the next small part. False if that was the last; the next call then begins a new pass.
+  /// The caller is in an `EntryScope`, and holds no lock.
+  [[nodiscard]] bool step(Context& context) noexcept;
+
+ private:
+  enum class Stage : std::uint8_t { buffers, heaps, regions };
+
+  Stage stage_ = Stage::buffers;
+  Context* next_ = nullptr;  // whose heap and deques come next
+};
+
+/// Decides when a `TrimPass` is made, and by whom. It has no thread and sets no timer: threads that
+/// are awake anyway do the steps, one thread at a time. The caller holds no lock.
 class alignas(cache_line) Trimmer {
  public:
-  /// For a worker that is about to sleep. If a pass is due, works on it until `is_needed()`.
-  void trim_while_idle(Context& context, FunctionRef<bool()> is_needed) noexcept;
+  /// Whether a worker that has run out of jobs should call `trim_while_idle` before it sleeps.
+  [[nodiscard]] bool wants_idle_worker(const Context& context) const noexcept;
+  /// Works on the pass until a job is queued. The worker must count as awake and not searching, as
+  /// it does in a job: a step may take long, and may run the user's destructors, which may block.
+  void trim_while_idle(Context& context) noexcept;
 
   /// For a thread that has other things to do. If no idle worker has finished the pass in time, it
   /// works on that for a moment.
@@ -28,18 +45,16 @@ class alignas(cache_line) Trimmer {
   }
 
  private:
-  enum class Stage : std::uint8_t { buffers, heaps, regions };
-
+  [[nodiscard]] bool is_due() const noexcept;
   void check_and_trim(Context& context) noexcept;
-  [[nodiscard]] bool step(Context& context) noexcept;
+  void trim_until(Context& context, FunctionRef<bool()> must_stop) noexcept;
 
   // Relaxed: they are written while `is_busy_` is held, and are otherwise hints.
   Atomic<Ticks> pass_ended_{ticks()};
   Atomic<Ticks> paused_{0};
 
-  Atomic<bool> is_busy_{false};  // guards the rest
-  Stage stage_ = Stage::buffers;
-  Context* next_ = nullptr;  // whose heap and deques come next
+  Atomic<bool> is_busy_{false};  // a lock that nobody waits for
+  TrimPass pass_;                // under that lock
 };
 
 }  // namespace takt::detail

@@ -1,5 +1,7 @@
 #include "pool/worker.hpp"
 
+#include <utility>
+
 #include "base/tuning.hpp"
 #include "core/sleep.hpp"
 #include "core/spin.hpp"
@@ -107,10 +109,13 @@ Job* Worker::search_for_a_while() noexcept {
 bool Worker::sleep(bool searching) noexcept {
   IdleState& idle = workers_->idle_state();
   const int index = context_->worker.index;
+  if (Trimmer& trimmer = *runtime_->services().trimmer; trimmer.wants_idle_worker(*context_)) {
+    if (std::exchange(searching, false)) stop_searching();
+    trimmer.trim_while_idle(*context_);
+  }
   context_->identity.cpu.store(no_index, relaxed);
   idle.fall_asleep(index, searching);
   workers_->look_again(*context_);
-  runtime_->services().trimmer->trim_while_idle(*context_, [&] { return !idle.is_asleep(index); });
   os::Deadline deadline =
       when_idle_ == WhenIdle::times_out ? os::Clock::now() + tuning::standby_idle_time : os::never;
   while (!runtime_->is_closed()) {
