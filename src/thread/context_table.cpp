@@ -20,7 +20,8 @@ constexpr int stamp_bits = 44;  // each context counts in a range of its own
 constexpr std::uint64_t unowned = 0;
 constexpr std::uint64_t reserved = ~std::uint64_t{0};
 
-// An address would not do: a new scheduler may have that of one that a thread still remembers.
+// A scheduler's address would not do, as a thread may still have cached a dead one's, at the same
+// address.
 // The counter's own address keeps apart two copies of takt in one process.
 std::uint64_t new_scheduler_id() noexcept {
   static Atomic<std::uint64_t> made{0};
@@ -37,7 +38,11 @@ void leave_schedule(Participant* participant) noexcept {
   if (participant != nullptr) participant->schedule->leave(participant);
 }
 
+// The user's code can still run on the thread afterwards, as it leaves another scheduler. If that
+// calls this one, the thread must lease a context anew.
 void vacate(Context& context) noexcept {
+  if (this_thread.context == &context) this_thread.scheduler_id = 0;
+  if (this_thread.home == &context) this_thread.home = nullptr;
   context.heap.rest();
   context.run_queues.abandon();
   context.place.deactivate();
@@ -99,7 +104,8 @@ void ContextTable::end_leases() noexcept {
   lease_->valid.store(false, seq_cst);
 }
 
-// By the OS's id and not by thread-local, so that modules with their own copy of takt agree.
+// It searches by the OS's thread id, so that modules with their own copy of takt, and so of its
+// thread-local, find the same context.
 Context* ContextTable::find() const noexcept {
   if (this_thread.scheduler_id == id_) return this_thread.context;
   const std::uint64_t me = own_thread_id();
@@ -152,6 +158,9 @@ void ContextTable::bind(Context& context) const noexcept {
   context.waiting.stack = os::stack_bounds();
   context.place.activate();
   context.run_queues.adopt();
+  // Pairs with `Runtime::wake_pool_runners`: its scan finds this thread, or this thread sees that
+  // the last worker has gone.
+  full_fence();
   context.shutdown.late_submissions = 0;
   context.identity.info.store(nullptr, seq_cst);
   this_thread.scheduler_id = id_;

@@ -25,14 +25,14 @@ struct ThisThread {
   Context* home;               // where it is a worker or a named thread; see `ContextTable::home`
   HeldContext* held_contexts;  // the contexts to give back as it ends
   std::uint64_t os_id;
-  bool takes_turns;  // in some scheduler, or did
+  bool takes_turns;  // it is or was a participant of some seeded schedule
   bool is_exiting;   // it has called `exit` from inside a task, which will never return
 };
 
 // NOLINTNEXTLINE(*-avoid-non-const-global-variables)
 inline constinit thread_local ThisThread this_thread{};
 
-/// For `os::before_exit`.
+/// The hook for `os::before_exit`.
 inline void note_exit() noexcept { this_thread.is_exiting = this_thread.entry != nullptr; }
 
 /// A scheduler's contexts, and which thread has which.
@@ -43,7 +43,7 @@ class ContextTable {
   ContextTable(const ContextTable&) = delete;
   ContextTable& operator=(const ContextTable&) = delete;
 
-  /// The calling thread's, which it gets on its first call.
+  /// The calling thread's context, which it gets on its first call.
   /// @throws Error in the child of a fork.
   Context& mine() {
     if (this_thread.scheduler_id == id_) [[likely]] {
@@ -51,19 +51,19 @@ class ContextTable {
     }
     return find_or_lease();
   }
-  /// The same, or null if that takes a search, or if calls that submit must stop at their probe.
-  /// One comparison answers both.
+  /// The same, but null if the context is not cached in `this_thread`, or if probes are on. The
+  /// caller then takes its slow path. One comparison tests both.
   [[nodiscard]] Context* mine_if_unprobed() const noexcept {
     return this_thread.scheduler_id == unprobed_id_.load(relaxed) ? this_thread.context : nullptr;
   }
   /// Relaxed: a thread may learn of it a little late.
   void set_probed(bool probed) noexcept { unprobed_id_.store(probed ? no_id : id_, relaxed); }
 
-  /// Like `mine`. If it must lease one, it prefers that which `identity` had last, with its
-  /// statistics.
+  /// Like `mine`. If the thread has no context, this prefers the free one that `identity` last had,
+  /// so that its statistics carry on.
   Context& find_or_lease(const ThreadInfo* identity = nullptr);
 
-  /// The calling thread's, if it has one.
+  /// The calling thread's context, if it has one.
   [[nodiscard]] Context* find() const noexcept;
 
   [[nodiscard]] Heap* heap_if_any() const noexcept {
@@ -94,7 +94,7 @@ class ContextTable {
     return with_thread_.any(visit);
   }
 
-  /// The head of a list of them all, which goes on through `Context::older`.
+  /// The head of a list of all contexts, which goes on through `Context::older`.
   [[nodiscard]] Context* newest() const noexcept { return newest_.load(seq_cst); }
 
   void for_each(std::invocable<Context&> auto visit) const {

@@ -1,8 +1,6 @@
 // Memory that a program has stopped needing goes back to `Config::memory`.
 
-#include <deque>
 #include <list>
-#include <optional>
 
 #include "contract.hpp"
 
@@ -29,7 +27,7 @@ class ReturnTest : public ConfigTest {
 
   // The watchdog reports memory that never comes back.
   void expect_memory_back(const std::function<void(Scheduler&)>& frame) {
-    for (Program& program : programs_) EXPECT_GT(program.memory.live_bytes(), most_kept);
+    for (Program& program : programs_) EXPECT_GT(program.memory.peak_bytes(), most_kept);
     await([&] {
       bool is_back = true;
       for (Program& program : programs_) {
@@ -112,7 +110,7 @@ class LastingPrerequisiteTest : public SchedulerTest {
  protected:
   void expect_bounded_memory(const std::function<void()>& add_dependant_that_ends_early) {
     for (int count = 0; count < 30'000; ++count) add_dependant_that_ends_early();
-    EXPECT_LT(memory.live_bytes(), 2 * mebibyte);
+    EXPECT_LT(memory.peak_bytes(), 2 * mebibyte);
   }
 
   Event quit{scheduler};
@@ -146,7 +144,7 @@ TEST_P(LastingPrerequisite, KeepsNothingOfADependantInAnotherScheduler) {
     ASSERT_EQ(when_any(other, quit, Task<>{}).get(), 1U);
     other.launch(after(quit), must_not_run).cancel();
   });
-  EXPECT_LT(other_memory.live_bytes(), 2 * mebibyte);
+  EXPECT_LT(other_memory.peak_bytes(), 2 * mebibyte);
   EXPECT_EQ(quit.status(), Status::pending);
 }
 
@@ -163,6 +161,37 @@ TEST_P(LastingPrerequisite, StillReleasesItsOtherDependantsInOrder) {
   game.pump();
   EXPECT_EQ(ran, wanted);
 }
+
+TAKT_SUITE(TrimmingWorker, SchedulerTest, 1, 1);
+
+#if defined(__cpp_exceptions)
+// A dependant that has ended early can be the last owner of an exception, which a sweep destroys.
+TEST_P(TrimmingWorker, MayBlockInADestructor) {
+  struct Thrown {
+    std::shared_ptr<void> resource;
+  };
+  const Event destroyed{scheduler};
+  const auto destroy = [&](void* /*null*/) {
+    const Event flushed{scheduler};
+    // By then the standby thread that takes the worker's place is asleep, and must be woken.
+    scheduler.post(after(delay(scheduler, 250ms)), [flushed] { flushed.trigger(); });
+    flushed.wait();
+    destroyed.trigger();
+  };
+  const Event quit{scheduler};
+  {
+    const Task<> failed = scheduler.launch([&] { throw Thrown{{nullptr, destroy}}; });
+    ASSERT_EQ(when_any(scheduler, failed, quit).get(), 0U);
+  }
+  const Task<> newer_dependant = when_all(scheduler, quit);
+  await([&] {
+    scheduler.post(nothing);
+    let_others_run();
+    return destroyed.status() == Status::done;
+  });
+  EXPECT_EQ(newer_dependant.status(), Status::pending);
+}
+#endif
 
 }  // namespace
 }  // namespace takt::test

@@ -1,5 +1,7 @@
 #include "support/counting_resource.hpp"
 
+#include <algorithm>
+
 namespace takt::test {
 
 class CountingResource::Visit {
@@ -21,7 +23,7 @@ void* CountingResource::do_allocate(std::size_t bytes, std::size_t alignment) {
       allocations_ < limit_ ? std::pmr::new_delete_resource() : std::pmr::null_memory_resource();
   void* block = source->allocate(bytes, alignment);
   ++allocations_;
-  live_bytes_ += bytes;
+  peak_bytes_ = std::max<std::size_t>(peak_bytes_, live_bytes_ += bytes);
   return block;
 }
 

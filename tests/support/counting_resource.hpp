@@ -14,6 +14,8 @@ class CountingResource final : public std::pmr::memory_resource {
   [[nodiscard]] std::size_t allocations() const { return allocations_; }
   /// Bytes that have not been given back.
   [[nodiscard]] std::size_t live_bytes() const { return live_bytes_; }
+  /// The most that `live_bytes` has been.
+  [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
   /// Whether two threads were ever inside it at once.
   [[nodiscard]] bool overlapped() const { return overlapped_; }
 
@@ -33,6 +35,7 @@ class CountingResource final : public std::pmr::memory_resource {
 
   std::atomic<std::size_t> allocations_ = 0;
   std::atomic<std::size_t> live_bytes_ = 0;
+  std::atomic<std::size_t> peak_bytes_ = 0;
   std::atomic<std::size_t> limit_ = unlimited;
   std::atomic<int> visitors_ = 0;
   std::atomic<bool> overlapped_ = false;
