@@ -138,7 +138,7 @@ MODEL(deque, no_item_leaves_while_it_is_frozen, 15'000) {
   }
 }
 
-MODEL(deque, a_hidden_item_goes_to_one_thread, 10'000) {
+MODEL(deque, a_private_item_goes_to_one_thread, 10'000) {
   Subject deque{2U << choose(3)};
   deque->allow_private_pushes(choose(2));
   const Thread thief{[&] { deque.steal(4); }};
@@ -148,6 +148,22 @@ MODEL(deque, a_hidden_item_goes_to_one_thread, 10'000) {
               : consume(deque->steal_if([](Item& item) { return item.number >= 0; }));
   }};
   deque.nest(5);
+}
+
+// A private pop does not fence, so the thief may still have the bottom from before it.
+MODEL(deque, an_item_in_the_slot_of_a_private_pop_is_published, 5'000) {
+  Subject deque{maybe() ? 2U : 4U};  // a thief reads a grown buffer in another way
+  deque->allow_private_pushes(0);
+  for (int count = 0; count < 2; ++count) deque.push();
+  auto* const popped = new Item{0};
+  deque->push_private(popped, [](Item&) {});
+  deque.steal(2);
+  const Thread thief{[&] {
+    dawdle();
+    maybe() ? deque.steal(1) : deque.steal_several();
+  }};
+  consume(deque->pop_if_private(popped) ? popped : deque->pop());
+  deque.push();
 }
 
 MODEL(deque, it_never_looks_empty_while_it_holds_an_unannounced_item, 20'000) {

@@ -62,5 +62,15 @@ MODEL(flow, a_timer_wakes_whoever_serves_it, 150) {
   });
 }
 
+MODEL(flow, with_no_workers_a_timer_wakes_a_thread_that_is_new, 300) {
+  Scheduler scheduler{with_workers(0)};
+  const Event event{scheduler};
+  // The next timer then needs no slab, whose mutex would order the two threads.
+  delay(scheduler, std::chrono::nanoseconds{1}).wait();
+  const Thread waiter{[&] { expect(event.wait() == Status::done); }};
+  dawdle(16);
+  scheduler.post(after(delay(scheduler, std::chrono::milliseconds{1})), [&] { event.trigger(); });
+}
+
 }  // namespace
 }  // namespace takt::model::flow

@@ -1,4 +1,4 @@
-// A node's edges, claims, handles and watches.
+// A node's edges, claims, handles and waiters.
 
 #include <memory>
 #include <optional>
@@ -50,7 +50,7 @@ MODEL(graph, the_last_reader_of_a_result_comes_after_the_others, 500) {
   read();
 }
 
-MODEL(graph, a_cancelled_task_spoils_its_dependants_or_has_run, 300) {
+MODEL(graph, a_cancelled_task_cancels_its_dependants_or_has_run, 300) {
   Scheduler scheduler{with_workers(1 + choose(2))};
   repeat([&] {
     int runs = 0;
@@ -127,7 +127,7 @@ MODEL(graph, a_group_ends_with_its_last_part, 200) {
 MODEL(graph, a_waiter_finds_the_raw_jobs_that_a_worker_took_at_once, 100) {
   Scheduler scheduler{without_standby(1)};
   TaskGroup parts{scheduler};
-  // Whichever thread takes the first piece, the other must run all the rest.
+  // Whichever thread takes the first job, the other must run all the rest.
   constexpr int others = 16;
   Latch rest{others};
   parts.post([&] { rest.wait(); });
@@ -165,8 +165,9 @@ MODEL(graph, a_waiter_hears_of_a_part_added_to_its_group, 300) {
   });
 }
 
-// The first piece leaves its worker the credit, so nothing but the deque tells of the third.
-MODEL(graph, a_waiter_hears_of_a_raw_job_that_was_counted_from_credit, 300) {
+// The third job is counted by cancelling the first one's deferred decrement, so the group's count
+// does not change, and only the deque shows that job.
+MODEL(graph, a_waiter_hears_of_a_raw_job_that_used_a_deferred_decrement, 300) {
   Scheduler scheduler{without_standby(1)};
   repeat([&] {
     Latch started;

@@ -30,10 +30,11 @@ void use_and_free(Heap* heap, std::byte* block) {
 
 MODEL(heap, a_block_freed_elsewhere_is_reused_only_afterwards, 2'500) {
   const Arena::Owner arena = Arena::make(nullptr, *std::pmr::new_delete_resource());
-  Heap& home = arena->make_heap();
-  const std::array blocks{allocate_and_use(home), allocate_and_use(home), allocate_and_use(home)};
-  const std::array others{allocate_and_use(home), allocate_and_use(home), allocate_and_use(home),
-                          allocate_and_use(home)};
+  Heap& owner = arena->make_heap();
+  const std::array blocks{allocate_and_use(owner), allocate_and_use(owner),
+                          allocate_and_use(owner)};
+  const std::array others{allocate_and_use(owner), allocate_and_use(owner), allocate_and_use(owner),
+                          allocate_and_use(owner)};
   const Thread with_heap{[&] {
     Heap& own = arena->make_heap();
     use_and_free(&own, blocks[0]);
@@ -43,25 +44,25 @@ MODEL(heap, a_block_freed_elsewhere_is_reused_only_afterwards, 2'500) {
   const Thread without{[&] { use_and_free(nullptr, blocks[2]); }};
   dawdle();
   for (std::byte* block :
-       {allocate_and_use(home), allocate_and_use(home), allocate_and_use(home)}) {
-    use_and_free(&home, block);
+       {allocate_and_use(owner), allocate_and_use(owner), allocate_and_use(owner)}) {
+    use_and_free(&owner, block);
   }
-  for (std::byte* block : others) use_and_free(&home, block);
+  for (std::byte* block : others) use_and_free(&owner, block);
 }
 
 MODEL(heap, a_slab_is_trimmed_only_once_nobody_uses_it, 2'500) {
   const Arena::Owner arena = Arena::make(nullptr, *std::pmr::new_delete_resource());
-  Heap& home = arena->make_heap();
+  Heap& owner = arena->make_heap();
   // With a slab to itself, a block of the largest size is soon more than is worth keeping.
   const std::size_t size = maybe() ? usual_size : detail::SizeClass::largest;
   std::array<std::byte*, 8> blocks{};
-  for (std::byte*& block : blocks) block = allocate_and_use(home, size);
-  for (std::byte* block : std::span{blocks}.subspan(2)) use_and_free(&home, block);
-  if (maybe()) home.rest();
+  for (std::byte*& block : blocks) block = allocate_and_use(owner, size);
+  for (std::byte* block : std::span{blocks}.subspan(2)) use_and_free(&owner, block);
+  if (maybe()) owner.rest();
   const Thread freer{[&] { use_and_free(nullptr, blocks[0]); }};
   const Thread trimmer{[&] {
     for (int period = 0; period < 3; ++period) {
-      while (home.trim_some()) {
+      while (owner.trim_some()) {
       }
       arena->end_period();
       while (arena->trim_some()) {
@@ -71,20 +72,20 @@ MODEL(heap, a_slab_is_trimmed_only_once_nobody_uses_it, 2'500) {
     use_and_free(&own, allocate_and_use(own, size));
   }};
   dawdle();
-  use_and_free(&home, blocks[1]);
+  use_and_free(&owner, blocks[1]);
   for (int round = 0; round < 2; ++round) {
     dawdle();
-    use_and_free(&home, allocate_and_use(home, size));
-    if (maybe()) home.rest();
+    use_and_free(&owner, allocate_and_use(owner, size));
+    if (maybe()) owner.rest();
   }
 }
 
 MODEL(heap, an_arena_ends_with_its_last_block, 2'500) {
   Arena::Owner arena = Arena::make(nullptr, *std::pmr::new_delete_resource());
-  Heap& home = arena->make_heap();
-  std::byte* const pooled = allocate_and_use(home);
+  Heap& owner = arena->make_heap();
+  std::byte* const pooled = allocate_and_use(owner);
   std::byte* const other = allocate_and_use(
-      home, maybe() ? detail::SizeClass::smallest : detail::SizeClass::largest + 1);
+      owner, maybe() ? detail::SizeClass::smallest : detail::SizeClass::largest + 1);
   const Thread first{[&] { use_and_free(nullptr, pooled); }};
   const Thread second{[&] { use_and_free(nullptr, other); }};
   arena = nullptr;

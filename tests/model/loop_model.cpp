@@ -127,14 +127,14 @@ MODEL(loop, a_branch_is_taken_while_the_other_blocks, 200) {
   });
 }
 
-// Deep enough that the last forks are hidden, and not announced.
+// Deep enough that the last forks are private, and not announced.
 void nest_until_taken(Scheduler& scheduler, int depth) {
   if (depth != 0) return join(scheduler, [&] { nest_until_taken(scheduler, depth - 1); }, [] {});
   Latch ran;
   join(scheduler, [&] { ran.wait(); }, [&] { ran.count_down(); });
 }
 
-MODEL(loop, a_hidden_branch_is_taken_while_the_other_blocks, 300) {
+MODEL(loop, a_private_branch_is_taken_while_the_other_blocks, 300) {
   Scheduler scheduler{with_workers(1 + choose(2))};
   repeat([&] { nest_until_taken(scheduler, 3 + static_cast<int>(choose(2))); });
 }

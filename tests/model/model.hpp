@@ -19,9 +19,11 @@ using detail::Atomic;
 
 inline bool maybe() noexcept { return choose(2) == 0; }
 
-/// Lets the other threads get ahead by any distance, or none.
-inline void dawdle() noexcept {
-  for (unsigned turns = choose(1U << choose(6)); turns != 0; --turns) yield();
+/// Lets the other threads get ahead by any distance, or none. More `times` favour a long one.
+inline void dawdle(unsigned times = 1) noexcept {
+  for (; times != 0; --times) {
+    for (unsigned yields = choose(1U << choose(6)); yields != 0; --yields) yield();
+  }
 }
 
 /// Joins as it is destroyed.

@@ -5,8 +5,9 @@
 #include <new>
 
 #include "model.hpp"
+#include "queue/consumer_state.hpp"
 
-namespace takt::model::mailbox {
+namespace takt::model::mpsc_queue {
 namespace {
 
 struct Message {
@@ -33,18 +34,18 @@ class Subject {
  public:
   ~Subject() {
     receive();
-    expect(box_.empty());
+    expect(queue_.empty());
     shrink();
   }
 
-  void send(unsigned sender, unsigned count, bool with_letters) {
+  void send(unsigned sender, unsigned count, bool with_inline_records) {
     for (unsigned number = 1; number <= count; ++number) {
       const Message message{sender, number};
-      if (with_letters && maybe()) {
-        box_.push_inline(memory_, label,
-                         [&](MpscQueue::Cell* contents) { ::new (contents) Message{message}; });
+      if (with_inline_records && maybe()) {
+        queue_.push_inline(memory_, label,
+                           [&](MpscQueue::Cell* contents) { ::new (contents) Message{message}; });
       } else {
-        box_.push_pointer(memory_, *new Message{message});
+        queue_.push_pointer(memory_, *new Message{message});
       }
     }
   }
@@ -52,18 +53,19 @@ class Subject {
   /// Returns how many it got.
   unsigned receive() {
     unsigned count = 0;
-    for (box_.mark(); !box_.at_mark(); ++count) {
-      const MpscQueue::Record record = box_.pop(memory_);
+    for (queue_.mark(); !queue_.at_mark(); ++count) {
+      const MpscQueue::Record record = queue_.pop(memory_);
       if (record.type != nullptr) read(*std::launder(reinterpret_cast<Message*>(record.contents)));
       if (record.pointer != nullptr) read(*std::unique_ptr<Message>{record.pointer});
     }
     return count;
   }
 
-  void shrink() { box_.shrink(memory_); }
+  [[nodiscard]] bool empty() const { return queue_.empty(); }
+  void shrink() { queue_.shrink(memory_); }
 
   void remove_pointers() {
-    box_.remove_pointers([] { return true; }, [](Message& pointer) { delete &pointer; });
+    queue_.remove_pointers([] { return true; }, [](Message& pointer) { delete &pointer; });
   }
 
  private:
@@ -72,35 +74,54 @@ class Subject {
   }
 
   Memory memory_;
-  MpscQueue box_;
+  MpscQueue queue_;
   std::array<unsigned, 2> last_read_{};
 };
 
 MODEL(mpsc_queue, every_record_arrives_once_and_in_order, 7'500) {
-  Subject box;
-  const Thread first{[&] { box.send(0, 3, true); }};
-  const Thread second{[&] { box.send(1, 2, true); }};
+  Subject queue;
+  const Thread first{[&] { queue.send(0, 3, true); }};
+  const Thread second{[&] { queue.send(1, 2, true); }};
   for (unsigned received = 0; received != 5; yield()) {
-    received += box.receive();
-    if (maybe()) box.shrink();
+    received += queue.receive();
+    if (maybe()) queue.shrink();
   }
 }
 
-MODEL(mpsc_queue, a_parcel_is_popped_or_removed_but_never_both, 7'500) {
-  Subject box;
-  const Thread sender{[&] { box.send(0, 5, maybe()); }};
+MODEL(mpsc_queue, a_pointer_record_is_popped_or_removed_but_never_both, 7'500) {
+  Subject queue;
+  const Thread sender{[&] { queue.send(0, 5, maybe()); }};
   const Thread remover{[&] {
     for (int round = 0; round < 2; ++round) {
       dawdle();
-      box.remove_pointers();
+      queue.remove_pointers();
     }
   }};
   for (int round = 0; round < 2; ++round) {
     dawdle();
-    box.receive();
-    if (maybe()) box.shrink();
+    queue.receive();
+    if (maybe()) queue.shrink();
   }
 }
 
+// The handshake of a named thread, without the rest of a scheduler.
+MODEL(mpsc_queue, a_consumer_sees_a_push_or_its_producer_sees_the_wake_flag, 1'000) {
+  using ConsumerState = detail::ConsumerState<int>;
+  Subject queue;
+  ConsumerState consumer{nullptr};
+  consumer.clear(ConsumerState::Flag::wake);
+  if (maybe()) queue.send(0, 1, false);  // the next push then needs no new chunk
+  queue.receive();
+  bool is_woken = false;
+  const Thread producer{[&] {
+    queue.send(1, 1, false);
+    is_woken = consumer.has_any_flag();
+  }};
+  consumer.set(ConsumerState::Flag::wake);
+  const bool sleeps = queue.empty();
+  producer.join();
+  expect(is_woken || !sleeps);
+}
+
 }  // namespace
-}  // namespace takt::model::mailbox
+}  // namespace takt::model::mpsc_queue

@@ -1,4 +1,4 @@
-// A named thread's mailboxes, duty and parker together.
+// A named thread's queues, consumer state and parker together.
 
 #include "queue/consumer_state.hpp"
 #include "scheduler.hpp"
@@ -24,7 +24,7 @@ class Sequence {
 };
 
 // By itself, without the fences of a whole scheduler round it.
-MODEL(named, a_server_that_finds_the_baton_taken_is_woken, 1'000) {
+MODEL(named, a_server_that_finds_the_consumer_lock_taken_is_woken, 1'000) {
   using ConsumerState = detail::ConsumerState<detail::Parker>;
   detail::Parker game;
   detail::Parker render;
@@ -38,7 +38,7 @@ MODEL(named, a_server_that_finds_the_baton_taken_is_woken, 1'000) {
   if (consumer.unlock(&game)) render.unpark();
 }
 
-MODEL(named, the_baton_orders_its_holders, 500) {
+MODEL(named, the_consumer_lock_orders_its_holders, 500) {
   detail::ConsumerState<int> consumer{nullptr};
   int passes = 0;
   const auto pass = [&] {

@@ -1,6 +1,7 @@
 // Workers falling asleep, lent cores and standby threads. The thread that submits a job does not
 // wait for it in takt, so only a thread of the pool can run it.
 
+#include "base/tuning.hpp"
 #include "core/runtime.hpp"
 #include "scheduler.hpp"
 #include "sync/idle_state.hpp"
@@ -69,7 +70,7 @@ MODEL(pool, a_waiter_takes_over_from_the_last_worker, 300) {
     scheduler.set_workers(0);
     for (std::size_t at = 0; at < events.size(); ++at) {
       awaited[at].wait();  // or the next post would make up for a lost wake-up
-      dawdle();
+      dawdle(choose(16));
       scheduler.post([event = events[at]] { event.trigger(); });
     }
   }};
@@ -77,6 +78,25 @@ MODEL(pool, a_waiter_takes_over_from_the_last_worker, 300) {
     awaited[at].count_down();
     expect(events[at].wait() == Status::done);
   }
+}
+
+MODEL(pool, a_waiter_that_is_new_takes_over_from_the_last_worker, 300) {
+  Scheduler scheduler{with_workers(1)};
+  const Event event{scheduler};
+  post_and_await(scheduler);
+  const Thread waiter{[&] { expect(event.wait() == Status::done); }};
+  dawdle(16);
+  scheduler.set_workers(0);
+  scheduler.post([&] { event.trigger(); });
+}
+
+MODEL(pool, a_worker_that_trims_before_it_sleeps_misses_no_job, 150) {
+  Scheduler scheduler{with_workers(1 + choose(2))};
+  repeat([&] {
+    nanoseconds() += std::chrono::nanoseconds{detail::tuning::trim_period}.count();
+    dawdle();
+    post_and_await(scheduler);
+  });
 }
 
 MODEL(pool, a_blocked_worker_lends_its_place, 300) {
@@ -105,7 +125,7 @@ MODEL(pool, a_blocked_worker_lends_its_place, 300) {
   });
 }
 
-MODEL(pool, a_new_thread_is_robbed_like_any_other, 200) {
+MODEL(pool, a_new_thread_is_stolen_from_like_any_other, 200) {
   Scheduler scheduler{with_workers(1)};
   const Thread first{[&] { post_and_await(scheduler); }};
   const Thread second{[&] { post_and_await(scheduler); }};

@@ -41,8 +41,8 @@ inline TaskOptions any_priority() { return {.priority = static_cast<Priority>(ch
 /// scheduler must be `without_standby`.
 class BusyWorker {
  public:
-  explicit BusyWorker(Scheduler& scheduler, std::function<void()> errand) {
-    scheduler.post([this, run = std::move(errand)] {
+  explicit BusyWorker(Scheduler& scheduler, std::function<void()> first) {
+    scheduler.post([this, run = std::move(first)] {
       started_.count_down();
       run();
       released_.wait();

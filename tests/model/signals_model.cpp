@@ -1,4 +1,4 @@
-// The small protocols of src/sync, each by itself.
+// The small protocols, each by itself.
 
 #include <memory>
 
@@ -7,6 +7,7 @@
 #include "sync/gate.hpp"
 #include "sync/hint.hpp"
 #include "sync/parker.hpp"
+#include "trace/current_command.hpp"
 
 namespace takt::model::signals {
 namespace {
@@ -61,6 +62,31 @@ MODEL(signals, nobody_is_inside_a_gate_that_has_shut, 2'500) {
   last_word = 1;
   door.shut();
   object = nullptr;
+}
+
+MODEL(signals, a_visitor_to_a_reopened_gate_sees_the_new_object, 500) {
+  detail::Gate door;
+  int object = 1;
+  const Thread visitor{[&] {
+    for (int round = 0; round < 2; ++round) {
+      if (!door.enter()) continue;
+      expect(object != 0);
+      door.leave();
+    }
+  }};
+  door.shut();
+  object = 2;
+  door.reopen();
+}
+
+MODEL(signals, whoever_sees_the_current_command_can_read_its_name, 500) {
+  detail::CurrentCommand current;
+  char name = 0;
+  const Thread reporter{[&] {
+    if (const char* const text = current.get().text) expect(*text == 'a');
+  }};
+  name = 'a';
+  current.set(detail::CurrentCommand::Description{.text = &name});
 }
 
 struct Link {

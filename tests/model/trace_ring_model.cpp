@@ -4,7 +4,7 @@
 
 #include "model.hpp"
 
-namespace takt::model::ring {
+namespace takt::model::trace_ring {
 namespace {
 
 struct Item {
@@ -27,4 +27,4 @@ MODEL(trace_ring, a_copy_holds_whole_items_in_order, 5'000) {
 }
 
 }  // namespace
-}  // namespace takt::model::ring
+}  // namespace takt::model::trace_ring

@@ -16,7 +16,7 @@ constexpr unsigned most_switches = 200'000;
 // find narrow windows, and long ones find what needs a thread to get far ahead.
 constexpr unsigned longest_run_log2 = 5;
 
-// Now and then a thread misses up to this many turns, as if it had lost its CPU.
+// Now and then a thread misses up to this many switches, as if it had lost its CPU.
 constexpr unsigned longest_stall = 48;
 constexpr unsigned switches_per_stall = 16;
 
@@ -156,8 +156,8 @@ void step() noexcept {
 
 void yield() noexcept {
   const Away away;
-  const unsigned turns = choose(switches_per_stall) == 0 ? 1 + choose(longest_stall) : 1;
-  for (unsigned turn = 0; turn < turns; ++turn) rl::ctx().sched();
+  const unsigned switches = choose(switches_per_stall) == 0 ? 1 + choose(longest_stall) : 1;
+  for (unsigned done = 0; done < switches; ++done) rl::ctx().sched();
 }
 
 bool can_start_thread() noexcept { return execution.started < execution.threads.size(); }
