@@ -29,6 +29,15 @@ enum class LogLevel : std::uint8_t {
   warning,  ///< A request was refused, or a limit was reached.
 };
 
+/// Whether takt moves threads between the CPUs that their affinity masks allow.
+enum class Migration : std::uint8_t {
+  /// A thread that takt wakes is kept off the CPU of the one that goes on running, and during a
+  /// `Frame` a waiter gives its CPU to a thread that has been preempted. Nothing stays pinned.
+  automatic,
+  /// The core never sets a mask. Use it in a sandbox that kills a program for trying.
+  off,
+};
+
 /// A scheduler's settings. Every callback may be called from any thread, and must not throw.
 struct Config {
   /// How many workers run at once. By default one less than the CPUs that the process may use,
@@ -74,6 +83,8 @@ struct Config {
   /// How long a thread may keep its turn without calling takt. Then it is taken to be blocked, and
   /// the others go on, which is logged.
   Duration shuffle_patience = std::chrono::seconds{1};
+  /// See docs/pinning.md. It is also off once the OS has refused to move a thread.
+  Migration migration = Migration::automatic;
 };
 
 }  // namespace takt

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "core/frames.hpp"
+#include "core/neighbours.hpp"
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
 #include "exec/trimmer.hpp"
@@ -35,8 +36,9 @@ Frame::Frame(Scheduler& scheduler, FrameOptions options) {
                                       options.name,
                                       now,
                                       now + options.budget.nanoseconds(),
-                                      detail::os::current_cpu(),
+
                                       context.identity.named.load(detail::seq_cst) != nullptr});
+  detail::note_location(context, now);
   runtime.frames().open(*impl_);
   runtime.wake_for_frame();
   if (context.trace.flags().any()) detail::probe_frame(context, *impl_, detail::Mark::frame_began);

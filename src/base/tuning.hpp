@@ -68,6 +68,24 @@ inline constexpr std::int32_t least_public_forks = 2;
 /// normal command. More favours them, and holds normal commands up for longer.
 inline constexpr int most_overtakes = 16;
 
+// Moving threads between CPUs.
+
+/// A thread whose CPU clock stands still for this long is taken to have been preempted. Less
+/// rescues it sooner, and makes a spinning waiter read the clocks more often.
+inline constexpr auto preemption_time = 20us;
+
+/// During a frame, a sleeping waiter looks for preempted threads this often. Less finds them
+/// sooner, and wakes the waiter more often.
+inline constexpr auto rescue_interval = 200us;
+
+/// A worker tries to leave a CPU that it shares at most this often. Less recovers sooner from a bad
+/// move, and costs more where every CPU is shared.
+inline constexpr auto move_interval = 100us;
+
+/// An unnamed thread is taken to be on its CPU for this long after it has called takt. Longer
+/// covers longer serial work, and keeps workers off CPUs that have fallen idle.
+inline constexpr auto location_lifetime = 8ms;
+
 // Waits.
 
 /// How long the caller of a loop or a join spins for its helpers before it looks for what they

@@ -3,6 +3,7 @@ target_sources(takt PRIVATE
   entry_scope.cpp
   frames.cpp
   late_work.cpp
+  neighbours.cpp
   probe.cpp
   runtime.cpp
   settings.cpp

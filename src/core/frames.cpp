@@ -21,15 +21,15 @@ void Frames::close(OpenFrame& frame, os::Deadline now) noexcept {
 
 void Frames::update() noexcept {
   os::Deadline latest{};
-  std::uint64_t cpus = 0;
+
   bool named = open_.newest() != nullptr;
   for (OpenFrame* at = open_.newest(); at != nullptr; at = LinkedList<OpenFrame>::older(*at)) {
     latest = std::max(latest, at->deadline);
-    cpus |= bit_of(at->cpu);
+
     named &= at->is_on_named_thread;
   }
   named_.store(named, relaxed);
-  cpus_.store(cpus, seq_cst);
+
   ready_until_.store(latest, seq_cst);
 }
 

@@ -21,7 +21,7 @@ struct OpenFrame : LinkedList<OpenFrame>::Link {
   const char* name;
   os::Deadline began;
   os::Deadline deadline;
-  int cpu;  // where its thread was as it opened
+
   bool is_on_named_thread;
 };
 
@@ -33,10 +33,6 @@ class Frames {
 
   /// Until when workers should stay ready.
   [[nodiscard]] os::Deadline ready_until() const noexcept { return ready_until_.load(seq_cst); }
-  /// Whether an open frame began on `cpu`. Past 64 CPUs it may wrongly say so.
-  [[nodiscard]] bool has_thread_on(int cpu) const noexcept {
-    return (cpus_.load(seq_cst) & bit_of(cpu)) != 0;
-  }
 
   /// Whether some frame is open, and none began on a thread that placement knows nothing of.
   [[nodiscard]] bool are_open_on_named_threads() const noexcept { return named_.load(relaxed); }
@@ -54,13 +50,10 @@ class Frames {
   void read(History& history) noexcept;
 
  private:
-  static std::uint64_t bit_of(int cpu) noexcept {
-    return cpu >= 0 ? std::uint64_t{1} << (cpu % 64) : 0;
-  }
   void update() noexcept;
 
   alignas(cache_line) Atomic<os::Deadline> ready_until_{};
-  Atomic<std::uint64_t> cpus_{0};
+
   Atomic<bool> named_{false};          // only a hint
   alignas(cache_line) SpinLock lock_;  // guards the rest
   LinkedList<OpenFrame> open_;

@@ -21,7 +21,8 @@ Runtime::Runtime(Config config, Hooks& hooks)
       contexts_(*this, *arena_, steal_ring_, hooks),
       trace_control_(config_, contexts_),
       thread_registry_(contexts_, config_.observer),
-      workers_(config_) {}
+      migrator_(config_),
+      workers_(config_, migrator_, usable_cpus_) {}
 
 // Relaxed: two threads that count at once only do the work twice.
 void Runtime::recount_cpus(os::Deadline now) noexcept {

@@ -16,6 +16,7 @@
 #include "task/dead_edges.hpp"
 #include "thread/context_table.hpp"
 #include "thread/hooks.hpp"
+#include "thread/migration.hpp"
 #include "thread/seeded_schedule.hpp"
 #include "thread/thread_registry.hpp"
 
@@ -61,6 +62,7 @@ class Runtime {
   ContextTable& contexts() noexcept { return contexts_; }
   ThreadRegistry& thread_registry() noexcept { return thread_registry_; }
   os::ThreadSpawner& thread_spawner() noexcept { return thread_spawner_; }
+  Migrator& migrator() noexcept { return migrator_; }
   Workers& workers() noexcept { return workers_; }
   Frames& frames() noexcept { return frames_; }
   TraceControl& trace_control() noexcept { return trace_control_; }
@@ -83,6 +85,13 @@ class Runtime {
   [[nodiscard]] bool is_isolated_frame_open() const noexcept {
     return workers_.are_apart() && frames_.are_open_on_named_threads() && !schedule_.is_on();
   }
+
+  /// A named thread that has been woken may be queued on any CPU, until it runs and says where it
+  /// is. Relaxed: it only guides yielding.
+  [[nodiscard]] bool is_named_thread_waking() const noexcept {
+    return named_waking_.load(relaxed) > 0;
+  }
+  void count_named_thread_waking(int change) noexcept { named_waking_.fetch_add(change, relaxed); }
 
   [[nodiscard]] Duration spin() const noexcept { return spin_.load(relaxed); }
   void set_spin(Duration spin) noexcept { spin_.store(spin, relaxed); }
@@ -154,6 +163,8 @@ class Runtime {
   ShutdownStage shutdown_;
   ThreadRegistry thread_registry_;
   Frames frames_;
+  alignas(cache_line) Atomic<int> named_waking_{0};
+  Migrator migrator_;
   Workers workers_;
 };
 

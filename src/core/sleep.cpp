@@ -4,22 +4,43 @@
 #include <mutex>
 #include <utility>
 
+#include "core/neighbours.hpp"
 #include "core/runtime.hpp"
 
 namespace takt::detail {
 namespace {
 
-void park_in_schedule(Context& context, os::Deadline deadline,
+bool park_in_schedule(Context& context, os::Deadline deadline,
                       std::invocable auto on_asleep) noexcept {
   SeededSchedule& schedule = context.runtime.schedule();
-  context.parker.park(deadline, [&] {
+  context.location.cpu.store(no_index, relaxed);
+  const bool was_woken = context.parker.park(deadline, [&] {
     on_asleep();
     schedule.step_aside(context.participant);
   });
-  if (context.participant == nullptr) return;
+  context.location.await_move();  // pairs with `Migrator::unpark`
+  note_location(context, os::Clock::now());
+  if (context.participant == nullptr) return was_woken;
   schedule.await(context.participant);
   // Whether this park has used up a second `unpark` would depend on how soon the thread woke.
-  context.parker.park(os::Deadline{}, [] {});
+  return context.parker.park(os::Deadline{}, [] {}) || was_woken;
+}
+
+// A worker that has ended a job hands its CPU to a waiter whose own CPU is in use. The worker then
+// sleeps, or moves to another. Any other thread goes on running where it is.
+WakeOn choose_cpu_for(Context& waiter) noexcept {
+  Runtime& runtime = waiter.runtime;
+  if (!waiter.parker.park_count() || !runtime.migrator().is_on()) return WakeOn::any_cpu;
+  const IdleState::State idle = runtime.workers().idle();
+  if (idle.awake() > runtime.usable_cpus()) return WakeOn::any_cpu;
+  const bool is_replaced = waiter.is_worker() ? idle.awake() >= idle.target() : idle.has_surplus();
+  if (!is_replaced && !waiter.location.has_given_cpu.load(relaxed)) return WakeOn::another_cpu;
+  Context* const self = runtime.contexts().find();
+  if (self == nullptr || !self->is_worker() || self->activation != nullptr)
+    return WakeOn::another_cpu;
+  self->location.must_leave.store(true, relaxed);
+  self->location.doing.store(Location::Doing::nothing, relaxed);
+  return WakeOn::this_cpu;
 }
 
 }  // namespace
@@ -28,18 +49,21 @@ void park(Context& context, os::Deadline deadline) noexcept {
   park_in_schedule(context, deadline, [] {});
 }
 
-void sleep(Context& context, os::Deadline deadline) noexcept {
+bool sleep(Context& context, os::Deadline deadline) noexcept {
   Runtime& runtime = context.runtime;
-  if (runtime.is_stopping() && runtime.hooks().resolve_quiescence(context)) return;
+  if (runtime.is_stopping() && runtime.hooks().resolve_quiescence(context)) return true;
   context.heap.rest();
   context.run_queues.rest();
   bool slept = false;
-  park_in_schedule(context, deadline, [&] {
+  const bool was_woken = park_in_schedule(context, deadline, [&] {
     slept = true;
     runtime.shutdown().note_idle(context);
   });
   context.run_queues.resume();
+  if (context.location.is_counted_waking.exchange(false, relaxed))
+    runtime.count_named_thread_waking(-1);
   if (slept) context.trace.counters.wake_ups.add();
+  return was_woken;
 }
 
 void wake_server(Context& server) noexcept {
@@ -47,7 +71,12 @@ void wake_server(Context& server) noexcept {
     const std::lock_guard lock{server.waiting.forward_lock};
     if (server.waiting.forward != nullptr) server.waiting.forward->unpark();
   }
-  wake_waiter(server);
+  Runtime& runtime = server.runtime;
+  // If the thread wakes by itself just now, it stays counted until it next sleeps.
+  if (server.parker.park_count() && !server.location.is_counted_waking.exchange(true, relaxed))
+    runtime.count_named_thread_waking(1);
+  runtime.workers().end_loan(server);
+  server.parker.unpark();
 }
 
 void forward_wake_ups(Context& server, Parker* other) noexcept {
@@ -58,7 +87,7 @@ void forward_wake_ups(Context& server, Parker* other) noexcept {
 // The loan ends first, so that the thread which has the core is leaving it as the waiter wakes.
 void wake_waiter(Context& waiter) noexcept {
   waiter.runtime.workers().end_loan(waiter);
-  waiter.parker.unpark();
+  waiter.runtime.migrator().unpark(waiter, choose_cpu_for(waiter));
 }
 
 TAKT_SLOW_PATH void notify_waiters(Node& node) noexcept {

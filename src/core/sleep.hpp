@@ -9,7 +9,8 @@
 namespace takt::detail {
 
 /// Parks the calling thread until it is woken, or until `deadline`. May return for no reason.
-void sleep(Context& context, os::Deadline deadline = os::never) noexcept;
+/// False if it was not woken.
+bool sleep(Context& context, os::Deadline deadline = os::never) noexcept;
 /// The same for the thread that drives shutdown, which tells nobody that it sleeps.
 void park(Context& context, os::Deadline deadline = os::never) noexcept;
 

@@ -2,48 +2,62 @@
 
 #include "base/cpu.hpp"
 #include "base/tuning.hpp"
+#include "core/neighbours.hpp"
 #include "core/runtime.hpp"
 
 namespace takt::detail {
 
 bool Spin::pause() noexcept {
-  if (spins_ % tuning::spins_per_clock_reading == 0 || shares_cpu_) {
-    const os::Deadline now = os::Clock::now();
+  if (spins_ % tuning::spins_per_clock_reading == 0 || yields_ == Yields::always) {
+    now_ = os::Clock::now();
     const bool is_first = spins_ == 0;
     if (is_first) {
-      began_ = yielded_ = now;
-      runtime_->recount_cpus(now);
+      began_ = looked_ = now_;
+      context_->runtime.recount_cpus(now_);
+      note_location(*context_, now_);
     }
-    if (!goes_on(now)) return false;
-    const bool is_due = now - yielded_ >= tuning::yield_interval;
-    if (is_first || is_due || shares_cpu_) {
-      shares_cpu_ = runtime_->usable_cpus() == 1 ||
-                    (is_in_frame_ && runtime_->frames().has_thread_on(os::current_cpu()));
-    }
-    if (shares_cpu_ || (is_due && !has_cpu_to_itself())) os::yield();
-    if (is_due) yielded_ = now;
+    if (!goes_on()) return false;
+    const bool is_due = now_ - looked_ >= tuning::yield_interval;
+    if (is_due) looked_ = now_;
+    if (is_due || yields_ == Yields::always || (is_first && awaited_ == For::pool_work))
+      yields_ = look_around();
+    if (yields_ == Yields::always || (is_due && yields_ == Yields::now_and_then)) os::yield();
   }
   ++spins_;
   cpu_relax();
   return true;
 }
 
-// Then only another program could gain by a yield, and that would keep the CPU for the whole frame.
-bool Spin::has_cpu_to_itself() const noexcept {
-  if (awaited_ == For::any_thread || !runtime_->is_isolated_frame_open()) return false;
-  Context* const self = runtime_->contexts().find();
-  if (self == nullptr || self->identity.index.load(relaxed) == no_index) return false;  // unplaced
-  return !self->any_awake([self, cpu = os::current_cpu()](const Context& other) {
-    return &other != self && other.identity.cpu.load(relaxed) == cpu;
-  });
+Spin::Yields Spin::look_around() noexcept {
+  Runtime& runtime = context_->runtime;
+  if (runtime.usable_cpus() == 1) return Yields::always;
+  note_location(*context_, now_);
+  const Neighbours neighbours{*context_, now_};
+  if (!neighbours.shares_cpu())
+    return may_keep_cpu(neighbours) ? Yields::never : Yields::now_and_then;
+  // The CPU that takt has left free may be another program's, which a worker can best afford.
+  if (context_->is_worker() && leave_shared_cpu(*context_, now_)) return Yields::now_and_then;
+  // An outside thread that was here may be asleep by now, unless it has a frame to meet.
+  return now_ < runtime.frames().ready_until() ? Yields::always : Yields::now_and_then;
+}
+
+// If none of the scheduler's threads needs this CPU, only another program could gain by a yield,
+// and that would keep the CPU for the rest of the frame.
+bool Spin::may_keep_cpu(const Neighbours& neighbours) const noexcept {
+  Runtime& runtime = context_->runtime;
+  if (now_ >= runtime.frames().ready_until()) return false;
+  if (runtime.is_isolated_frame_open() && context_->identity.index.load(relaxed) != no_index)
+    return awaited_ != For::any_thread;
+  return runtime.migrator().can_pull() && neighbours.all_fit() && !runtime.is_named_thread_waking();
 }
 
 // After a frame comes a pause, so a worker that has seen one end does not spin on.
-bool Spin::goes_on(os::Deadline now) noexcept {
-  if (runtime_->is_stopping() || runtime_->schedule().is_on()) return false;
-  if (awaited_ == For::pool_work && now < runtime_->frames().ready_until())
+bool Spin::goes_on() noexcept {
+  Runtime& runtime = context_->runtime;
+  if (runtime.is_stopping() || runtime.schedule().is_on()) return false;
+  if (awaited_ == For::pool_work && now_ < runtime.frames().ready_until())
     return is_in_frame_ = true;
-  return !is_in_frame_ && now - began_ < runtime_->spin().nanoseconds();
+  return !is_in_frame_ && now_ - began_ < runtime.spin().nanoseconds();
 }
 
 }  // namespace takt::detail

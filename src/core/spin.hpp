@@ -6,9 +6,11 @@
 
 namespace takt::detail {
 
-class Runtime;
+class Context;
+class Neighbours;
 
-/// Measures how long a thread has been looking for work, and says when to sleep.
+/// Measures how long a thread has been looking for work, and says when to sleep. Meanwhile it
+/// lets the scheduler's other threads have the CPU, by yielding or by moving to another.
 class Spin {
  public:
   enum class For : std::uint8_t {
@@ -17,7 +19,7 @@ class Spin {
     pool_work,   ///< An idle worker, which goes on for as long as a frame is open.
   };
 
-  Spin(Runtime& runtime, For awaited) noexcept : runtime_(&runtime), awaited_(awaited) {}
+  Spin(Context& context, For awaited) noexcept : context_(&context), awaited_(awaited) {}
 
   /// Waits a moment before the next look. False when it is time to sleep.
   [[nodiscard]] bool pause() noexcept;
@@ -25,20 +27,28 @@ class Spin {
   /// How often it has paused since `reset`.
   [[nodiscard]] unsigned spins() const noexcept { return spins_; }
 
+  /// The time, as of a recent `pause`.
+  [[nodiscard]] os::Deadline now() const noexcept { return now_; }
+
   /// The thread found work, or has slept.
   void reset() noexcept { spins_ = 0; }
 
  private:
-  [[nodiscard]] bool has_cpu_to_itself() const noexcept;
-  [[nodiscard]] bool goes_on(os::Deadline now) noexcept;
+  enum class Yields : std::uint8_t { never, now_and_then, always };
 
-  Runtime* runtime_;
+  [[nodiscard]] Yields look_around() noexcept;
+
+  [[nodiscard]] bool may_keep_cpu(const Neighbours& neighbours) const noexcept;
+  [[nodiscard]] bool goes_on() noexcept;
+
+  Context* context_;
   For awaited_;
+  Yields yields_ = Yields::now_and_then;
   bool is_in_frame_ = false;
-  bool shares_cpu_ = false;
   unsigned spins_ = 0;
+  os::Deadline now_;
   os::Deadline began_;
-  os::Deadline yielded_;
+  os::Deadline looked_;
 };
 
 }  // namespace takt::detail

@@ -9,10 +9,13 @@
 
 namespace takt::detail {
 
-Workers::Workers(const Config& config)
+Workers::Workers(const Config& config, Migrator& migrator, const Atomic<int>& usable_cpus)
     : max_count_(config.max_workers.value_or(0)),
       max_background_(config.max_background.value_or(1)),
-      parkers_(static_cast<std::size_t>(max_count_) + static_cast<std::size_t>(config.max_standby)),
+      migrator_(&migrator),
+      usable_cpus_(&usable_cpus),
+      contexts_(static_cast<std::size_t>(max_count_) +
+                static_cast<std::size_t>(config.max_standby)),
       idle_(capacity()) {}
 
 bool Workers::is_asleep(const Context& context) const noexcept {
@@ -21,7 +24,7 @@ bool Workers::is_asleep(const Context& context) const noexcept {
 }
 
 void Workers::enrol(Context& worker) noexcept {
-  parkers_[static_cast<std::size_t>(worker.worker.index)] = &worker.parker;
+  contexts_[static_cast<std::size_t>(worker.worker.index)] = &worker;
 }
 
 void Workers::set_count(int count) noexcept {
@@ -46,31 +49,34 @@ void Workers::update_target() noexcept {
   idle_.set_target(std::min(count() + lent, most));
 }
 
-void Workers::wake(int searchers) noexcept {
+void Workers::wake(int searchers, WakeOn where) noexcept {
   for (int woken = 0; woken < tuning::most_woken_at_once; ++woken) {
     const std::optional<int> sleeper = idle_.claim_sleeper(searchers);
     if (!sleeper) return;
-    parkers_[static_cast<std::size_t>(*sleeper)]->unpark();
+    // With more workers than CPUs, one CPU is as bad as another.
+    const bool is_crowded = idle().awake() > usable_cpus_->load(relaxed);
+    migrator_->unpark(*contexts_[static_cast<std::size_t>(*sleeper)],
+                      is_crowded ? WakeOn::any_cpu : where);
   }
 }
 
-TAKT_SLOW_PATH void Workers::wake_for(Priority priority, int searchers) noexcept {
+TAKT_SLOW_PATH void Workers::wake_for(Priority priority, int searchers, WakeOn where) noexcept {
   if (priority == Priority::background) {
-    if (may_wake_for_background()) wake(searchers);
+    if (may_wake_for_background()) wake(searchers, where);
     return;
   }
-  wake(searchers);
+  wake(searchers, where);
   if (idle().lacks_thread(searchers)) call_lender();
 }
 
-void Workers::look_again(Context& context) noexcept {
+void Workers::look_again(Context& context, WakeOn where) noexcept {
   full_fence();
   if (!idle().has_free_place()) return;
   if (StealRing::has_work(context.run_queues, Priority::normal) ||
       StealRing::has_work(context.run_queues, Priority::high)) {
-    wake_for(Priority::normal, 1);
+    wake_for(Priority::normal, 1, where);
   } else if (StealRing::has_work(context.run_queues, Priority::background)) {
-    wake_for(Priority::background, 1);
+    wake_for(Priority::background, 1, where);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "sync/idle_state.hpp"
 #include "takt/config.hpp"
 #include "thread/context.hpp"
+#include "thread/migration.hpp"
 
 namespace takt::detail {
 
@@ -19,13 +20,13 @@ namespace takt::detail {
 /// a place that background work may not use.
 class Workers {
  public:
-  explicit Workers(const Config& config);
+  Workers(const Config& config, Migrator& migrator, const Atomic<int>& usable_cpus);
 
   /// What `Scheduler::workers` gives.
   [[nodiscard]] int count() const noexcept { return count_.load(seq_cst); }
   [[nodiscard]] int max_count() const noexcept { return max_count_; }
   /// How many threads the pool can have, standby threads included.
-  [[nodiscard]] int capacity() const noexcept { return static_cast<int>(parkers_.size()); }
+  [[nodiscard]] int capacity() const noexcept { return static_cast<int>(contexts_.size()); }
   /// Without lent cores. Relaxed: a thread may learn of a change a little late.
   [[nodiscard]] int places() const noexcept { return places_.load(relaxed); }
 
@@ -47,11 +48,11 @@ class Workers {
   // Waking. See "IdleState" in src/sync/README.md.
 
   /// After a fence: wakes workers for new work that `searchers` of them could take.
-  void wake_for(Priority priority, int searchers) noexcept;
+  void wake_for(Priority priority, int searchers, WakeOn where = WakeOn::another_cpu) noexcept;
   /// Wakes sleeping workers until so many search, or the places are taken.
-  void wake(int searchers) noexcept;
+  void wake(int searchers, WakeOn where = WakeOn::another_cpu) noexcept;
   /// Fences, and wakes a worker if work is queued that nobody is looking for.
-  void look_again(Context& context) noexcept;
+  void look_again(Context& context, WakeOn where = WakeOn::another_cpu) noexcept;
 
   // Lent cores. Of all the loans that are out, at most `most` count at once.
 
@@ -90,7 +91,9 @@ class Workers {
   Atomic<int> places_{0};
   Atomic<bool> has_room_for_loan_{false};
   Atomic<bool> apart_{false};
-  std::vector<Parker*> parkers_;  // by worker; an entry is set before its thread starts
+  Migrator* migrator_;
+  const Atomic<int>* usable_cpus_;
+  std::vector<Context*> contexts_;  // by worker; an entry is set before its thread starts
   IdleState idle_;
   alignas(cache_line) Atomic<int> permits_taken_{0};
 

@@ -10,7 +10,9 @@ namespace takt::detail {
 [[nodiscard]] TAKT_FAST_PATH bool worker_may_keep(Context& context, Priority priority) noexcept {
   Runtime& runtime = context.runtime;
   WorkerState& worker = context.worker;
-  if (priority == Priority::background || worker.has_permit) return false;
+  if (priority == Priority::background || worker.has_permit ||
+      context.location.must_leave.load(relaxed))
+    return false;
   if (runtime.steal_ring().may_have_urgent() || runtime.workers().idle().has_surplus())
     return false;
   if (++worker.streak < tuning::longest_streak || priority == Priority::high) return true;

@@ -84,7 +84,7 @@ void serve(Context& context, NamedState& named, FunctionRef<bool()> must_end,
            FunctionRef<bool()> may_return) {
   const EntryScope entry{context};
 
-  for (Spin spin{context.runtime, Spin::For::any_thread}; !must_end() && !named.is_closed();) {
+  for (Spin spin{context, Spin::For::any_thread}; !must_end() && !named.is_closed();) {
     const bool returns = may_return();  // first, so that what was posted before the request is run
     const PumpResult result = pump_once(context, named, nullptr, must_end);
     if (result.ran != 0 || result.more) {

@@ -8,13 +8,15 @@ endif()
 set(TAKT_OS ${native_os} CACHE STRING "takt's OS back end: linux, windows or posix")
 set_property(CACHE TAKT_OS PROPERTY STRINGS linux windows posix)
 
+target_sources(takt PRIVATE migration.cpp)
 if(TAKT_OS STREQUAL "linux")
-  target_sources(takt PRIVATE linux.cpp linux_cpus.cpp linux_priority.cpp linux_spawner.cpp
-    pthreads.cpp stack_bounds.cpp thread_exit_key.cpp cgroup.cpp)
+  target_sources(takt PRIVATE linux.cpp linux_cpus.cpp linux_migration.cpp linux_priority.cpp
+    linux_spawner.cpp pthreads.cpp stack_bounds.cpp thread_exit_key.cpp cgroup.cpp)
 elseif(TAKT_OS STREQUAL "posix")
-  target_sources(takt PRIVATE posix.cpp pthreads.cpp stack_bounds.cpp thread_exit_key.cpp)
+  target_sources(takt PRIVATE posix.cpp no_migration.cpp pthreads.cpp stack_bounds.cpp
+    thread_exit_key.cpp)
 elseif(TAKT_OS STREQUAL "windows")
-  target_sources(takt PRIVATE windows.cpp windows_wait.cpp)
+  target_sources(takt PRIVATE windows.cpp windows_migration.cpp windows_wait.cpp)
   if(MINGW)
     target_sources(takt PRIVATE thread_exit_key.cpp)
   else()

@@ -78,15 +78,4 @@ std::error_code set_thread_priority(ThreadPriority priority) noexcept {
 
 int current_cpu() noexcept { return sched_getcpu(); }
 
-// The coarse clock's resolution is the kernel's tick. An emulator that has no tick gives far less.
-Clock::duration tick_period() noexcept {
-  static const Clock::duration period = [] {
-    timespec resolution{};
-    clock_getres(CLOCK_MONOTONIC_COARSE, &resolution);
-    const std::chrono::nanoseconds tick{resolution.tv_nsec};
-    return tick >= std::chrono::milliseconds{1} ? tick : Clock::duration::zero();
-  }();
-  return period;
-}
-
 }  // namespace takt::detail::os

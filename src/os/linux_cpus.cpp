@@ -18,14 +18,8 @@
 namespace takt::detail::os {
 namespace {
 
-/// The kernel refuses a buffer that is smaller than its own mask. It can be built for at most this
-/// many CPUs.
-constexpr std::size_t most_cpus = 8192;
-
-using Mask = std::array<cpu_set_t, most_cpus / CPU_SETSIZE>;
-
-void add_cpus_of(pid_t thread, Mask& all) noexcept {
-  Mask own{};
+void add_cpus_of(pid_t thread, CpuMask& all) noexcept {
+  CpuMask own{};
   if (sched_getaffinity(thread, sizeof own, own.data()) == 0)
     CPU_OR_S(sizeof all, all.data(), all.data(), own.data());
 }
@@ -42,7 +36,7 @@ const CgroupQuota& own_quota() noexcept {
 }  // namespace
 
 int usable_cpus_with(std::span<const std::atomic<std::uint64_t>> threads) noexcept {
-  Mask mask{};
+  CpuMask mask{};
   add_cpus_of(getpid(), mask);
   for (const std::uint64_t thread : threads) {
     if (thread != 0) add_cpus_of(static_cast<pid_t>(thread), mask);

@@ -111,10 +111,6 @@ void before_exit_on_own_thread(void (*hook)() noexcept) noexcept;
 /// now.
 void before_exit(void (*hook)() noexcept) noexcept;
 
-/// The OS ends time slices when `Clock` is at a multiple of this. 0 if it does not, or does not
-/// say.
-[[nodiscard]] Clock::duration tick_period() noexcept;
-
 [[nodiscard]] std::uint64_t process_id() noexcept;
 /// Calls `hook` in the child of every later `fork()`. Every call passes the same hook.
 void in_forked_child(void (*hook)() noexcept) noexcept;

@@ -125,8 +125,6 @@ void fence_every_thread() noexcept { std::terminate(); }
 
 int current_cpu() noexcept { return -1; }
 
-Clock::duration tick_period() noexcept { return {}; }
-
 // NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
 int ThreadSpawner::usable_cpus() const noexcept { return os::usable_cpus(); }
 

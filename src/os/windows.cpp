@@ -129,8 +129,6 @@ int current_cpu() noexcept {
   return cpu.Group * cpus_per_group + cpu.Number;
 }
 
-Clock::duration tick_period() noexcept { return {}; }
-
 StackBounds stack_bounds() noexcept {
   // The stack overflows on reaching its guard pages, or the room kept for the overflow's handler.
   constexpr ULONG_PTR guard_bytes = ULONG_PTR{4} * 4096;

@@ -11,23 +11,18 @@
 #include "base/ticks.hpp"
 #include "base/tuning.hpp"
 #include "core/activation.hpp"
+#include "core/neighbours.hpp"
 #include "core/runtime.hpp"
 #include "parallel/invitations.hpp"
 #include "parallel/loop_timer.hpp"
 #include "parallel/plan.hpp"
 #include "parallel/prediction.hpp"
 #include "parallel/sample.hpp"
-#include "parallel/shifts.hpp"
 #include "parallel/stripes.hpp"
 #include "wait/wait.hpp"
 
 namespace takt::detail {
 namespace {
-
-// Only in an isolated frame does a worker keep its CPU until the OS takes it. Otherwise it yields.
-os::Clock::duration tick_period_to_heed(const Runtime& runtime) noexcept {
-  return runtime.is_isolated_frame_open() ? os::tick_period() : os::Clock::duration::zero();
-}
 
 // One call of a blocking loop. It is also the invitation that helpers steal, and each helper
 // invites more. It is pooled and counted, as an invitation may be taken up after the call has
@@ -63,7 +58,7 @@ class alignas(cache_line) Loop : public ForkJob {
   }
 
  private:
-  // What one thread did in one go.
+  // What one thread did.
   struct Done {
     std::size_t items = 0;  // that it ran, or kept from running
     Ticks time = 0;
@@ -81,29 +76,25 @@ class alignas(cache_line) Loop : public ForkJob {
     auto& loop = static_cast<Loop&>(raw_job);
 
     const std::size_t slot = loop.slots_taken_.fetch_add(1, relaxed);  // only a number
-    Shifts<> shifts{loop.stripes_, slot, tick_period_to_heed(context.runtime)};
+    Stripes::Walk walk{loop.stripes_, slot};
     Chunk first;
-    if (!shifts.begin(first)) return loop.let_go(context, 1);
+    if (!walk.next(first)) return loop.let_go(context, 1);
 
     std::size_t invited = loop.invite(context, slot);
     Context& caller = *loop.caller_;
-    Done done = loop.work_shift(context, shifts, first, invited);
-    while (shifts.is_on_break()) {
-      loop.report(done);
-      wake_waiter(caller);
-      done = shifts.begin(first) ? loop.work_shift(context, shifts, first, invited) : Done{};
-    }
+    const Done done = loop.work_as_helper(context, walk, first, invited);
     const std::size_t withdrawn = loop.withdraw(context, invited);
     loop.report(done);
     loop.let_go(context, 1 + withdrawn);
     wake_waiter(caller);
   }
 
-  Done work_shift(Context& context, Shifts<>& shifts, Chunk first, std::size_t& invited) noexcept {
+  Done work_as_helper(Context& context, Stripes::Walk& walk, Chunk first,
+                      std::size_t& invited) noexcept {
     const Activation activation{context, *this};
     const Probe probe = activation.show();
     const FloatingPointScope mode{floating_point_mode_};
-    return work(context, shifts, first, invited);
+    return work(context, walk, first, invited);
   }
 
   void report(Done done) noexcept {
@@ -147,8 +138,7 @@ class alignas(cache_line) Loop : public ForkJob {
   }
 
   // Adds to `invited` if it invites more threads.
-  template <class Walk>
-  Done work(Context& context, Walk& walk, Chunk chunk, std::size_t& invited) noexcept {
+  Done work(Context& context, Stripes::Walk& walk, Chunk chunk, std::size_t& invited) noexcept {
     LoopTimer timer{stripes_};
     std::size_t items = 0;
     std::exception_ptr error = guarded([&] {
@@ -191,6 +181,7 @@ Ticks run_shared(Context& context, Label label, LoopPlan plan, std::optional<dou
                  ChunkFn body) {
   if (predicted) plan.limit_threads(*predicted, context.runtime.usable_cpus());
   plan.size_chunks(predicted);
+  if (context.activation == nullptr) note_location(context, os::Clock::now());
   const Loop::Outcome outcome = Loop::make(context, label, plan, body).run_as_caller(context);
   rethrow_if(outcome.error);
   return outcome.cost;

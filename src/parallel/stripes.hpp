@@ -54,14 +54,8 @@ class Stripes {
           left_(stripes.count_) {}
 
     /// Claims the next chunk. False when every item has been claimed.
-    bool next(Chunk& chunk, std::size_t most_grains = no_limit) noexcept {
-      return claim(chunk, stripes_->plan_.smallest,
-                   std::min(most_grains, stripes_->largest_.load(relaxed)));
-    }
-
-    [[nodiscard]] bool is_any_left() const noexcept {
-      return std::any_of(stripes_->cursors_, stripes_->cursors_ + stripes_->count_,
-                         [](const Cursor& one) { return one.next.load(relaxed) != one.end; });
+    bool next(Chunk& chunk) noexcept {
+      return claim(chunk, stripes_->plan_.smallest, stripes_->largest_.load(relaxed));
     }
 
     /// Claims all that is left, and returns how many items that is.

@@ -1,8 +1,10 @@
 #include "pool/worker.hpp"
 
+#include <array>
 #include <utility>
 
 #include "base/tuning.hpp"
+#include "core/neighbours.hpp"
 #include "core/sleep.hpp"
 #include "core/spin.hpp"
 #include "exec/execute.hpp"
@@ -20,9 +22,15 @@ Worker::Worker(Context& context) noexcept
 Worker::Exit Worker::run(WhenIdle when_idle) noexcept {
   when_idle_ = when_idle;
   for (;;) {
+    if (context_->location.must_leave.load(relaxed) ||
+        workers_->idle().awake() > workers_->places()) [[unlikely]] {
+      make_way();
+    }
     Job* job = workers_->idle().has_surplus() ? nullptr : find();
     if (job == nullptr) job = search();
     if (job == nullptr) return exit_;
+    show(context_->worker.has_permit ? Location::Doing::background_work
+                                     : Location::Doing::frame_work);
     run_job(*context_, *job, Handoff::to_worker);
     runtime_->services().trimmer->trim_if_overdue(*context_);
   }
@@ -31,6 +39,23 @@ Worker::Exit Worker::run(WhenIdle when_idle) noexcept {
 void Worker::rouse() noexcept {
   is_roused_.store(true, seq_cst);
   context_->parker.unpark();
+}
+
+// A waiter may want its CPU back. The decrements may be what wakes it, so they come before the
+// worker takes another job. A worker that is surplus makes way by going to sleep.
+TAKT_SLOW_PATH void Worker::make_way() noexcept {
+  context_->flush_decrements();
+  Location& location = context_->location;
+  if (workers_->idle().has_surplus() || !location.must_leave.exchange(false, relaxed)) return;
+  show(Location::Doing::nothing);
+  const std::array here{os::current_cpu()};
+  runtime_->migrator().leave(*context_, here);
+  note_location(*context_, os::Clock::now());
+}
+
+void Worker::show(Location::Doing doing) noexcept {
+  Atomic<Location::Doing>& shown = context_->location.doing;
+  if (shown.load(relaxed) != doing) shown.store(doing, relaxed);
 }
 
 Job* Worker::find() noexcept {
@@ -52,7 +77,11 @@ Job* Worker::find() noexcept {
 }
 
 Job* Worker::steal() noexcept {
-  const auto [job, tasks] = StealRing::steal(context_->run_queues, Priority::normal);
+  const auto [job, tasks, victim] = StealRing::steal(context_->run_queues, Priority::normal);
+  if (job != nullptr && victim != context_ &&
+      victim->location.cpu.load(relaxed) == os::current_cpu()) [[unlikely]] {
+    leave_shared_cpu(*context_, os::Clock::now());
+  }
   if (tasks == nullptr || steal_more_like(*context_, *job, *tasks)) return job;
   // Backing off goes by the clock, which must have no say under a seed.
   if (!runtime_->schedule().is_on()) backoff_.stole_from(*tasks);
@@ -75,6 +104,7 @@ Job* Worker::find_background() noexcept {
 // Gives null only when `run` must return.
 Job* Worker::search() noexcept {
   context_->flush_decrements();
+  show(Location::Doing::nothing);
   if (context_->worker.has_permit) workers_->return_permit(*context_);
   for (bool searching = workers_->idle_state().begin_search(runtime_->most_searchers());;
        searching = true) {
@@ -92,12 +122,9 @@ void Worker::stop_searching() noexcept {
 }
 
 Job* Worker::search_for_a_while() noexcept {
-  if (const int cpu = os::current_cpu(); context_->identity.cpu.load(relaxed) != cpu) {
-    context_->identity.cpu.store(cpu, relaxed);
-  }
-
   backoff_.wait([this] { return runtime_->steal_ring().may_have_urgent(); });
-  for (Spin spin{*runtime_, Spin::For::pool_work}; !workers_->idle().has_surplus();) {
+  for (Spin spin{*context_, Spin::For::pool_work}; !workers_->idle().has_surplus();) {
+    if (context_->location.must_leave.load(relaxed)) make_way();
     if (Job* const job = find()) return job;
     backoff_.looked_in_vain();
     if (!spin.pause()) break;
@@ -113,9 +140,10 @@ bool Worker::sleep(bool searching) noexcept {
     if (std::exchange(searching, false)) stop_searching();
     trimmer.trim_while_idle(*context_);
   }
-  context_->identity.cpu.store(no_index, relaxed);
+
+  if (workers_->idle().has_surplus()) give_cpu_to_displaced(*context_);
   idle.fall_asleep(index, searching);
-  workers_->look_again(*context_);
+  workers_->look_again(*context_, WakeOn::any_cpu);
   os::Deadline deadline =
       when_idle_ == WhenIdle::times_out ? os::Clock::now() + tuning::standby_idle_time : os::never;
   while (!runtime_->is_closed()) {
@@ -130,6 +158,7 @@ bool Worker::sleep(bool searching) noexcept {
       // The producer that is picking a sleeper may yet pick one that has just fallen asleep.
       deadline = os::Clock::now() + tuning::standby_idle_time;
     }
+    context_->location.must_leave.store(false, relaxed);
     detail::sleep(*context_, deadline);
   }
   exit_ = Exit::closed;

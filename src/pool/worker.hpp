@@ -29,6 +29,8 @@ class Worker {
   void rouse() noexcept;
 
  private:
+  void make_way() noexcept;
+  void show(Location::Doing doing) noexcept;
   Job* find() noexcept;
   Job* steal() noexcept;
   Job* find_background() noexcept;

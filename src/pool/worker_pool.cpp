@@ -165,7 +165,11 @@ WorkerPool::Health WorkerPool::begin_blocking(Context& context, Blocked why) noe
   // replace them, or background work could take every thread.
   self.had_permit = self.has_permit && (replaced || why == Blocked::in_takt);
   workers_->idle_state().lend_place();
-  self.had_permit ? workers_->return_permit(context) : workers_->look_again(context);
+  if (self.had_permit) {
+    workers_->return_permit(context);
+  } else {
+    workers_->look_again(context, why == Blocked::in_takt ? WakeOn::this_cpu : WakeOn::any_cpu);
+  }
   if (!none_left) return Health::running;
   return refusal || runtime_->config().max_standby == most_threads_of_a_kind ? Health::exhausted
                                                                              : Health::at_cap;
@@ -203,7 +207,7 @@ void WorkerPool::lend_core(Context& lender) noexcept {
   workers_->add_loan(lender, std::max(1, spare_cpus));
   full_fence();
   if (!workers_->idle().has_free_place() || !has_live_frame_work(lender)) return;
-  workers_->wake(1);
+  workers_->wake(1, WakeOn::this_cpu);
   if (!workers_->idle().lacks_thread()) return;
 
   const std::lock_guard lock{mutex_};

@@ -6,11 +6,11 @@ namespace {
 // Forks come first, since the thread that pushed one is about to wait for it.
 StealRing::Stolen take_from(RunQueues& victim, Priority priority, StealRing::Take take) noexcept {
   if (take == StealRing::Take::tasks_and_forks) {
-    if (Job* const job = victim.forks(priority).steal()) return {job, nullptr};
+    if (Job* const job = victim.forks(priority).steal()) return {job, nullptr, victim.owner()};
   }
   JobDeque& tasks = victim.tasks(priority);
   Job* const job = tasks.steal();
-  return {job, job != nullptr ? &tasks : nullptr};
+  return {job, job != nullptr ? &tasks : nullptr, victim.owner()};
 }
 
 StealRing::Stolen steal_from(RunQueues& own, RunQueues& victim, Priority priority,

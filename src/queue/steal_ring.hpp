@@ -20,6 +20,7 @@ class StealRing {
   struct Stolen {
     Job* job = nullptr;
     JobDeque* tasks = nullptr;  // where it came from, unless it is a fork
+    const Context* victim = nullptr;
   };
 
   /// With a `forced_publish_cost`, forks may be private: see `Deque::allow_private_pushes`.

@@ -14,7 +14,8 @@ namespace takt::detail {
 class Parker {
  public:
   /// Sleeps until `unpark` or `deadline`. Calls `on_asleep` once others can see it asleep.
-  void park(os::Deadline deadline, std::invocable auto on_asleep) noexcept {
+  /// False if it ended by the deadline.
+  bool park(os::Deadline deadline, std::invocable auto on_asleep) noexcept {
     const std::uint32_t asleep = word_.fetch_add(parked, seq_cst) + parked;
     if ((asleep & notified) == 0) {
       on_asleep();
@@ -23,7 +24,7 @@ class Parker {
         os::wait_on(word_, asleep, deadline);
       }
     }
-    word_.exchange((asleep & ~(parked | notified)) + one_park, seq_cst);
+    return (word_.exchange((asleep & ~(parked | notified)) + one_park, seq_cst) & notified) != 0;
   }
 
   /// Any thread. What it wrote before is visible when the `park` that this ends has returned.

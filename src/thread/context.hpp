@@ -12,6 +12,7 @@
 #include "queue/run_queues.hpp"
 #include "queue/steal_ring.hpp"
 #include "sync/active_set.hpp"
+#include "sync/backoff.hpp"
 #include "sync/closable_list.hpp"
 #include "sync/parker.hpp"
 #include "sync/spin_lock.hpp"
@@ -36,11 +37,35 @@ inline constexpr int no_index = -1;
 
 /// Which thread has a context. Other threads read it, and it is seldom written.
 struct alignas(cache_line) ThreadIdentity {
-  Atomic<std::uint64_t> os_id{0};           // 0 while no thread has the context
-  Atomic<int> index{no_index};              // what `Scheduler::thread_index` gives
-  Atomic<int> cpu{no_index};                // where a worker that is awake last searched; relaxed
+  Atomic<std::uint64_t> os_id{0};  // 0 while no thread has the context
+  Atomic<int> index{no_index};     // what `Scheduler::thread_index` gives
+
   Atomic<NamedState*> named{nullptr};       // the named thread that it is attached to
   Atomic<const ThreadInfo*> info{nullptr};  // the last role that its thread had
+};
+
+/// Where a thread runs. Relaxed wherever a stale value only costs speed.
+struct alignas(cache_line) Location {
+  enum class Doing : std::uint8_t { nothing, frame_work, background_work };
+
+  // The thread writes these.
+  Atomic<int> cpu{
+      no_index};  // where it last was; none while it sleeps in takt, and once it has ended
+  Atomic<os::Deadline> seen_at{};       // when it last said so, roughly
+  Atomic<Doing> doing{Doing::nothing};  // for a worker
+  Atomic<bool> has_given_cpu{false};    // a waiter that has pulled another thread onto its CPU
+
+  os::Deadline moved_at{};  // when it last tried to leave a CPU that it shared; only it reads this
+
+  // Other threads write these.
+  Atomic<bool> must_leave{false};  // a worker on the CPU of a waiter that has woken, or soon will
+  Atomic<bool> is_being_moved{false};     // its mask may be narrow
+  Atomic<bool> is_counted_waking{false};  // see `Runtime::is_named_thread_waking`
+  Atomic<std::uint64_t> pulled_at{0};     // its CPU clock, as a waiter last pulled it
+
+  void await_move() const noexcept {
+    for (Backoff backoff; is_being_moved.load(seq_cst);) backoff.pause();
+  }
 };
 
 /// What a thread keeps while it runs and submits jobs. Only that thread uses it.
@@ -143,7 +168,7 @@ class Context {
 
   /// Calls `visit` on the context of each thread that is awake, and perhaps of others, until it
   /// gives true.
-  bool any_awake(std::predicate<const Context&> auto visit) {
+  bool any_awake(std::predicate<Context&> auto visit) {
     return StealRing::any_from(run_queues,
                                [&](RunQueues& queues) { return visit(*queues.owner()); });
   }
@@ -171,6 +196,7 @@ class Context {
   ThreadTrace trace;
   WaitingState waiting;
   ThreadIdentity identity;
+  Location location;
   ShutdownState shutdown;
   alignas(cache_line) Parker parker;
   ActiveSet<Context>::Place place;  // among the contexts that have a thread

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "os/migration.hpp"
 
 namespace takt::detail {
 
@@ -34,6 +35,12 @@ std::uint64_t own_thread_id() noexcept {
   return this_thread.os_id;
 }
 
+// Before the thread ends, as its id may then go to another. Pairs with `Migrator::pull`.
+void stop_being_movable(Context& context) noexcept {
+  context.location.cpu.store(no_index, seq_cst);
+  context.location.await_move();
+}
+
 void leave_schedule(Participant* participant) noexcept {
   if (participant != nullptr) participant->schedule->leave(participant);
 }
@@ -50,6 +57,7 @@ void vacate(Context& context) noexcept {
 
 void give_back(Context& context, Hooks& hooks) noexcept {
   hooks.thread_ending(context);
+  stop_being_movable(context);
   vacate(context);
   Participant* const participant = std::exchange(context.participant, nullptr);
   context.identity.os_id.store(unowned, seq_cst);
@@ -67,7 +75,10 @@ void on_thread_exit() noexcept {
 }
 
 // The child has none of the parent's other threads, so it must not use any scheduler of theirs.
-void on_fork() noexcept { this_thread = {}; }
+void on_fork() noexcept {
+  this_thread = {};
+  os::forget_moves();
+}
 
 void forget_dead_schedulers() noexcept {
   for (HeldContext** link = &this_thread.held_contexts; *link != nullptr;) {
@@ -168,6 +179,7 @@ void ContextTable::bind(Context& context) const noexcept {
 }
 
 void ContextTable::retire(Context& context) noexcept {
+  stop_being_movable(context);
   context.identity.os_id.store(reserved, seq_cst);
   this_thread.scheduler_id = 0;
   this_thread.home = nullptr;

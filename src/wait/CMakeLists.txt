@@ -3,6 +3,7 @@ target_sources(takt PRIVATE
   deadlock.cpp
   needed_work.cpp
   needs.cpp
+  rescue.cpp
   search.cpp
   subgoals.cpp
   subscriptions.cpp

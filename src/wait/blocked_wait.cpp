@@ -18,14 +18,15 @@ const BlockedWait* show(Context& context, const BlockedWait* blocked_wait) noexc
 
 }  // namespace
 
-void BlockedWait::sleep(os::Deadline deadline) noexcept {
+bool BlockedWait::sleep(os::Deadline deadline) noexcept {
   if (since_ == os::Deadline{}) since_ = os::Clock::now();
   const os::Deadline alarm_time = alarm();
   const BlockedWait* const outer =
       show(*context_, this);  // shutdown's driver runs tasks in its sleep
-  detail::sleep(*context_, std::min(deadline, alarm_time));
+  const bool was_woken = detail::sleep(*context_, std::min(deadline, alarm_time));
   if (alarm_time != os::never && os::Clock::now() >= alarm_time) raise_alarm();
   show(*context_, outer);
+  return was_woken;
 }
 
 // A report that was made while this wait was blocked has covered it already.

@@ -25,7 +25,7 @@ class BlockedWait {
 
   /// Like `detail::sleep`. It is also the watchdog: once the wait has been blocked for too long,
   /// the thread wakes to log the wait report.
-  void sleep(os::Deadline deadline = os::never) noexcept;
+  bool sleep(os::Deadline deadline = os::never) noexcept;
   /// The thread has found work, so the watchdog's time starts again at its next sleep.
   void reset() noexcept { since_ = {}; }
   /// For a wait with a time-out, which cannot hang.

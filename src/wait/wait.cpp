@@ -95,7 +95,7 @@ WaitEnd wait_for_group(Context& context, Group& group, const WaitOptions& option
 void wait_for_helpers(Context& context, ForkJob& fork, FunctionRef<bool()> done) noexcept {
   if (done()) return;
   const Probe probe{context, Mark::wait_began, &fork};
-  Spin spin{context.runtime, Spin::For::helpers};
+  Spin spin{context, Spin::For::helpers};
   while (spin.spins() < tuning::spins_before_searching && spin.pause()) {
     if (done()) return;
   }

@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/tuning.hpp"
 #include "core/blocking.hpp"
+#include "core/neighbours.hpp"
 #include "core/sleep.hpp"
 #include "dependency/stale_entries.hpp"
 #include "exec/execute.hpp"
@@ -34,20 +35,21 @@ WaitLoop::WaitLoop(Context& context, Node& goal, ForkJob* fork, FunctionRef<bool
       stack_(stack_room(context)),
       powers_(present_powers()),
       search_(context, goal, fork),
-      blocked_(context, fork != nullptr ? static_cast<Job&>(*fork) : goal) {
+      blocked_(context, fork != nullptr ? static_cast<Job&>(*fork) : goal),
+      rescue_(context) {
   if (is_timed()) blocked_.excuse();
 }
 
 WaitEnd WaitLoop::run() {
-  for (Spin spin{context_.runtime, is_for_helpers_ ? Spin::For::helpers : Spin::For::any_thread};
-       ;) {
+  if (context_.activation == nullptr) note_location(context_, os::Clock::now());
+  for (Spin spin{context_, is_for_helpers_ ? Spin::For::helpers : Spin::For::any_thread};;) {
     const bool worked = work();
     if (is_reached_()) return WaitEnd::reached;
     if (is_timed() && os::Clock::now() >= options_.deadline) return WaitEnd::timed_out;
     if (search_.take_sign_of_cycle()) check_for_deadlock();
     if (worked) {
       blocked_.reset();
-    } else if (spin.pause() && !has_taker_for_core(spin)) {
+    } else if (spin.pause() && !has_taker_for_core(spin) && !rescue_.poll(spin.now())) {
       continue;
     } else {
       sleep();
@@ -55,6 +57,7 @@ WaitEnd WaitLoop::run() {
         return WaitEnd::gave_up;
     }
     spin.reset();
+    rescue_.end();
   }
 }
 
@@ -172,15 +175,27 @@ void WaitLoop::block(bool is_held_up_outside) {
   // A task of another scheduler that has called this wait is blocked where that one cannot see.
   const bool blocks_outer = !is_for_helpers_ || is_held_up_outside;
   if (blocks_outer) begin_blocking(&runtime);
-  if (!is_timed() && (home_ == nullptr || !home_->is_worker()))
+  if ((home_ == nullptr || !home_->is_worker()) && !context_.location.has_given_cpu.load(relaxed))
     runtime.services().worker_pool->lend_core(context_);
   context_.shutdown.asleep_in_wait.store(!is_for_helpers_, seq_cst);
   const os::Deadline next_timer =
       powers_.stands_in ? runtime.services().timers->next_due() : os::never;
-  blocked_.sleep(std::min(options_.deadline, next_timer));
+  sleep_until(std::min(options_.deadline, next_timer));
   context_.shutdown.asleep_in_wait.store(false, seq_cst);
   runtime.workers().end_loan(context_);
+  reclaim_cpu(context_);
   if (blocks_outer) end_blocking(&runtime);
+}
+
+// Nothing wakes a thread when another is preempted, so during a frame it looks for itself.
+void WaitLoop::sleep_until(os::Deadline deadline) noexcept {
+  for (os::Deadline now = os::Clock::now();
+       now + tuning::rescue_interval < deadline && rescue_.is_worth_polling(now);) {
+    if (blocked_.sleep(now + tuning::rescue_interval)) return;
+    now = os::Clock::now();
+    rescue_.poll(now);
+  }
+  blocked_.sleep(deadline);
 }
 
 }  // namespace takt::detail

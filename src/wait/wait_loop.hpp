@@ -10,6 +10,7 @@
 #include "thread/context.hpp"
 #include "wait/blocked_wait.hpp"
 #include "wait/needed_work.hpp"
+#include "wait/rescue.hpp"
 #include "wait/search.hpp"
 
 namespace takt::detail {
@@ -57,6 +58,7 @@ class WaitLoop {
   void sleep();
   [[nodiscard]] bool may_sleep(bool awaits_posts, bool awaits_pool_work);
   void block(bool is_held_up_outside);
+  void sleep_until(os::Deadline deadline) noexcept;
 
   Context& context_;
   Context* home_;  // where the thread is a worker or a named thread, of whichever scheduler
@@ -69,6 +71,7 @@ class WaitLoop {
   WaitPowers powers_;
   Search search_;
   BlockedWait blocked_;
+  Rescue rescue_;
   // What the last look at the thread's queues saw, here and at home.
   bool has_own_work_ = false;
   bool has_home_work_ = false;

@@ -41,7 +41,8 @@ takt_add_checked(takt_model_models ${models})
 
 # One unit, so that the checker's steps inline into each other.
 set(relacy_users checker/atomics.cpp checker/memory.cpp checker/threads.cpp)
-add_executable(takt_model ${relacy_users} checker/hooks.cpp checker/main.cpp checker/os.cpp)
+add_executable(takt_model ${relacy_users} checker/hooks.cpp checker/main.cpp checker/os.cpp
+  ${PROJECT_SOURCE_DIR}/src/os/migration.cpp ${PROJECT_SOURCE_DIR}/src/os/no_migration.cpp)
 set_source_files_properties(${relacy_users} PROPERTIES UNITY_GROUP relacy)
 set_target_properties(takt_model PROPERTIES UNITY_BUILD_MODE GROUP)
 target_link_libraries(takt_model PRIVATE takt_model_settings takt_model_models takt_model_core)

@@ -29,19 +29,6 @@ MODEL(loop, a_late_helper_never_touches_the_next_loop, 400) {
   });
 }
 
-MODEL(loop, a_helper_on_a_break_never_touches_the_next_loop, 300) {
-  Scheduler scheduler{with_workers(1 + choose(2))};
-  NamedThread game{scheduler, "Game"};
-  game.attach();
-  detail::set_workers_apart(scheduler, true);
-  const Frame frame{scheduler, {.budget = std::chrono::microseconds{1}}};
-  repeat([&] {
-    Counts counts{};
-    parallel_for(scheduler, counts.size(), [&](std::size_t at) { count_slowly(counts[at]); });
-    expect(counts == once_each);
-  });
-}
-
 MODEL(loop, a_loop_that_overruns_invites_no_more_threads_than_it_has_slots, 100) {
   constexpr std::size_t items = 64;
   constexpr std::size_t slots = 3;

@@ -45,6 +45,16 @@ TAKT_API void set_workers_apart(Scheduler& scheduler, bool apart) noexcept;
 /// Takes no lock, so a listener may call it.
 TAKT_API void set_cache_group(Scheduler& scheduler, int thread_index, std::optional<int> group);
 
+/// The core moves a thread by narrowing its mask for a moment. While one of these exists, no mask
+/// in the process is narrowed, so one that is read is the real one, and one that is set stays.
+class TAKT_API MigrationPause {
+ public:
+  MigrationPause() noexcept;
+  ~MigrationPause();
+  MigrationPause(const MigrationPause&) = delete;
+  MigrationPause& operator=(const MigrationPause&) = delete;
+};
+
 /// The `ThreadInfo::index` of whichever thread serves `thread`, now or later.
 TAKT_API int index_of(const NamedThread& thread) noexcept;
 TAKT_API Scheduler& scheduler_of(const NamedThread& thread) noexcept;

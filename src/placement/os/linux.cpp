@@ -17,6 +17,7 @@
 #include "placement/os/affinity.hpp"
 #include "placement/os/linux_cpuset.hpp"
 #include "takt/detail/console_arguments.hpp"
+#include "takt/detail/thread_control.hpp"
 
 namespace takt::detail {
 namespace {
@@ -102,6 +103,7 @@ class LinuxAffinity final : public Affinity {
 
   [[nodiscard]] std::optional<CpuSet> cpus_of(ThreadId thread) const override {
     if (!is_ours(thread)) return std::nullopt;
+    const MigrationPause pause;
     Mask mask(CPU_SETSIZE / word_bits);
     while (sched_getaffinity(tid(thread), bytes(mask), native(mask)) != 0) {
       if (errno != EINVAL || mask.size() >= most_words) return std::nullopt;
@@ -120,6 +122,7 @@ class LinuxAffinity final : public Affinity {
     for (const int cpu : cpus.to_vector()) {
       CPU_SET_S(static_cast<std::size_t>(cpu), bytes(mask), native(mask));
     }
+    const MigrationPause pause;
     if (sched_setaffinity(tid(thread), bytes(mask), native(mask)) == 0) return {};
     return {errno, std::generic_category()};
   }

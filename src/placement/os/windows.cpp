@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "placement/os/processor_groups.hpp"
+#include "takt/detail/thread_control.hpp"
 
 namespace takt::detail {
 namespace {
@@ -104,6 +105,7 @@ class WindowsAffinity final : public GroupedAffinity {
   [[nodiscard]] std::optional<GroupMask> thread_mask(ThreadId id) const override {
     const Handle thread = open_thread(id);
     GROUP_AFFINITY affinity{};
+    const MigrationPause pause;
     if (!thread || GetThreadGroupAffinity(thread.get(), &affinity) == FALSE) return std::nullopt;
     return GroupMask{.group = affinity.Group, .mask = affinity.Mask};
   }
@@ -113,6 +115,7 @@ class WindowsAffinity final : public GroupedAffinity {
       GROUP_AFFINITY affinity{};
       affinity.Group = static_cast<WORD>(mask.group);
       affinity.Mask = static_cast<KAFFINITY>(mask.mask);
+      const MigrationPause pause;
       if (SetThreadGroupAffinity(thread.get(), &affinity, nullptr) != FALSE) return {};
       const std::error_code error = last_error();
       const bool denied = error.value() == ERROR_ACCESS_DENIED;

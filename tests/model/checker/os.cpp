@@ -142,9 +142,6 @@ void yield() noexcept { model::yield(); }
 void yield_to_any_priority() noexcept { model::yield(); }
 void at_thread_exit(void (*hook)() noexcept) noexcept { model::at_thread_exit(hook); }
 
-// So short that a loop of a few items meets a tick.
-Clock::duration tick_period() noexcept { return std::chrono::microseconds{36}; }
-
 std::uint64_t process_id() noexcept { return 1; }
 void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
 

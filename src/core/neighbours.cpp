@@ -1,0 +1,90 @@
+#include "core/neighbours.hpp"
+
+#include <cstdint>
+#include <optional>
+
+#include "base/tuning.hpp"
+#include "core/runtime.hpp"
+#include "os/migration.hpp"
+
+namespace takt::detail {
+namespace {
+
+// A thread that takt knows nothing of may have gone to sleep outside takt.
+bool wants_cpu(const Context& other, os::Deadline now) noexcept {
+  return other.identity.index.load(relaxed) != no_index ||
+         now - other.location.seen_at.load(relaxed) < tuning::location_lifetime;
+}
+
+bool is_running(const Context& thread) noexcept {
+  const std::uint64_t id = thread.identity.os_id.load(seq_cst);
+  const std::optional<std::uint64_t> before = os::cpu_clock(id);
+  return !before || os::cpu_clock(id) != before;
+}
+
+}  // namespace
+
+void note_location(Context& self, os::Deadline now) noexcept {
+  Location& location = self.location;
+  if (const int cpu = os::current_cpu(); location.cpu.load(relaxed) != cpu)
+    location.cpu.store(cpu, relaxed);
+  if (now - location.seen_at.load(relaxed) > tuning::location_lifetime / 4)
+    location.seen_at.store(now, relaxed);
+}
+
+bool leave_shared_cpu(Context& self, os::Deadline now) noexcept {
+  Migrator& migrator = self.runtime.migrator();
+  if (!migrator.is_on() || now - self.location.moved_at < tuning::move_interval) return false;
+  self.location.moved_at = now;
+  note_location(self, now);
+  const Neighbours neighbours{self, now};
+  if (!neighbours.shares_cpu() || !neighbours.all_fit()) return false;
+  const bool has_left = migrator.leave(self, neighbours.cpus());
+  note_location(self, now);
+  return has_left;
+}
+
+void reclaim_cpu(Context& waiter) noexcept {
+  const int here = waiter.location.cpu.load(relaxed);
+  if (here == no_index || !waiter.runtime.migrator().is_on()) return;
+  const os::Deadline patience = os::Clock::now() + tuning::move_interval;
+  waiter.any_awake([&](Context& other) {
+    const auto is_here = [&] { return other.location.cpu.load(relaxed) == here; };
+    if (&other == &waiter || !other.is_worker() || !is_here()) return false;
+    other.location.must_leave.store(true, relaxed);
+    while (is_here() && other.location.doing.load(relaxed) == Location::Doing::nothing && os::Clock::now() < patience) { os::yield(); }
+    return false;
+  });
+}
+
+void give_cpu_to_displaced(Context& self) noexcept {
+  Migrator& migrator = self.runtime.migrator();
+  if (!migrator.can_pull() || self.location.must_leave.load(relaxed)) return;
+  self.any_awake([&](Context& worker) {
+    if (!worker.location.must_leave.load(relaxed) || worker.location.doing.load(relaxed) == Location::Doing::nothing) return false;
+    const int cpu = worker.location.cpu.load(relaxed);
+    const bool has_pulled = self.any_awake([&](Context& other) {
+      return other.location.cpu.load(relaxed) == cpu && other.is_present() && !is_running(other) && migrator.pull(other);
+    });
+    if (has_pulled) worker.location.must_leave.store(false, relaxed);
+    return has_pulled;
+  });
+}
+
+// NOLINTNEXTLINE(*-member-init): see `cpus_`
+Neighbours::Neighbours(Context& self, os::Deadline now) noexcept {
+  const int here = self.location.cpu.load(relaxed);
+  // Workers that have been woken count before they have said where they are.
+  int threads = self.runtime.workers().idle().awake() + (self.is_worker() ? 0 : 1);
+  self.any_awake([&](const Context& other) {
+    const int cpu = other.location.cpu.load(relaxed);
+    if (&other == &self || cpu == no_index || !wants_cpu(other, now)) return false;
+    if (!other.is_worker()) ++threads;
+    if (count_ != cpus_.size()) cpus_[count_++] = cpu;
+    shares_cpu_ |= cpu == here;
+    return false;
+  });
+  all_fit_ = threads <= self.runtime.usable_cpus();
+}
+
+}  // namespace takt::detail
