@@ -162,9 +162,9 @@ TEST_P(LastingPrerequisite, StillReleasesItsOtherDependantsInOrder) {
   EXPECT_EQ(ran, wanted);
 }
 
+#if defined(__cpp_exceptions)
 TAKT_SUITE(TrimmingWorker, SchedulerTest, 1, 1);
 
-#if defined(__cpp_exceptions)
 // A dependant that has ended early can be the last owner of an exception, which a sweep destroys.
 TEST_P(TrimmingWorker, MayBlockInADestructor) {
   struct Thrown {

@@ -121,7 +121,11 @@ MODEL(deque, trimming_frees_no_buffer_that_the_owner_or_a_thief_is_using, 15'000
   for (int count = 0; count < 3; ++count) {
     Item* const item = deque.push();
     if (maybe()) continue;
-    consume(maybe() ? deque->pop() : deque->pop_if_newest(item) ? item : nullptr);
+    if (maybe()) {
+      consume(deque->pop());
+    } else if (deque->pop_if_newest(item)) {
+      consume(item);
+    }
   }
 }
 
