@@ -23,12 +23,6 @@ class ClosableList {
 
   [[nodiscard]] bool push(T* item) noexcept { return push(item, item); }
 
-  /// The newest item at some moment, or null. It is good only for a prefetch.
-  [[nodiscard]] const T* peek() const noexcept {
-    const T* const head = head_.load(relaxed);
-    return head != closed() ? head : nullptr;
-  }
-
   /// The newest item, or null if the list is empty or closed. The caller must keep the consumer
   /// from using the items meanwhile, and may then unlink any item but this one.
   [[nodiscard]] T* newest() const noexcept {

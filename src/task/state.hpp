@@ -37,8 +37,6 @@ class State {
   [[nodiscard]] bool awaits_edges() const noexcept {
     return phase() == Phase::blocked || phase() == Phase::finishing;
   }
-  /// Blocked, with no flag set.
-  [[nodiscard]] bool is_merely_blocked() const noexcept { return word_ % one_pending == 0; }
   [[nodiscard]] Status status() const noexcept {
     return has_ended() ? static_cast<Status>((word_ & phase_bits) - status_offset)
                        : Status::pending;
@@ -149,12 +147,6 @@ class AtomicState {
       return when(true, result.state);
     });
     return result;
-  }
-
-  /// The same for one edge, if the word is still `seen`, which is merely blocked.
-  [[nodiscard]] bool try_to_signal(State seen, Phase next) noexcept {
-    const State::Word signalled = seen.word_ - State::one_pending + static_cast<State::Word>(next);
-    return word_.compare_exchange_strong(seen.word_, signalled, seq_cst);
   }
 
   /// Moves a running node to `finishing`, with one pending edge. Returns the state before.

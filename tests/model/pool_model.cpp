@@ -3,6 +3,7 @@
 
 #include "base/tuning.hpp"
 #include "core/runtime.hpp"
+#include "exec/trimmer.hpp"
 #include "scheduler.hpp"
 #include "sync/idle_state.hpp"
 
@@ -88,6 +89,20 @@ MODEL(pool, a_waiter_that_is_new_takes_over_from_the_last_worker, 300) {
   dawdle(16);
   scheduler.set_workers(0);
   scheduler.post([&] { event.trigger(); });
+}
+
+MODEL(pool, one_thread_at_a_time_trims, 200) {
+  Scheduler scheduler{with_workers(0)};
+  detail::Runtime& runtime = detail::Access::impl(scheduler);
+  const auto trim = [&] {
+    detail::Context& context = runtime.context();
+    repeat([&] {
+      nanoseconds() += std::chrono::nanoseconds{detail::tuning::trim_period}.count();
+      runtime.services().trimmer->trim_while_idle(context);
+    });
+  };
+  const Thread other{trim};
+  trim();
 }
 
 MODEL(pool, a_worker_that_trims_before_it_sleeps_misses_no_job, 150) {
