@@ -5,6 +5,7 @@
 
 #include "base/tuning.hpp"
 #include "memory/poison.hpp"
+#include "os/os.hpp"
 
 namespace takt::detail {
 
@@ -86,7 +87,11 @@ bool Arena::trim_some() noexcept {
   const std::lock_guard lock{mutex_};
   for (SlabStock& stock : stocks_) {
     if (const Region* const region = stock.take_surplus()) {
-      give_back(*region);
+      const Region surplus = *region;  // it lies in its own memory
+      // What becomes of another resource's pages is for that resource to say.
+      if (upstream_ == std::pmr::new_delete_resource())
+        os::discard_pages({surplus.memory, surplus.size});
+      give_back(surplus);
       return true;
     }
   }

@@ -5,6 +5,7 @@
 #include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
+#include <memory>
 
 #include "os/linux_priority.hpp"
 #include "os/linux_spawner.hpp"
@@ -77,5 +79,14 @@ std::error_code set_thread_priority(ThreadPriority priority) noexcept {
 }
 
 int current_cpu() noexcept { return sched_getcpu(); }
+
+// glibc keeps what is freed below the top of a heap.
+void discard_pages(std::span<std::byte> memory) noexcept {
+  const auto page = static_cast<std::size_t>(getpagesize());
+  void* first = memory.data();
+  std::size_t size = memory.size();
+  if (std::align(page, page, first, size) != nullptr)
+    madvise(first, size / page * page, MADV_DONTNEED);
+}
 
 }  // namespace takt::detail::os

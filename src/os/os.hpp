@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <system_error>
 
@@ -110,6 +111,10 @@ void before_exit_on_own_thread(void (*hook)() noexcept) noexcept;
 /// Whichever thread calls `exit` calls `hook`, before it destroys the static objects that exist
 /// now.
 void before_exit(void (*hook)() noexcept) noexcept;
+
+/// For memory that is about to be freed: lets the OS have its pages back at once, which the C
+/// library might not. Their contents are lost.
+void discard_pages(std::span<std::byte> memory) noexcept;
 
 [[nodiscard]] std::uint64_t process_id() noexcept;
 /// Calls `hook` in the child of every later `fork()`. Every call passes the same hook.

@@ -123,6 +123,8 @@ std::error_code ThreadSpawner::start(Thread& thread, std::size_t stack_size,
 std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept { return std::nullopt; }
 void fence_every_thread() noexcept { std::terminate(); }
 
+void discard_pages(std::span<std::byte> /*memory*/) noexcept {}
+
 int current_cpu() noexcept { return -1; }
 
 // NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state

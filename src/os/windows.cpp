@@ -123,6 +123,8 @@ std::error_code set_thread_priority(ThreadPriority priority) noexcept {
 std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept { return std::nullopt; }
 void fence_every_thread() noexcept { std::terminate(); }
 
+void discard_pages(std::span<std::byte> /*memory*/) noexcept {}
+
 int current_cpu() noexcept {
   PROCESSOR_NUMBER cpu{};
   GetCurrentProcessorNumberEx(&cpu);

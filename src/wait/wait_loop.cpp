@@ -175,7 +175,9 @@ void WaitLoop::block(bool is_held_up_outside) {
   // A task of another scheduler that has called this wait is blocked where that one cannot see.
   const bool blocks_outer = !is_for_helpers_ || is_held_up_outside;
   if (blocks_outer) begin_blocking(&runtime);
-  if ((home_ == nullptr || !home_->is_worker()) && !context_.location.has_given_cpu.load(relaxed))
+  // A time-out could be a time slice late if a standby thread had the CPU.
+  if (!is_timed() && (home_ == nullptr || !home_->is_worker()) &&
+      !context_.location.has_given_cpu.load(relaxed))
     runtime.services().worker_pool->lend_core(context_);
   context_.shutdown.asleep_in_wait.store(!is_for_helpers_, seq_cst);
   const os::Deadline next_timer =

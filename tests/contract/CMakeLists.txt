@@ -31,6 +31,7 @@ takt_add_test(contract_test LIBRARIES takt_contract_support SHARDS 2 SOURCES
 # An emulator neither passes on the limits that these tests set, nor is Linux to them.
 if(LINUX AND NOT CMAKE_CROSSCOMPILING AND NOT TAKT_OS STREQUAL "posix")
   target_sources(contract_test PRIVATE linux_test.cpp)
+  takt_add_test(migration_test LIBRARIES takt_contract_support SOURCES migration_linux_test.cpp)
 endif()
 
 # A sanitizer has an operator new of its own.

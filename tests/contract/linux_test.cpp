@@ -43,6 +43,33 @@ TEST_P(Linux, ARealTimePriorityIsGrantedOrItsRefusalLogged) {
   EXPECT_EQ(log.count(LogLevel::warning, "Audio"), granted ? 0 : 1) << log.text();
 }
 
+std::size_t resident_bytes() {
+  std::size_t total = 0;
+  std::size_t resident = 0;
+  std::ifstream{"/proc/self/statm"} >> total >> resident;
+  return resident * static_cast<std::size_t>(getpagesize());
+}
+
+TEST_P(Linux, ABurstsMemoryGoesBackToTheOs) {
+  if (!runs_at_full_speed()) GTEST_SKIP() << "a sanitizer keeps memory of its own";
+  constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+  // Once a large block has been freed, glibc takes the like from a heap that it seldom shrinks.
+  static_cast<void>(std::vector<char>(16 * mebibyte));
+  const Event start{scheduler};
+  TaskGroup burst{scheduler};
+  for (int count = 0; count < 200'000; ++count) burst.post(after(start), nothing);
+  const Task<> latest = scheduler.launch(nothing);  // keeps the top of that heap
+  const std::size_t peak = resident_bytes();
+  start.trigger();
+  burst.wait();
+  await([&] {
+    scheduler.launch(nothing).wait();
+    let_others_run();
+    return resident_bytes() + 32 * mebibyte < peak;
+  });
+  EXPECT_EQ(latest.wait(), Status::done);
+}
+
 // Leaves this process room for two more threads with stacks of `stack_size`, but not for three.
 class RoomForTwoThreads {
  public:

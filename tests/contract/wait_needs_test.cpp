@@ -201,15 +201,13 @@ TEST_P(NeedsOfGame, AWaitLeavesTheLoopOfAnUnneededTaskAlone) {
 TEST_P(NeedsOfGame, AWaitForOneChunksTaskLeavesTheOtherChunksAlone) {
   render.start();
   Gate hold;
-  Rendezvous rendezvous;
   Gate started;
   Task<> inner;
   const Task<> outer = render.launch([&] {
     const auto first = [&] {
       inner = scheduler.launch([&] {
         started.open();
-        join(scheduler, rendezvous.side(), rendezvous.side());
-        await_sleepers(scheduler);
+        join(scheduler, [&] { await_sleepers(scheduler); }, nothing);
       });
       inner.get();
     };

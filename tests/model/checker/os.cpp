@@ -136,6 +136,8 @@ std::uint64_t thread_id() noexcept {
 }
 void set_thread_name(std::string_view /*name*/) noexcept {}
 std::error_code set_thread_priority(ThreadPriority /*priority*/) noexcept { return {}; }
+void discard_pages(std::span<std::byte> /*memory*/) noexcept {}
+
 int current_cpu() noexcept { return model::thread_number(); }
 StackBounds stack_bounds() noexcept { return {}; }
 void yield() noexcept { model::yield(); }
