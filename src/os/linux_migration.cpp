@@ -12,6 +12,7 @@
 #include <charconv>
 #include <ctime>
 #include <string_view>
+#include <utility>
 
 #include "os/linux_cpus.hpp"
 #include "os/migration.hpp"
@@ -31,14 +32,13 @@ class NarrowedMask {
   [[nodiscard]] MoveResult result() const noexcept { return result_; }
 
   void restore() noexcept {
-    if (result_ == MoveResult::moved && !is_restored_) restore_for(thread_);
-    is_restored_ = true;
+    if (!std::exchange(is_restored_, true)) restore_for(thread_);
   }
 
   /// Gives `thread` the whole mask, unless somebody has given it another than the narrow one.
   void restore_for(pid_t thread) const noexcept {
     CpuMask now{};
-    if (sched_getaffinity(thread, sizeof now, now.data()) == 0 &&
+    if (result_ == MoveResult::moved && sched_getaffinity(thread, sizeof now, now.data()) == 0 &&
         CPU_EQUAL_S(sizeof now, now.data(), narrow_.data())) {
       sched_setaffinity(thread, sizeof whole_, whole_.data());
     }
@@ -65,6 +65,37 @@ class NarrowedMask {
   CpuMask whole_{};
   CpuMask narrow_{};
   MoveResult result_;
+  bool is_restored_ = false;
+};
+
+// A thread that is moved onto a CPU often preempts the one that is there, unless its policy is
+// SCHED_BATCH. That differs from the usual policy in nothing else, and needs no privilege.
+class NotPreempting {
+ public:
+  explicit NotPreempting(pid_t thread) noexcept
+      : thread_(thread), is_changed_(change_policy(thread, SCHED_OTHER, SCHED_BATCH)) {}
+  ~NotPreempting() { restore(); }
+  NotPreempting(const NotPreempting&) = delete;
+  NotPreempting& operator=(const NotPreempting&) = delete;
+
+  void restore() noexcept {
+    if (!std::exchange(is_restored_, true)) restore_for(thread_);
+  }
+  void restore_for(pid_t thread) const noexcept {
+    if (is_changed_) change_policy(thread, SCHED_BATCH, SCHED_OTHER);
+  }
+
+ private:
+  // Not the C library's calls, which musl leaves unimplemented.
+  static bool change_policy(pid_t thread, long from, long to) noexcept {
+    const long now = syscall(SYS_sched_getscheduler, thread);
+    const sched_param none{};
+    return (now & ~SCHED_RESET_ON_FORK) == from &&
+           syscall(SYS_sched_setscheduler, thread, to | (now & SCHED_RESET_ON_FORK), &none) == 0;
+  }
+
+  pid_t thread_;
+  bool is_changed_;
   bool is_restored_ = false;
 };
 
@@ -102,24 +133,27 @@ MoveResult move_thread(std::uint64_t thread, Move move, std::span<const int> cpu
   return mask.result();
 }
 
-// While its mask is narrow the thread can only run in the caller's place, which is rare. If it
-// does, what it starts meanwhile inherits that mask, and has one of the newest ids.
+// While its mask is narrow the thread can run only in the caller's place, as when the caller's time
+// slice ends just then. What it starts meanwhile inherits the mask, and has one of the newest ids.
 MoveResult pull_thread(std::uint64_t thread) noexcept {
   const std::optional<pid_t> newest_before = newest_id();
   if (!newest_before) return MoveResult::not_possible;
   const std::array here{sched_getcpu()};
+  NotPreempting policy{static_cast<pid_t>(thread)};
   NarrowedMask mask{static_cast<pid_t>(thread), Move::onto, here};
-  if (mask.result() != MoveResult::moved) return mask.result();
   mask.restore();
+  policy.restore();
 
   // Ids wrap round, so after a wrap this looks at the latest few.
   constexpr pid_t most_after_a_wrap = 1024;
   const pid_t newest = newest_id().value_or(*newest_before);
   const pid_t before = newest >= *newest_before ? *newest_before : newest - most_after_a_wrap;
   for (pid_t id = newest; id > before && id > 0; --id) {
-    if (is_own_thread_or_child(id)) mask.restore_for(id);
+    if (!is_own_thread_or_child(id)) continue;
+    mask.restore_for(id);
+    policy.restore_for(id);
   }
-  return MoveResult::moved;
+  return mask.result();
 }
 
 std::optional<std::uint64_t> cpu_clock(std::uint64_t thread) noexcept {

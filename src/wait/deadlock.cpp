@@ -119,7 +119,11 @@ class WaitsForGraph {
     if (const QueueRef queue = queue_of(node); queue.queue != nullptr)
       add_need(at, *queue.node, queue.queue);
     for_each_prerequisite(node, need);
-    if (const NodeRef activation = activation_of(node)) need(*activation);
+    if (const NodeRef activation = activation_of(node)) {
+      need(*activation);
+      if (const NodeRef child{static_cast<ActivationNode&>(*activation).retain_last_child()})
+        need(*child);
+    }
   }
 
   void read_activation(std::size_t at) {

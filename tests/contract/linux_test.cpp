@@ -55,15 +55,16 @@ TEST_P(Linux, ABurstsMemoryGoesBackToTheOs) {
   constexpr std::size_t mebibyte = std::size_t{1} << 20U;
   // Once a large block has been freed, glibc takes the like from a heap that it seldom shrinks.
   static_cast<void>(std::vector<char>(16 * mebibyte));
-  const Event start{scheduler};
-  TaskGroup burst{scheduler};
+  Scheduler plain{{.workers = 1}};
+  const Event start{plain};
+  TaskGroup burst{plain};
   for (int count = 0; count < 200'000; ++count) burst.post(after(start), nothing);
-  const Task<> latest = scheduler.launch(nothing);  // keeps the top of that heap
+  const Task<> latest = plain.launch(nothing);  // keeps the top of that heap
   const std::size_t peak = resident_bytes();
   start.trigger();
   burst.wait();
   await([&] {
-    scheduler.launch(nothing).wait();
+    plain.launch(nothing).wait();
     let_others_run();
     return resident_bytes() + 32 * mebibyte < peak;
   });

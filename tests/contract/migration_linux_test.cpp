@@ -181,6 +181,7 @@ TEST_F(Migrating, InAFrameEveryKindOfWaitRescuesAThreadThatStandsStill) {
 
 TEST_F(Migrating, AThreadOrProcessThatStartsDuringARescueGetsTheWholeMask) {
   Scheduler scheduler{{.workers = 1}};
+  const int policy = sched_getscheduler(0);
   Gate rescued;
   std::optional<std::jthread> thread;
   pid_t process = 0;
@@ -190,12 +191,14 @@ TEST_F(Migrating, AThreadOrProcessThatStartsDuringARescueGetsTheWholeMask) {
     thread.emplace([&] {
       rescued.wait();
       EXPECT_EQ(mask_of(0), whole);
+      EXPECT_EQ(sched_getscheduler(0), policy);
     });
   });
   rescued.open();
   thread.reset();
   ASSERT_GT(process, 0);
   EXPECT_EQ(mask_of(process), whole);
+  EXPECT_EQ(sched_getscheduler(worker_of(scheduler)), policy);
   kill(process, SIGKILL);
   waitpid(process, nullptr, 0);
 }

@@ -369,7 +369,7 @@ TEST_P(NoCycle, AnEarlierCommandMayWaitForWhatALaterOneIsAwaitedBy) {
   EXPECT_EQ(early.status(), Status::done);
 }
 
-TEST_P(NoCycle, TasksThatWaitForEachOtherInOneDirectionAllEnd) {
+TEST_P(NoCycleWithWorkers, TasksThatWaitForEachOtherInOneDirectionAllEnd) {
   render.start();
   for (unsigned round = 0; round < 20; ++round) {
     std::vector<Task<>> tasks{scheduler.launch(nothing)};
