@@ -64,7 +64,7 @@ struct Config {
   /// Receives takt's messages. By default warnings go to standard error.
   std::function<void(LogLevel, std::string_view)> log{};
   /// Receives an exception that escaped a posted task and has nowhere else to go. By default it is
-  /// printed and the program terminates.
+  /// printed and the program terminates, unless it is a `Cancelled`, which is only logged.
   std::function<void(std::exception_ptr)> on_error{};
   /// Runs on each thread that takt creates, before its first task.
   std::function<void(const ThreadInfo&)> on_thread_start{};

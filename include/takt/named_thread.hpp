@@ -79,8 +79,9 @@ class TAKT_API NamedThread : public Executor {
  public:
   /// Creates the queues. Nobody serves them yet but the fallback; without one, work waits.
   NamedThread(Scheduler& scheduler, std::string_view name, NamedThreadOptions options = {});
-  /// Stops the thread, then cancels what remains or arrives later. From one of the thread's own
-  /// tasks it cancels what is queued, and the thread ends when that task has returned.
+  /// Stops the thread once it has run what is queued, and a batch that those tasks post to it. Then
+  /// it cancels what remains or arrives later. From one of the thread's own tasks it cancels what
+  /// is queued, and the thread ends when that task has returned.
   ~NamedThread();
 
   /// Makes the calling thread the one that serves these queues, in its pumps, and in the waits that

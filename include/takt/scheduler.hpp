@@ -76,6 +76,7 @@ class TAKT_API Scheduler : public Executor {
   /// Finishes the pool's work, serves the caller's queues and drains started named threads. Then it
   /// cancels what cannot run, ends every `run()`, releases every waiter and joins every thread.
   /// Background work submitted meanwhile is cancelled, and so is everything submitted afterwards.
+  /// Work that keeps submitting more is cut off within seconds. What was cancelled is logged.
   /// @throws Error if called from a task.
   void shutdown(ShutdownOptions options = {});
 

@@ -1,11 +1,13 @@
 #include "takt/named_thread.hpp"
 
+#include <memory>
+#include <string>
 #include <utility>
 
-#include <memory>
 #include "api/named_thread_impl.hpp"
 #include "api/scheduler_impl.hpp"
 #include "base/errors.hpp"
+#include "core/late_work.hpp"
 #include "core/runtime.hpp"
 #include "named/named_state.hpp"
 #include "named/named_threads.hpp"
@@ -33,13 +35,22 @@ detail::NamedState& make_named(detail::Runtime& runtime, std::string_view name,
   detail::NamedState& named =
       spare != nullptr ? *spare
                        : all.adopt(std::make_unique<detail::NamedThreadImpl>(context, fallback));
-  detail::NamedThreadImpl::of(named).thread.join();  // one that destroyed its own `NamedThread`
+  detail::NamedThreadImpl::of(named).thread.join();  // a spare's last thread may not be joined yet
   all.add(context, named, std::move(own_name), std::move(options));
   return named;
 }
 
 detail::StartedThread& thread_of(detail::NamedState& named) noexcept {
   return detail::NamedThreadImpl::of(named).thread;
+}
+
+void close_and_log(detail::Context& context, detail::NamedState& named) noexcept {
+  const std::size_t count = detail::close(context, named);
+  if (count == 0) return;
+  static_cast<void>(detail::guarded([&] {
+    context.runtime.log(LogLevel::warning, "destroying " + named.describe() + " cancelled " +
+                                               std::to_string(count) + " of its queued tasks");
+  }));
 }
 
 }  // namespace
@@ -66,14 +77,17 @@ NamedThread::~NamedThread() {
   }
   detail::Context& context = runtime.context();
   const bool is_own_thread = impl_->started() == &context;
-  const std::exception_ptr error = is_own_thread ? nullptr : detail::guarded([this] { stop(); });
+  const auto finish = [this] { thread_of(*impl_).stop(detail::LateWork::last_sure_generation); };
+  const std::exception_ptr error = is_own_thread ? nullptr : detail::guarded(finish);
   if (is_own_thread || detail::is_refusal(error)) {
-    // The thread's present task cannot end before this returns.
+    // The started thread's present task cannot end before this returns, so it cannot be joined.
     impl_->end_wake_hook();
-    detail::close(context, *impl_);
+    close_and_log(context, *impl_);
     if (thread_of(*impl_).leave_to_retire()) return;
   }
   thread_of(*impl_).join();  // without memory for the wait, what is queued is cancelled
+  impl_->end_wake_hook();
+  close_and_log(context, *impl_);
   runtime.services().named_threads->retire(context, *impl_);
 }
 
@@ -83,6 +97,7 @@ void NamedThread::attach() {
 }
 
 void NamedThread::detach() {
+  if (detail::this_thread.is_exiting) return;
   detail::Context& context = impl_->runtime().context();
   if (impl_->consumer().attached() != &context || impl_->started() == &context) {
     detail::raise("cannot detach from " + impl_->describe() +
@@ -96,7 +111,11 @@ void NamedThread::detach() {
 
 void NamedThread::start() { thread_of(*impl_).start(); }
 
-void NamedThread::stop() { thread_of(*impl_).stop(); }
+void NamedThread::stop() {
+  // In `exit` from a task, the thread may be the caller, or be waiting for it.
+  if (detail::this_thread.is_exiting) return impl_->runtime().hooks().settle_for_exit();
+  thread_of(*impl_).stop();
+}
 
 PumpResult NamedThread::pump(PumpOptions options) { return detail::pump(*impl_, nullptr, options); }
 

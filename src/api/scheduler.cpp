@@ -14,7 +14,8 @@ Scheduler::Scheduler() : Scheduler(Config{}) {}
 
 // Once the delegate has returned, a throw runs the destructor, which ends the threads that started.
 Scheduler::Scheduler(Config config)
-    : Scheduler(new detail::SchedulerImpl(*this, std::move(config))) {
+    : Scheduler(&detail::SchedulerImpl::make(*this, std::move(config))) {
+  detail::Shutdown::watch_creator_for_exit(*this);
   detail::Context& creator = impl_->context();
   detail::ContextTable::seat(creator, impl_->schedule().enrol());
   impl_->services().worker_pool->set_count(impl_->config().workers);
@@ -25,9 +26,10 @@ Scheduler::Scheduler(detail::Runtime* runtime) noexcept
     : Executor(detail::SchedulerImpl::of(*runtime)), impl_(runtime) {}
 
 Scheduler::~Scheduler() {
-  // The threads are not there to join, and one of them may have held any lock.
+  // The child of a fork has no threads to join, and one of them may have held any lock.
   if (impl_->contexts().in_forked_child()) return;
-  // `exit` from inside a task. That task never returns, so its threads keep what they are using.
+  // From inside a task, as in `exit`, shutdown would wait for its own caller. Nothing is freed
+  // then, since the other threads are not joined.
   if (detail::Shutdown& driver = detail::SchedulerImpl::of(*impl_).driver();
       detail::this_thread.is_exiting || driver.is_called_from_inside()) {
     if (!detail::this_thread.is_exiting) {
@@ -39,7 +41,7 @@ Scheduler::~Scheduler() {
     return;
   }
   shutdown();
-  delete &detail::SchedulerImpl::of(*impl_);
+  detail::SchedulerImpl::of(*impl_).release();
 }
 
 void Scheduler::set_workers(int count) {

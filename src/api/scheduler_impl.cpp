@@ -25,8 +25,18 @@ SchedulerImpl::SchedulerImpl(Scheduler& scheduler, Config config)
                 .watchdog = &watchdog_});
 }
 
-SchedulerImpl::~SchedulerImpl() {
+SchedulerImpl& SchedulerImpl::make(Scheduler& scheduler, Config config) {
+  const auto made = std::make_shared<SchedulerImpl>(scheduler, std::move(config));
+  made->self_ = made;
+  return *made;
+}
+
+void SchedulerImpl::release() noexcept {
   arena().gate().shut();
+  const std::shared_ptr<SchedulerImpl> share = std::move(self_);
+}
+
+SchedulerImpl::~SchedulerImpl() {
   contexts().end_leases();
   contexts().for_each([this](Context& context) {
     for (Waiter* waiter = context.waiting.inbox.take(); waiter != nullptr;) {
@@ -89,6 +99,8 @@ void SchedulerImpl::cancel_own_jobs(Context& context) noexcept {
 }
 
 void SchedulerImpl::settle_for_exit() noexcept { driver_.settle_for_exit(); }
+
+std::shared_ptr<Hooks> SchedulerImpl::keep_state() noexcept { return {self_, this}; }
 
 std::string SchedulerImpl::explain_waits() { return services().scheduler->explain_waits(); }
 

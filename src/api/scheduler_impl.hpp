@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "api/shutdown.hpp"
@@ -17,7 +18,11 @@ namespace takt::detail {
 /// Owns everything behind a `Scheduler`. As a route, it is the pool.
 class SchedulerImpl final : private Hooks, public Runtime, public Route {
  public:
-  /// Starts no thread.
+  /// Starts no thread. The result lives at least until `release`.
+  static SchedulerImpl& make(Scheduler& scheduler, Config config);
+  /// For the end of the `Scheduler`, after shutdown. Frees this, unless `keep_state` delays that.
+  void release() noexcept;
+
   SchedulerImpl(Scheduler& scheduler, Config config);
   /// Needs shutdown to have ended.
   ~SchedulerImpl();
@@ -41,8 +46,10 @@ class SchedulerImpl final : private Hooks, public Runtime, public Route {
   bool resolve_quiescence(Context& context) noexcept override;
   void cancel_own_jobs(Context& context) noexcept override;
   void settle_for_exit() noexcept override;
+  [[nodiscard]] std::shared_ptr<Hooks> keep_state() noexcept override;
   [[nodiscard]] std::string explain_waits() override;
 
+  std::shared_ptr<SchedulerImpl> self_;  // the `Scheduler`'s share
   Shutdown driver_;
   Watchdog watchdog_;
   Events events_;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+
 #include "api/named_thread_impl.hpp"
 #include "base/errors.hpp"
 #include "core/entry_scope.hpp"
@@ -30,8 +31,8 @@ void Shutdown::run(ShutdownOptions options) {
   state_->advance_to(options.cancel ? Stage::cancelling : Stage::draining);
   state_->note_idle(self);  // another thread may be the driver, and must learn of the new stage
 
-  const BlockedWorker blocked{
-      Blocked::outside_takt};  // the caller may be a worker of another scheduler
+  // The caller may be a worker of another scheduler.
+  const BlockedWorker blocked{Blocked::outside_takt};
   const std::lock_guard lock{mutex_};
   if (state_->stage() == Stage::closed) return;
   const EntryScope entry{self};
@@ -48,6 +49,13 @@ bool Shutdown::is_called_from_inside() const noexcept {
   const Context* const self = runtime_->contexts().find();
   return self != nullptr &&
          (self->shutdown.entry_depth != 0 || self->activation != nullptr || self->is_worker());
+}
+
+// A scheduler in the executable's static data shows that a shared takt stays loaded too.
+void Shutdown::watch_creator_for_exit(const Scheduler& scheduler) noexcept {
+  static constexpr char in_takt = 0;
+  if (os::is_in_executable(&in_takt) || os::is_in_executable(&scheduler))
+    os::before_exit_on_own_thread(&note_exit);
 }
 
 void Shutdown::watch_for_exit() noexcept {
@@ -67,7 +75,8 @@ void Shutdown::halt() noexcept {
     runtime_->log(LogLevel::warning, "exit from a task has cut off unfinished work");
 }
 
-// It polls, as this may interrupt a driver, whom the threads go on telling that they are idle.
+// This polls, since another thread may be the driver, and threads wake only the driver as they fall
+// idle.
 bool Shutdown::await_quiescence(os::Deadline deadline) noexcept {
   constexpr std::chrono::milliseconds interval{1};
   bool is_quiet = false;
@@ -119,8 +128,8 @@ void Shutdown::drain(Context& driver) noexcept {
 
 bool Shutdown::resolve_quiescence(Context& context) noexcept {
   if (state_->driver() != &context || !is_quiescent(context)) return false;
-  // No other thread is left for a queued task, which may trigger the event that all are waiting
-  // for.
+  // A queued task may trigger the event that everybody is waiting for, and no other thread is left
+  // to run it. So it goes before anything is cancelled.
   runtime_->workers().end_loan(context);
   return (stack_room(context) != StackRoom::exhausted && run_any_task(context)) ||
          unblock_something(context);

@@ -25,7 +25,10 @@ class Shutdown {
 
   /// Whether the calling thread is one that `run` would wait for.
   [[nodiscard]] bool is_called_from_inside() const noexcept;
-  /// Has `exit` on a thread of the program's own be noticed before static objects are destroyed.
+  /// For the thread that makes `scheduler`: if it ever calls `exit`, takt learns of that before any
+  /// static object is destroyed. Does nothing in a plug-in, which that would keep loaded.
+  static void watch_creator_for_exit(const Scheduler& scheduler) noexcept;
+  /// The same for any thread of the program's own, but only for the static objects that exist now.
   void watch_for_exit() noexcept;
   /// What `Hooks::settle_for_exit` does.
   void settle_for_exit() noexcept;

@@ -1,11 +1,11 @@
 #include "api/started_thread.hpp"
 
 #include <condition_variable>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include <optional>
 #include "base/errors.hpp"
 #include "core/activation.hpp"
 #include "core/entry_scope.hpp"
@@ -50,7 +50,7 @@ struct StartedThread::Run {
   Atomic<bool> must_end{false};
   Atomic<bool> has_returned{false};
   // Set by the thread as it ends, and by `leave_to_retire`. The second of them retires the state.
-  Atomic<bool> is_half_left{false};
+  Atomic<bool> has_one_owner_left{false};
 
   std::mutex mutex;  // guards these four
   std::condition_variable begun;
@@ -95,7 +95,8 @@ void StartedThread::start() {
     run_ = run;
   }
 
-  // Not a takt wait, in which the fallback would run what is queued for the new thread.
+  // This blocks outside takt. In a wait, a caller that is the fallback could run the commands that
+  // are queued for the new thread.
   const BlockedWorker blocked{Blocked::outside_takt};
   caller.yield_until([&run] {
     const std::lock_guard lock{run->mutex};
@@ -120,8 +121,8 @@ void StartedThread::main(Run& run) {
   std::exception_ptr error = guarded([&] {
     const OnExit joined{[&runtime] { runtime.thread_registry().stop_expecting(); }};
     Context& own = runtime.contexts().find_or_lease(&named_->info());
-    ContextTable::seat(own,
-                       std::exchange(run.participant, nullptr));  // it leaves as the thread ends
+    // From here on, the end of the thread takes the participant out of the seeded schedule.
+    ContextTable::seat(own, std::exchange(run.participant, nullptr));
     entry.emplace(own);
     revive(own, *named_);
     named_->attach(own);
@@ -143,7 +144,7 @@ void StartedThread::main(Run& run) {
   if (runtime.config().on_thread_end) runtime.config().on_thread_end(named_->info());
   named_->set_started(nullptr);
   named_->dismiss(*context);
-  if (run.is_half_left.exchange(true, seq_cst))
+  if (run.has_one_owner_left.exchange(true, seq_cst))
     runtime.services().named_threads->retire(*context, *named_);
   run.ended.trigger();
 }
@@ -162,13 +163,14 @@ void StartedThread::set_up(Context& context) {
   if (options.on_start) options.on_start();
 }
 
-void StartedThread::stop() {
+void StartedThread::stop(std::uint32_t later_generations) {
   const std::shared_ptr<Run> run = present_run();
   if (run == nullptr) return;
   Context& caller = named_->runtime().context();
   if (named_->started() == &caller)
     raise("cannot stop " + named_->describe() + " from itself: it would wait for its own end");
-  if (!run->must_end.load(seq_cst)) {
+  for (std::uint32_t round = 0; round <= later_generations && !run->must_end.load(seq_cst);
+       ++round) {
     const Task<> main = launch_fence(caller, named_->main());
     const Task<> local = launch_fence(caller, named_->local());
     std::unique_lock lock{run->mutex};
@@ -187,7 +189,7 @@ void StartedThread::stop() {
 
 bool StartedThread::leave_to_retire() noexcept {
   const std::shared_ptr<Run> run = present_run();
-  return run != nullptr && !run->is_half_left.exchange(true, seq_cst);
+  return run != nullptr && !run->has_one_owner_left.exchange(true, seq_cst);
 }
 
 void StartedThread::join() noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <mutex>
 
@@ -8,14 +9,16 @@
 
 namespace takt::detail {
 
-/// The OS thread that `NamedThread::start` gives a host, from start to join. Any thread may call
-/// any member at any time.
+/// The OS thread that `NamedThread::start` creates, from its start until it is joined. Any thread
+/// may call any member at any time.
 class StartedThread {
  public:
   explicit StartedThread(NamedState& named) noexcept : named_(&named) {}
 
   void start();
-  void stop();
+  /// Waits for the tasks that are queued, and for so many `later_generations` of the tasks that
+  /// they post to the same thread. Then ends the thread.
+  void stop(std::uint32_t later_generations = 0);
   /// Ends the thread after its present task, without waiting for what is queued.
   void join() noexcept;
   /// For a `NamedThread` that is destroyed while its thread cannot end: the thread retires the

@@ -89,7 +89,8 @@ bool this_task::should_yield() noexcept {
 
 BlockingScope::BlockingScope() noexcept : lender_(detail::ContextTable::home()) {
   detail::begin_blocking();
-  if (lender_ == nullptr) lender_ = detail::this_thread.present;  // which may take turns
+  if (lender_ == nullptr)
+    lender_ = detail::this_thread.present;  // which may be in a seeded schedule
   if (lender_ == nullptr) return;
   lender_->runtime.services().worker_pool->begin_blocking(*lender_, detail::Blocked::outside_takt);
   lender_->runtime.schedule().begin_blocking(lender_->participant);

@@ -23,6 +23,10 @@ void write_log(const Config& config, LogLevel level, std::string_view text) noex
 
 TAKT_SLOW_PATH void report_error(const Config& config, const std::exception_ptr& error) noexcept {
   if (config.on_error) return config.on_error(error);
+  // A program that is ending drops its events and named threads, which cancels what needs them.
+  if (is_cancellation(error)) {
+    return write_log(config, LogLevel::warning, "a posted task ended early: " + describe(error));
+  }
   print("an exception escaped a posted task: " + describe(error));
   std::terminate();
 }

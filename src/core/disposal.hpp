@@ -7,8 +7,9 @@
 
 namespace takt::detail {
 
-/// Held while a thread destroys a callable or a result outside any `Activation`, on behalf of a
-/// task or a group that cannot end meanwhile. Their destructors may destroy that very group.
+/// Held while a thread destroys a callable or a result outside any `Activation`. The *owner* is the
+/// task or group that cannot end meanwhile. If the user's destructor destroys a group, this is how
+/// the group learns that it must not wait.
 class [[nodiscard]] Disposal {
  public:
   /// `owner` may be null.

@@ -19,8 +19,8 @@ namespace takt::detail {
 /// needs ever more of them. See src/api/README.md.
 class LateWork {
  public:
-  /// Generations up to this one always run. More protects longer follow-ups of a slow batch, but
-  /// endless work that fans out runs its fan-out to this power.
+  /// Generations up to this one always run, however long they take. If each task of some endless
+  /// work submits `k` more, that is `k` to this power of tasks.
   static constexpr std::uint32_t last_sure_generation = 2;
   /// Divide and conquer stays within this many generations. What goes deeper is a chain.
   static constexpr std::uint32_t last_recursive_generation = 32;

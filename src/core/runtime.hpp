@@ -14,6 +14,7 @@
 #include "queue/steal_ring.hpp"
 #include "takt/config.hpp"
 #include "task/dead_edges.hpp"
+#include "task/edge_observers.hpp"
 #include "thread/context_table.hpp"
 #include "thread/hooks.hpp"
 #include "thread/migration.hpp"
@@ -58,6 +59,7 @@ class Runtime {
   [[nodiscard]] Hooks& hooks() const noexcept { return *hooks_; }
   [[nodiscard]] Arena& arena() const noexcept { return *arena_; }
   DeadEdges& dead_edges() noexcept { return dead_edges_; }
+  EdgeObservers& edge_observers() noexcept { return edge_observers_; }
   StealRing& steal_ring() noexcept { return steal_ring_; }
   ContextTable& contexts() noexcept { return contexts_; }
   ThreadRegistry& thread_registry() noexcept { return thread_registry_; }
@@ -157,6 +159,7 @@ class Runtime {
   SeededSchedule schedule_;
   Arena::Owner arena_;  // before all that holds its memory
   DeadEdges dead_edges_;
+  EdgeObservers edge_observers_;
   StealRing steal_ring_;
   ContextTable contexts_;
   TraceControl trace_control_;

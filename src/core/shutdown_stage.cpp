@@ -19,12 +19,12 @@ bool ShutdownStage::absorbs(const std::exception_ptr& error) noexcept {
 
 TAKT_SLOW_PATH Admission ShutdownStage::admits_late(Context& context, Priority priority) noexcept {
   if (is_halted()) return Admission::late;  // a refusal would release whoever waits for the task
-  const auto is_out_of_turns = [&] {
+  const auto has_submitted_too_much = [&] {
     return ++context.shutdown.late_submissions > most_outside_submissions ||
            late_work_.are_outsiders_cut_off(os::Clock::now());
   };
   if (stage() == Stage::draining && priority != Priority::background &&
-      (context.activation != nullptr || !is_out_of_turns())) {
+      (context.activation != nullptr || !has_submitted_too_much())) {
     return Admission::late;
   }
   begin_cutting();

@@ -87,8 +87,8 @@ class alignas(cache_line) ShutdownStage {
   }
 
  private:
-  // From each thread, outside any task. More lets a longer burst finish, and lets a thread that
-  // submits for ever queue more.
+  // How many jobs each thread may submit during shutdown from outside any task. A higher limit lets
+  // a longer burst finish, and lets a thread that never stops queue more.
   static constexpr std::size_t most_outside_submissions = 100'000;
 
   Admission admits_late(Context& context, Priority priority) noexcept;

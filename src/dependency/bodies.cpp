@@ -1,10 +1,17 @@
 #include "dependency/bodies.hpp"
 
+#include <cstddef>
+#include <span>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "base/errors.hpp"
+#include "core/runtime.hpp"
+#include "dependency/complete.hpp"
 #include "dependency/events.hpp"
+#include "dependency/when_ended.hpp"
+#include "takt/detail/function_ref.hpp"
 #include "task/payload.hpp"
 
 namespace takt::detail {
@@ -16,40 +23,67 @@ bool is_pending_body(Node& task) noexcept {
          (task.kind() != Job::Kind::event || Payload<Events::Entry>::of(task).stands_for_body());
 }
 
-}  // namespace
-
-bool has_pending_body(Node& task) noexcept {
-  return is_combination(task) ? awaits_pending_body(task) : is_pending_body(task);
-}
-
-bool awaits_pending_body(Node& node) noexcept {
+// Looks for a pending body among the prerequisites of `node`, through combinations of any depth.
+// `on_found` gets the edge from that body and the edge's successor, under the successor's lock.
+// True if there is one, or if there is no memory to find out.
+bool find_pending_body(Node& node, FunctionRef<void(Edge&, Node&)> on_found) noexcept {
   std::unordered_set<Node*> seen;  // each with a reference
   std::vector<Node*> unread;
-  bool found = false;
   const auto read = [&](Node& successor) {
     const NodeLock lock{successor};
-    if (lock.state().phase() != Phase::blocked) return;
-    for (const Edge& edge : successor.edges()) {
+    if (lock.state().phase() != Phase::blocked) return false;
+    const std::span<Edge> edges = successor.edges();
+    for (std::size_t left = edges.size(); left != 0; --left) {
+      Edge& edge = edges[left - 1];  // the last one tends to end last
       Node* const task = edge.prerequisite.load(relaxed);
       if (task == nullptr) continue;
-      if (!is_combination(*task)) {
-        found = found || is_pending_body(*task);
-      } else if (seen.insert(task).second) {
+      if (is_combination(*task)) {
+        if (!seen.insert(task).second) continue;
         task->retain();
         unread.push_back(task);
+      } else if (is_pending_body(*task)) {
+        on_found(edge, successor);
+        return true;
       }
     }
+    return false;
   };
+  bool found = false;
   const std::exception_ptr error = guarded([&] {
-    read(node);
+    found = read(node);
     while (!found && !unread.empty()) {
       Node& next = *unread.back();
       unread.pop_back();
-      read(next);
+      found = read(next);
     }
   });
   for (Node* task : seen) task->release(nullptr);
   return found || error;
+}
+
+}  // namespace
+
+bool has_pending_body(Node& task) noexcept {
+  return is_combination(task) ? find_pending_body(task, [](Edge&, Node&) {})
+                              : is_pending_body(task);
+}
+
+// It follows one body at a time, and looks again when that one has ended.
+void cancel_after_bodies(Context& context, const Task<>& task) noexcept {
+  const auto follow = [&](Edge& from_body, Node& successor) {
+    const auto look_again = [task](Context& ender) { cancel_after_bodies(ender, task); };
+    Node& callback = make_end_callback(context, successor, look_again);
+    OnExit undo{[&] {
+      callback.discard_body();
+      context.heap.free(reinterpret_cast<std::byte*>(&callback));
+    }};
+    Edge& observer = callback.edges().front();
+    observer.prerequisite.store(nullptr, relaxed);  // published by the mutex in `add`
+    context.runtime.edge_observers().add(from_body, observer);
+    undo.dismiss();
+    static_cast<void>(successor.state().ask_to_stop());
+  };
+  if (!find_pending_body(*node_of(task), follow)) cancel_node(context, *node_of(task));
 }
 
 }  // namespace takt::detail

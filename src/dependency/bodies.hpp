@@ -1,6 +1,10 @@
 #pragma once
 
+// A *body* is the user's code in a task. Events, timers and combinations have none, so they cannot
+// be using the variables of a coroutine that awaits them.
+
 #include "task/node.hpp"
+#include "thread/context.hpp"
 
 namespace takt::detail {
 
@@ -9,11 +13,12 @@ namespace takt::detail {
   return task.kind() == Job::Kind::all_of || task.kind() == Job::Kind::first_of;
 }
 
-/// Whether `task` has not ended and runs the user's code, or is a combination, to any depth, with
-/// such a task in it. False for events and timers. Without memory to find out, it says true.
+/// Whether `task` has a body and has not ended, or is a combination, to any depth, with such a task
+/// in it. Without memory to find out, it says true.
 [[nodiscard]] bool has_pending_body(Node& task) noexcept;
 
-/// The same for any of the prerequisites of `node`.
-[[nodiscard]] bool awaits_pending_body(Node& node) noexcept;
+/// Cancels `task` as soon as none of its prerequisites `has_pending_body`, which may be at once.
+/// Without memory for that, the task is left alone.
+void cancel_after_bodies(Context& context, const Task<>& task) noexcept;
 
 }  // namespace takt::detail

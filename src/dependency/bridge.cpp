@@ -28,7 +28,7 @@ void mirror(Node& task, Node& event) {
 
 }  // namespace
 
-/// A bridge's work, left for an outer call on the same thread.
+/// An event that has yet to be ended as `task` was. A call of `cross` lower on the stack does that.
 struct PutOffBridge {
   PutOffBridge* next;
   Task<> task;

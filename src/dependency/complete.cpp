@@ -92,6 +92,9 @@ class CompletionWorklist {
     }
     const Phase next = phase_when_released(node);
     const auto [signal, state] = node.state().signal(edges, upstream_failure, next);
+    if (state.is_asked_to_stop()) [[unlikely]] {
+      signal_observers(&edge);
+    }
     if (signal == Signal::more_to_come) return;
     if (signal == Signal::ended_early) {
       take_failures(context_.heap, node.edges());
@@ -151,6 +154,16 @@ class CompletionWorklist {
   }
 
  private:
+  // An observer is a continuation with that one edge, and nobody has a handle by which to cancel
+  // it.
+  TAKT_SLOW_PATH void signal_observers(const Edge* signalled) noexcept {
+    for (Edge* rest = context_.runtime.edge_observers().take(signalled); rest != nullptr;) {
+      Edge& edge = *std::exchange(rest, rest->next);
+      edge.successor->state().signal(1, false, Phase::running);
+      edge.next = std::exchange(unstarted_, &edge);
+    }
+  }
+
   TAKT_SLOW_PATH void end_next_listed() noexcept {
     const bool ran = unstarted_ == nullptr;
     Edge*& list = ran ? finished_ : unstarted_;

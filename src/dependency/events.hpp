@@ -58,7 +58,7 @@ class Events {
   /// Holds a lock meanwhile.
   void for_each(FunctionRef<void(Node&)> visit);
 
-  /// False if there were none.
+  /// Cancels every event, newest first. False if there were none.
   bool cancel_all(Context& context) noexcept;
 
  private:

@@ -43,6 +43,7 @@ Group::Member& Group::prepare_member(Context& context, const Task<>& task, Role 
   auto& member = make_with_payload<Member>(context, Job::Kind::continuation, {},
                                            NodeList::of(after(task)), 0, *this, task, role, cause);
   add(context);
+  members_prepared_.fetch_add(1, seq_cst);
   return member;
 }
 
@@ -50,6 +51,7 @@ void Group::add_member(Context& context, Member& member) noexcept {
   {
     const std::lock_guard lock{lock_};
     members_.add(member);
+    ++members_added_;
   }
   notify_any_waiters(node());  // no fence: a waiter subscribes before it takes the same lock
   if (member.role() != Role::child && is_cancelled()) cancel_node(context, *node_of(member.task()));
@@ -66,6 +68,7 @@ void Group::submit_member(Context& context, Admission admission, Node& node, Rol
   }};
   Member& member = prepare_member(context, task, role, cause);
   undo.dismiss();
+  const Disposal disposal{context, &this->node()};  // a task that is cancelled at once ends in here
   submit_if(context, role != Role::child && is_cancelled() ? Admission::refused : admission, node);
   add_member(context, member);
 }

@@ -27,6 +27,10 @@ namespace takt::detail {
 /// which are tasks of their own. While a thread runs jobs of the same group it defers their
 /// decrements, so the count of parts is not written for each job.
 class Group : public GroupBase {
+  struct Nothing {
+    void operator()() const noexcept {}
+  };
+
  public:
   /// How a task came to be a member.
   enum class Role : std::uint8_t { launched, posted, child };
@@ -79,20 +83,26 @@ class Group : public GroupBase {
     if (!cancel_out_decrement(context)) add_to_count();
   }
 
-  /// Pushes a job that has been counted on the thread's own deque, which has room.
-  void offer(Context& context, RawJob& job) noexcept {
+  /// Pushes a job that has been counted on the thread's own deque, which has room. `on_indexed` is
+  /// as for `announce`.
+  template <std::invocable F = Nothing>
+  void offer(Context& context, RawJob& job, F on_indexed = {}) noexcept {
     const Priority priority = job.priority();
     JobDeque& deque = context.run_queues.tasks(priority);
     const JobDeque::Index position = deque.end();
     deque.push(&job);
-    announce(context, priority, position);
+    announce(context, priority, position, on_indexed);
   }
 
-  /// After the thread, which holds one of the parts, has pushed jobs from position `first` on.
-  void announce(Context& context, Priority priority, JobDeque::Index first) noexcept {
+  /// After the thread has pushed jobs from position `first` on. A group that falls idle frees its
+  /// index, so the thread must prevent that, as by holding a part, until `on_indexed` is called.
+  template <std::invocable F = Nothing>
+  void announce(Context& context, Priority priority, JobDeque::Index first,
+                F on_indexed = {}) noexcept {
     JobDeque& deque = context.run_queues.tasks(priority);
     full_fence();
     for (JobDeque::Index at = first; at != deque.end(); ++at) index_.note(context, deque, at);
+    on_indexed();
     notify_any_waiters(node());
     context.runtime.announce(context, priority);
   }
@@ -145,6 +155,12 @@ class Group : public GroupBase {
   void cancel_members(Context& context) noexcept override;
   void adopt(Context& context, const Task<>& child) {
     add_member(context, prepare_member(context, child, Role::child));
+  }
+
+  /// Whether some thread is between `prepare_member` and `add_member`.
+  [[nodiscard]] bool is_adding_member() noexcept {
+    const std::lock_guard lock{lock_};
+    return static_cast<std::uint16_t>(members_prepared_.load(seq_cst)) != members_added_;
   }
 
   /// Calls `visit` on the members, newest first, while it gives true. It holds a lock meanwhile.
@@ -206,7 +222,9 @@ class Group : public GroupBase {
 
   alignas(cache_line) Atomic<std::size_t> parts_{0};
   ActivationList running_;
-  SpinLock lock_;  // guards the rest
+  Atomic<std::uint32_t> members_prepared_{0};
+  SpinLock lock_;                    // guards the rest
+  std::uint16_t members_added_ = 0;  // it wraps round, and is this small to fit in the cache line
   LinkedList<Member> members_;
   Outcome outcome_;
 };

@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/tuning.hpp"
 #include "core/activation.hpp"
+#include "core/disposal.hpp"
 #include "core/entry_scope.hpp"
 #include "core/runtime.hpp"
 #include "core/stack.hpp"
@@ -18,8 +19,9 @@
 
 namespace takt::detail {
 
-/// The group behind a coroutine's task. One part is the frame. Each suspension adds a member: a
-/// task that resumes it, after what it awaits. So a waiter finds that as it finds any prerequisite.
+/// The group behind a coroutine's task. The frame counts as one of its parts. Each suspension adds
+/// a member, the *step*: a task that depends on the awaited one, and resumes the coroutine. A
+/// waiter therefore finds the awaited task as it finds any prerequisite.
 class Coroutine final : public Group {
  public:
   Coroutine(Node& node, Context& context, std::coroutine_handle<> frame, ResultType result)
@@ -42,9 +44,17 @@ class Coroutine final : public Group {
     record_submitted(runtime_->context(), node());
   }
 
-  /// During shutdown, a loop that catches `Cancelled` and tries again must suspend to be cut off.
-  [[nodiscard]] bool may_throw_at_once() const noexcept {
-    return has_exceptions && !runtime_->is_stopping();
+  /// Shutdown can cut a loop off only where it suspends. The events that shutdown has cancelled
+  /// make `co_await` throw at once, which a loop may catch, or end a `when_any` at once.
+  [[nodiscard]] bool can_skip_suspension(const Task<>& awaited) const noexcept {
+    const Status status = status_of(awaited);
+    if (status == Status::pending || is_cancelled()) return false;
+    if (!runtime_->is_stopping()) [[likely]] {
+      return status == Status::done || has_exceptions;
+    }
+    const Node* const task = node_of(awaited);
+    return status == Status::done &&
+           (task == nullptr || !is_combination(*task) || !runtime_->shutdown().is_cutting());
   }
 
   void note_exception(const std::exception_ptr& error) noexcept {
@@ -82,7 +92,7 @@ class Coroutine final : public Group {
     if (is_cancelled()) cancel_members(context);
   }
 
-  /// Also cancels a step behind a combination in which only events and timers are left.
+  /// Also cancels a step behind a combination, once only events and timers are left in that.
   void cancel_members(Context& context) noexcept override {
     Task<> step;
     visit_members([&step](Member& member) {
@@ -92,8 +102,8 @@ class Coroutine final : public Group {
       return node_of(step) == nullptr;
     });
     Group::cancel_members(context);
-    if (node_of(step) != nullptr && !awaits_pending_body(*node_of(step)))
-      cancel_node(context, *node_of(step));
+    if (node_of(step) != nullptr && node_of(step)->state().ask_to_stop())  // only the first time
+      cancel_after_bodies(context, step);
   }
 
   /// A coroutine that would start on too deep a stack starts from its queue instead.
@@ -112,7 +122,10 @@ class Coroutine final : public Group {
   void end() noexcept {
     Context& context = runtime_->context();
     const EntryScope entry{context};
-    if (frame_) frame_.destroy();
+    if (frame_) {
+      const Disposal disposal{context, &node()};
+      frame_.destroy();
+    }
     set_queue(nullptr);
     retire(context);
     context.flush_decrements();
@@ -192,7 +205,7 @@ class Coroutine final : public Group {
 
   void resume() {
     if (is_cancelled()) return abandon();
-    if (foreign_ != nullptr && !outlasts_foreign_task()) [[unlikely]] {
+    if (foreign_ != nullptr && !await_foreign_task()) [[unlikely]] {
       runtime_->shutdown().note_cancelled();
       return abandon();
     }
@@ -206,8 +219,9 @@ class Coroutine final : public Group {
     frame_.resume();
   }
 
-  // Shutdown ends a bridge without the task behind it. One that is under way gets some more time.
-  bool outlasts_foreign_task() noexcept {
+  // Shutdown cancels the bridge from another scheduler's task, which resumes the coroutine early.
+  // If that task is queued or running, this gives it some time. False if it has still not ended.
+  bool await_foreign_task() noexcept {
     const Phase phase = foreign_->state().load().phase();
     if (foreign_->kind() == Job::Kind::task && phase != Phase::blocked && phase < Phase::done) {
       static_cast<void>(guarded([this] {
@@ -226,6 +240,7 @@ class Coroutine final : public Group {
   }
 
   // That task may still use the coroutine's variables, so the frame goes only when it has ended.
+  // The variables may in turn be groups or graphs, whose destructors need this scheduler's state.
   void leave_frame_to_foreign_task() noexcept {
     static_cast<void>(guarded([this] {
       copy_handle(*foreign_);  // the frame's own may go at any moment
@@ -234,15 +249,17 @@ class Coroutine final : public Group {
       if (visit.context() == nullptr) return;
       // Without memory for this, the frame is never destroyed.
       when_ended(*visit.context(), *foreign_,
-                 [frame = std::exchange(frame_, nullptr)] { frame.destroy(); });
+                 [frame = std::exchange(frame_, nullptr), state = runtime_->hooks().keep_state()] {
+                   frame.destroy();
+                 });
     }));
   }
 
   Runtime* runtime_;
   std::coroutine_handle<> frame_;
   OrderedQueue* queue_;  // where it resumes, with a reference; null for the pool
-  Node* foreign_ =
-      nullptr;  // what it awaits, if that is another scheduler's; the frame has a handle
+  // What it awaits, if that is another scheduler's task. The frame has a handle to it.
+  Node* foreign_ = nullptr;
   Label label_;
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
@@ -297,9 +314,7 @@ void note_exception(Coroutine& coroutine) noexcept {
 void end_coroutine(Coroutine& coroutine) noexcept { coroutine.end(); }
 
 bool can_skip_suspension(const Coroutine& coroutine, const Task<>& awaited) noexcept {
-  const Status status = status_of(awaited);
-  return !coroutine.is_cancelled() &&
-         (status == Status::done || (status != Status::pending && coroutine.may_throw_at_once()));
+  return coroutine.can_skip_suspension(awaited);
 }
 
 void resume_after(Coroutine& coroutine, const Task<>& awaited) { coroutine.resume_after(awaited); }

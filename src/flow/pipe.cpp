@@ -21,18 +21,17 @@ namespace takt {
 namespace detail {
 namespace {
 
-// A queue of ready tasks, and the *turns* that it puts in the pool to have them run. A turn is only
-// an invitation to take the first task if a place is free, so a waiter can do the same without one.
-// The group's parts are the turns, the queued and running tasks, and a member for each blocked
-// task.
+// A queue of ready tasks, and the *runners* that it puts in the pool. A runner is a raw job that
+// runs the first task if a place is free, so a waiter can do the same without one. The group's
+// parts are the runners, the queued and running tasks, and a member for each blocked task.
 class PipeQueue final : public ReusableGroup, public OrderedQueue {
  public:
   PipeQueue(Node& node, Runtime& runtime, int width) noexcept
       : ReusableGroup(node, runtime),
         OrderedQueue(Kind::pipe, node),
-        turns_{{{&take_turn, node.label().at(Priority::high), this},
-                {&take_turn, node.label().at(Priority::normal), this},
-                {&take_turn, node.label().at(Priority::background), this}}},
+        runners_{{{&step, node.label().at(Priority::high), this},
+                  {&step, node.label().at(Priority::normal), this},
+                  {&step, node.label().at(Priority::background), this}}},
         width_(static_cast<std::uint32_t>(width)) {}
   ~PipeQueue() = default;
 
@@ -59,9 +58,9 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     std::unique_lock lock{queue_lock_};
     *std::exchange(end_, &ticket.next) = &ticket;
     ++queued_[index(node.priority())];
-    static_cast<void>(offer_turn(context, std::move(lock)));
-    notify_any_waiters(
-        this->node());  // a waiter may have seen its phase before it was in the queue
+    static_cast<void>(offer_runner(context, std::move(lock)));
+    // A waiter may have seen the task's phase before the task was in the queue.
+    notify_any_waiters(this->node());
   }
 
   void escaped(Context& /*context*/, const std::exception_ptr& error) noexcept override {
@@ -73,7 +72,7 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     if (node.state().load().phase() != Phase::in_queue) return false;
     if (!can_start()) return false;
     run_first(context, lock);
-    static_cast<void>(offer_turn(context, std::move(lock)));
+    static_cast<void>(offer_runner(context, std::move(lock)));
     retire(context);
     context.flush_decrements();
     return true;
@@ -110,12 +109,12 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     ReusableGroup::finished(context);
   }
 
-  static void take_turn(Context& context, RawJob& turn, Handoff handoff) noexcept {
-    auto& pipe = static_cast<PipeQueue&>(*turn.group());
-    const Priority priority = turn.priority();
+  static void step(Context& context, RawJob& runner, Handoff handoff) noexcept {
+    auto& pipe = static_cast<PipeQueue&>(*runner.group());
+    const Priority priority = runner.priority();
     std::unique_lock lock{pipe.queue_lock_};
     --pipe.offered_[index(priority)];
-    // A turn from an urgent task that has gone must not let background work past the cap.
+    // A runner from an urgent task that has gone must not let background work past the cap.
     for (bool goes_on = pipe.can_start() && pipe.urgency() <= priority;;) {
       if (goes_on) {
         pipe.run_first(context, lock);
@@ -124,8 +123,8 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
             pipe.can_start() && pipe.urgency() == priority && may_keep(context, handoff, priority);
         if (goes_on) continue;
       }
-      if (pipe.offer_turn(context, std::move(lock))) break;
-      lock = std::unique_lock{pipe.queue_lock_};  // without memory for a turn, it takes that itself
+      if (pipe.offer_runner(context, std::move(lock))) break;
+      lock = std::unique_lock{pipe.queue_lock_};  // without memory for a runner, this one goes on
       goes_on = pipe.can_start();
     }
     pipe.retire(context);
@@ -141,21 +140,22 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     return queued_[index(Priority::normal)] != 0 ? Priority::normal : Priority::background;
   }
 
-  // Unlocks. One turn at a time is enough, as whoever takes a task offers the next. False if one is
-  // needed and there is no memory for it.
-  [[nodiscard]] bool offer_turn(Context& context, std::unique_lock<SpinLock> lock) noexcept {
+  // Unlocks. One runner at a time is enough, as whoever takes a task offers the next. False if one
+  // is needed and there is no memory for it.
+  [[nodiscard]] bool offer_runner(Context& context, std::unique_lock<SpinLock> lock) noexcept {
     if (!can_start()) return true;
     const Priority priority = urgency();
     if (offered_[index(priority)] != 0) return true;
     if (guarded([&] { context.run_queues.tasks(priority).reserve(); })) return false;
     ++offered_[index(priority)];
     add(context);
-    lock.unlock();
-    offer(context, turns_[index(priority)]);
+    // In `enqueue`, only the lock keeps other threads from finishing every part.
+    offer(context, runners_[index(priority)], [&lock] { lock.unlock(); });
     return true;
   }
 
-  // Needs `can_start`. The task is claimed under the lock, so one that is pinned is still queued.
+  // Needs `can_start`. The task is claimed under the lock, so one that is `in_queue` is still in
+  // the list.
   void run_first(Context& context, std::unique_lock<SpinLock>& lock) noexcept {
     Ticket& ticket = *std::exchange(first_, first_->next);
     if (first_ == nullptr) end_ = &first_;
@@ -163,7 +163,7 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     --queued_[index(node.priority())];
     ++running_;
     const bool claimed = node.state().claim(Phase::in_queue);
-    static_cast<void>(offer_turn(context, std::move(lock)));
+    static_cast<void>(offer_runner(context, std::move(lock)));
 
     free_pooled(&context.heap, ticket);
     if (claimed) {
@@ -180,7 +180,7 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     lock.lock();
   }
 
-  std::array<RawJob, all_priorities.size()> turns_;
+  std::array<RawJob, all_priorities.size()> runners_;
   std::uint32_t width_;
 
   SpinLock queue_lock_;  // guards the rest

@@ -7,7 +7,8 @@
 
 namespace takt::detail {
 
-/// A group behind an executor, which is idle and busy by turns: a group or a pipe.
+/// The group behind a `TaskGroup` or a `Pipe`. It does not end when it falls idle, but can be given
+/// more tasks.
 class ReusableGroup : public Group, public Route {
  public:
   static ReusableGroup& of(Executor& executor) noexcept {
@@ -35,6 +36,9 @@ class ReusableGroup : public Group, public Route {
   }
 
  private:
+  /// If the caller is inside one of its tasks, releases it without waiting, and returns true.
+  bool leave_to_own_tasks() noexcept;
+
   Atomic<bool> is_orphan_{false};  // its executor has gone, so nobody will take its outcome
 };
 

@@ -12,7 +12,7 @@ namespace takt {
 namespace detail {
 namespace {
 
-// Posted bodies are the group's pieces, and everything else is a member.
+// A posted body without prerequisites is a raw job of the group. Every other task is a member.
 class TaskGroupState final : public ReusableGroup {
  public:
   TaskGroupState(Node& node, Runtime& runtime) noexcept : ReusableGroup(node, runtime) {}

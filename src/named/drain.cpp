@@ -1,8 +1,8 @@
 #include "named/drain.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include <algorithm>
 #include "base/errors.hpp"
 #include "core/activation.hpp"
 #include "core/runtime.hpp"
@@ -61,11 +61,13 @@ bool Drain::mark() noexcept {
   root_.for_each_in_family([&](NamedState& named) {
     if (!has_work(named)) return;
     any = true;
-    const ConsumerLock lock{context_, named};
-    if (!lock.is_held()) return;
-    for (NamedQueue* queue : named.queues()) {
-      if (covers(*queue)) queue->commands().mark();
+    if (const ConsumerLock lock{context_, named}; lock.is_held()) {
+      for (NamedQueue* queue : named.queues()) {
+        if (covers(*queue)) queue->commands().mark();
+      }
     }
+    // `run` would be too late for one that has been destroyed meanwhile, and has left the family.
+    if (named.refuses_work()) discard_queued(context_, named);
   });
   return any;
 }
@@ -85,7 +87,7 @@ std::size_t Drain::run() {
   return ran;
 }
 
-// A nested pass goes on even if another thread has become the server: that one cannot have the
+// A nested drain goes on even if another thread has become the server: that one cannot have the
 // consumer lock until the task below has returned, and that task may be waiting for this queue.
 std::size_t Drain::run(NamedQueue& queue, bool is_nested) {
   NamedState& named = queue.named();

@@ -19,7 +19,7 @@ class Drain {
 
   [[nodiscard]] bool has_work() const noexcept;
 
-  /// Fixes what the pass covers. False if that is nothing.
+  /// Notes how far each queue is filled, which is where `run` stops. False if all are empty.
   bool mark() noexcept;
   /// Returns how many tasks ran.
   std::size_t run();

@@ -42,7 +42,10 @@ void NamedRoute::post(Context& context, Label label, Body body) {
 }
 
 void NamedRoute::enqueue(Context& context, Node& node) {
-  if (named().refuses_work()) return refuse(context, named(), node);
+  if (named().refuses_work()) {
+    refuse(context, named(), node);
+    return;
+  }
   commands().list(node.priority()).push_pointer(context.heap, node);
   notify_any_waiters(this->node());  // a waiter may have seen its phase before it was in the queue
   after_push(context);
@@ -50,12 +53,15 @@ void NamedRoute::enqueue(Context& context, Node& node) {
 
 TAKT_FAST_PATH void NamedRoute::after_push(Context& context) noexcept {
   if (named().consumer().has_any_flag()) [[unlikely]] {
-    if (named().refuses_work()) return purge(context, named());
-    if (named().consumer().clear(NamedState::Flag::wake)) named().wake_consumers();
+    if (named().refuses_work()) {
+      purge(context, named());
+    } else if (named().consumer().clear(NamedState::Flag::wake)) {
+      named().wake_consumers();
+    }
   }
 }
 
-// It is the thread that crashes, even if the command came to it as a fallback.
+// The started thread that ran the command crashes, even if it ran it as another one's fallback.
 void NamedRoute::escaped(Context& context, const std::exception_ptr& error) noexcept {
   if (runtime().shutdown().absorbs(error)) return;
   NamedState* const own = context.identity.named.load(seq_cst);

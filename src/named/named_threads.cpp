@@ -16,7 +16,7 @@ NamedThreads::~NamedThreads() {
 }
 
 NamedState* NamedThreads::take_spare(NamedState* fallback) noexcept {
-  // More finds a spare behind more that are still in use, and makes each construction slower.
+  // A higher limit passes over more spares that are still in use, and slows each construction.
   constexpr int most_tried = 8;
   const std::lock_guard lock{mutex_};
   NamedState::Spares& spares = spares_of(fallback);
@@ -68,8 +68,8 @@ void NamedThreads::retire(Context& context, NamedState& named) noexcept {
   if (Context* const attached = named.consumer().attached()) named.dismiss(*attached);
   if (named.consumer().try_lock(&context)) {
     for (NamedQueue* queue : named.queues()) queue->commands().shrink(context.heap);
-    static_cast<void>(
-        named.consumer().unlock(&context));  // closed, so its server has nothing to do
+    // The queues are closed, so their server need not be woken.
+    static_cast<void>(named.consumer().unlock(&context));
     purge(context, named);
   }
   const std::lock_guard lock{mutex_};

@@ -24,12 +24,13 @@ class NamedThreads {
 
   /// A retired state with this fallback that nothing uses any more, or null.
   [[nodiscard]] NamedState* take_spare(NamedState* fallback) noexcept;
-  /// Takes over a new state.
+  /// Takes ownership of a new state.
   NamedState& adopt(std::unique_ptr<NamedState> owned) noexcept;
-  /// Gives a state from either of those an index, makes it known to its fallback, and opens it. If
+  /// Gives a spare or a new state an index, makes it known to its fallback, and opens it. If
   /// this throws, the state is a spare again.
   void add(Context& context, NamedState& named, std::string name, NamedThreadOptions options);
-  /// For the end of its `NamedThread`.
+  /// For the end of its `NamedThread`: closes the state, frees its hooks, its index and its queues'
+  /// memory, and makes it a spare.
   void retire(Context& context, NamedState& named) noexcept;
 
   [[nodiscard]] int index_limit() const noexcept { return index_limit_.load(seq_cst); }

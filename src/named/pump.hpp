@@ -1,7 +1,7 @@
 #pragma once
 
-// The consumer's side of named threads. A thread serves the host that it is attached to, and each
-// host that falls back on that one and has no thread of its own.
+// The consumer's side of named threads. A thread serves the named thread that it is attached to,
+// and each one that falls back on that and has no thread of its own.
 
 #include "takt/detail/function_ref.hpp"
 #include "takt/named_thread.hpp"
@@ -35,7 +35,7 @@ PumpResult pump(NamedState& named, const NamedQueue* only, PumpOptions options);
 /// `NamedThread::run`.
 void run(NamedState& named);
 
-/// A started thread's loop. It ends between two tasks, once `must_end` or the host is closed.
+/// A started thread's loop. It ends between two tasks, once `must_end` or `named` is closed.
 void serve_until(Context& context, NamedState& named, FunctionRef<bool()> must_end);
 
 }  // namespace takt::detail

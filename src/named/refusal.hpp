@@ -3,6 +3,7 @@
 // A named thread that has crashed or closed refuses work. Whoever finds any in its queues fails or
 // cancels that work.
 
+#include <cstddef>
 #include <exception>
 #include <string>
 
@@ -11,19 +12,21 @@
 
 namespace takt::detail {
 
+/// Logs `text`, or else what `error` says. Queued and later tasks fail with `error`.
 void crash(Context& context, NamedState& named, const std::exception_ptr& error,
            std::string text = {}) noexcept;
 /// Undoes a crash.
 void revive(Context& context, NamedState& named) noexcept;
-/// For good. It ends `NamedThread::run`.
-void close(Context& context, NamedState& named) noexcept;
+/// Makes it refuse work for as long as its `NamedThread` lasts, and ends `NamedThread::run`.
+/// Returns how many queued tasks this call ended, as do the functions below.
+std::size_t close(Context& context, NamedState& named) noexcept;
 
 /// Ends a node instead of running it, and releases it.
-void refuse(Context& context, const NamedState& named, Node& node) noexcept;
+std::size_t refuse(Context& context, const NamedState& named, Node& node) noexcept;
 /// Empties the queues, unless another thread has the consumer's lock. That thread then does it, as
 /// it unlocks.
-void discard_queued(Context& context, NamedState& named) noexcept;
+std::size_t discard_queued(Context& context, NamedState& named) noexcept;
 /// The same, and also takes the nodes from under a consumer that is stuck in a task.
-void purge(Context& context, NamedState& named) noexcept;
+std::size_t purge(Context& context, NamedState& named) noexcept;
 
 }  // namespace takt::detail

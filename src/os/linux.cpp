@@ -1,6 +1,7 @@
 // The Linux back end. Its larger parts are in linux_*.cpp, and what POSIX specifies in
 // pthreads.cpp.
 
+#include <link.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <pthread.h>
@@ -11,10 +12,12 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
 #include <memory>
+#include <span>
 
 #include "os/linux_priority.hpp"
 #include "os/linux_spawner.hpp"
@@ -87,6 +90,19 @@ void discard_pages(std::span<std::byte> memory) noexcept {
   std::size_t size = memory.size();
   if (std::align(page, page, first, size) != nullptr)
     madvise(first, size / page * page, MADV_DONTNEED);
+}
+
+// The loader lists the executable first, and stops at the first result that is not 0.
+bool is_in_executable(const void* address) noexcept {
+  const auto look = [](dl_phdr_info* executable, std::size_t /*size*/, void* wanted) {
+    const std::uintptr_t offset = *static_cast<std::uintptr_t*>(wanted) - executable->dlpi_addr;
+    for (const auto& segment : std::span{executable->dlpi_phdr, executable->dlpi_phnum}) {
+      if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz) return 1;
+    }
+    return -1;
+  };
+  auto wanted = reinterpret_cast<std::uintptr_t>(address);
+  return dl_iterate_phdr(look, &wanted) == 1;
 }
 
 }  // namespace takt::detail::os

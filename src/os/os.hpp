@@ -104,9 +104,13 @@ void yield_to_any_priority() noexcept;
 /// a process passes the same hook.
 void at_thread_exit(void (*hook)() noexcept) noexcept;
 
-/// For a thread that takt has started, and will join. If that thread calls `exit`, `hook` is called
-/// on it before any static object is destroyed. It may also be called as the thread ends. On
-/// Windows it is never called.
+/// Whether `address` is in the code or the static data of the executable, and not of a module that
+/// could be unloaded. False where the OS does not say.
+[[nodiscard]] bool is_in_executable(const void* address) noexcept;
+
+/// If the calling thread calls `exit`, `hook` is called on it before any static object is
+/// destroyed. It may also be called as the thread ends. On Windows it is never called. The module
+/// that holds takt cannot be unloaded until the thread has ended.
 void before_exit_on_own_thread(void (*hook)() noexcept) noexcept;
 /// Whichever thread calls `exit` calls `hook`, before it destroys the static objects that exist
 /// now.

@@ -127,6 +127,8 @@ void discard_pages(std::span<std::byte> /*memory*/) noexcept {}
 
 int current_cpu() noexcept { return -1; }
 
+bool is_in_executable(const void* /*address*/) noexcept { return false; }
+
 // NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
 int ThreadSpawner::usable_cpus() const noexcept { return os::usable_cpus(); }
 

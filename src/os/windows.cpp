@@ -131,6 +131,8 @@ int current_cpu() noexcept {
   return cpu.Group * cpus_per_group + cpu.Number;
 }
 
+bool is_in_executable(const void* /*address*/) noexcept { return false; }
+
 StackBounds stack_bounds() noexcept {
   // The stack overflows on reaching its guard pages, or the room kept for the overflow's handler.
   constexpr ULONG_PTR guard_bytes = ULONG_PTR{4} * 4096;

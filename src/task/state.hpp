@@ -61,7 +61,7 @@ class State {
   [[nodiscard]] bool has_upstream_failed() const noexcept { return (word_ & upstream_failed) != 0; }
   /// It is running, and its activation has been published.
   [[nodiscard]] bool shows_activation() const noexcept { return (word_ & activation_shown) != 0; }
-  /// `cancel` came after it had started.
+  /// `cancel` came after it had started, or while it is blocked, `EdgeObservers` follows its edges.
   [[nodiscard]] bool is_asked_to_stop() const noexcept { return (word_ & asked_to_stop) != 0; }
 
  private:
@@ -137,6 +137,11 @@ class AtomicState {
               return when(true, now.has_started() ? State{now.word_ | State::asked_to_stop}
                                                   : now.in(Phase::running));
             }).has_started();
+  }
+
+  /// Only sets that flag, in any phase, and even under the lock. False if it was set already.
+  [[nodiscard]] bool ask_to_stop() noexcept {
+    return !State{word_.fetch_or(State::asked_to_stop, seq_cst)}.is_asked_to_stop();
   }
 
   /// Counts `edges` prerequisites as ended. After the last, a blocked node goes to phase `next`.

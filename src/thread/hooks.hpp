@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 namespace takt::detail {
@@ -29,6 +30,9 @@ class Hooks {
   /// For a destructor that `exit` calls from inside a task, in place of its wait. The other threads
   /// get time to finish what they can.
   virtual void settle_for_exit() noexcept = 0;
+
+  /// Keeps the `Runtime` in memory, shut down, if the `Scheduler` is destroyed meanwhile.
+  [[nodiscard]] virtual std::shared_ptr<Hooks> keep_state() noexcept = 0;
 
   /// For the watchdog.
   [[nodiscard]] virtual std::string explain_waits() = 0;

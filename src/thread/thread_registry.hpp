@@ -13,7 +13,7 @@
 
 namespace takt::detail {
 
-/// The list of a scheduler's threads, and those who follow it.
+/// The list of a scheduler's threads. It tells the observer and the listeners of each change.
 class ThreadRegistry {
  public:
   struct Entry : LinkedList<Entry>::Link {

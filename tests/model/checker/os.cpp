@@ -152,6 +152,7 @@ int ThreadSpawner::usable_cpus() const noexcept { return os::usable_cpus(); }
 
 int usable_cpus() noexcept { return 3; }
 
+bool is_in_executable(const void* /*address*/) noexcept { return false; }
 void before_exit_on_own_thread(void (* /*hook*/)() noexcept) noexcept {}
 void before_exit(void (* /*hook*/)() noexcept) noexcept {}
 
