@@ -41,4 +41,17 @@ endif()
 
 takt_add_seeded_run(contract_test)
 
+takt_add_test(ending_test LIBRARIES takt_contract_support SOURCES
+  late_work_test.cpp
+  named_lifetime_test.cpp)
+takt_add_seeded_run(ending_test)
+
+# A death test starts its program again, which an emulator cannot do.
+if(NOT CMAKE_CROSSCOMPILING)
+  takt_add_test(exit_test LIBRARIES takt_contract_support SOURCES exit_test.cpp NO_PCH)
+  if(LINUX AND NOT TAKT_OS STREQUAL "posix")
+    target_compile_definitions(exit_test PRIVATE TAKT_TEST_LINUX_BACK_END)
+  endif()
+endif()
+
 takt_add_test(memory_test LIBRARIES takt_contract_support SOURCES memory_test.cpp)

@@ -1,7 +1,7 @@
 add_subdirectory(os)
 
 takt_add_test(unit_tests INTERNAL
-  SOURCES floating_point_test.cpp heap_test.cpp loop_cost_test.cpp tag_test.cpp
+  SOURCES floating_point_test.cpp generations_test.cpp heap_test.cpp loop_cost_test.cpp tag_test.cpp
   LIBRARIES takt_test_support)
 
 takt_add_test(memory_unit_tests INTERNAL
