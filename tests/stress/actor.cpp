@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 
@@ -21,6 +22,17 @@ void explode() { throw std::range_error{"planned"}; }
 constexpr bool can_throw = false;
 void explode() {}
 #endif
+
+// Inside a task it leaves its caller first, for the reason that `Actor::run_steps` gives.
+Task<> await_one(Scheduler& scheduler, Task<> awaited, bool leaves_caller) {
+  if (leaves_caller) co_await resume_on(scheduler);
+  co_await awaited;
+}
+
+Task<> tick(Scheduler& scheduler, microseconds period) {
+  co_await resume_on(scheduler);
+  for (;;) co_await delay(scheduler, period);
+}
 
 }  // namespace
 
@@ -111,10 +123,25 @@ Actor::~Actor() { settle_events(); }
 
 void Actor::act() {
   static constexpr std::array common{&Actor::launch, &Actor::launch, &Actor::post};
-  static constexpr std::array rare{
-      &Actor::make_event,   &Actor::make_timer, &Actor::combine,      &Actor::cancel,
-      &Actor::wait,         &Actor::loop,       &Actor::launch_loop,  &Actor::use_group,
-      &Actor::use_own_pipe, &Actor::flood,      &Actor::launch_graph, &Actor::start_coroutine};
+  static constexpr std::array rare{&Actor::make_event,
+                                   &Actor::make_timer,
+                                   &Actor::combine,
+                                   &Actor::cancel,
+                                   &Actor::wait,
+                                   &Actor::loop,
+                                   &Actor::launch_loop,
+                                   &Actor::use_group,
+                                   &Actor::use_own_pipe,
+                                   &Actor::flood,
+                                   &Actor::launch_graph,
+                                   &Actor::start_coroutine,
+                                   &Actor::wait_for_any,
+                                   &Actor::cancel_coroutine,
+                                   &Actor::start_periodic_coroutine,
+                                   &Actor::follow_lasting_event,
+                                   &Actor::use_self_owning_queue,
+                                   &Actor::use_temporary_handles,
+                                   &Actor::use_own_named_thread};
   (this->*(one_in(2) ? common.at(below(common.size())) : rare.at(below(rare.size()))))();
 }
 
@@ -198,7 +225,8 @@ void Actor::combine() {
   Record& record = new_record();
   const auto tasks = choose_prerequisites(record);
   record.parts = std::exchange(record.after, {});
-  if (tasks.empty() || one_in(2)) return remember(record, when_all(scheduler_, tasks));
+  if (tasks.empty() || !may_race() || one_in(2))
+    return remember(record, when_all(scheduler_, tasks));
   record.parts.clear();
   remember(record, when_any(scheduler_, tasks));
 }
@@ -215,7 +243,10 @@ void Actor::wait() {
   if (!known) return;
   settle_events();
   const bool is_timed = one_in(4);
-  const Status status = is_timed ? known->task.wait_for(microseconds{50}) : known->task.wait();
+  const auto wait_to_end = [&] {
+    return is_game() && one_in(2) ? stage_.game.run_until(known->task) : known->task.wait();
+  };
+  const Status status = is_timed ? known->task.wait_for(microseconds{50}) : wait_to_end();
   ledger_.require(is_timed || status != Status::pending, "a wait returns when its task has ended");
   if (status == Status::done) ledger_.require_finished(*known->record);
 }
@@ -371,6 +402,104 @@ void Actor::start_coroutine() {
         new_body(step, is_named ? &stage_.lanes[Stage::render_lane] : nullptr, !is_named));
   }
   remember(whole, run_steps(scheduler_, std::move(first), std::move(steps)));
+}
+
+void Actor::wait_for_any() {
+  if (!may_race()) return;
+  Record& record = new_record();
+  std::vector<Task<>> tasks = choose_prerequisites(record);
+  if (tasks.empty() || one_in(4)) tasks.push_back(delay(scheduler_, microseconds{below(200)}));
+  tasks.push_back(stage_.quit);
+  settle_events();
+  const Task<std::size_t> first = when_any(scheduler_, tasks);
+  if (first.wait() != Status::done) return;  // shutdown has made the wait give up
+  ledger_.require(tasks.at(first.get()).status() != Status::pending,
+                  "when_any names a task that has ended");
+}
+
+// Only cancelling can end a coroutine behind the `when_all`, and only once the bodies have ended.
+void Actor::cancel_coroutine() {
+  Record& record = new_record();
+  std::vector<Task<>> tasks = choose_prerequisites(record);
+  tasks.push_back(stage_.quit);
+  const Task<> awaited =
+      may_race() && one_in(2) ? Task<>{when_any(scheduler_, tasks)} : when_all(scheduler_, tasks);
+  const Task<> coroutine = await_one(scheduler_, awaited, depth_ != 0);
+  record.cancelled = true;
+  coroutine.cancel();
+  remember(record, coroutine);
+  if (one_in(2)) return;
+  settle_events();
+  ledger_.require(coroutine.wait() != Status::pending, "a cancelled coroutine ends");
+}
+
+// Nothing but shutdown ends it, so no actor may know of it.
+void Actor::start_periodic_coroutine() {
+  constexpr int most = 2;
+  if (stage_.periodic_coroutines.fetch_add(1, std::memory_order_relaxed) >= most) return;
+  Record& record = new_record();
+  record.cancelled = true;
+  record.handle = tick(scheduler_, microseconds{below(4000)});
+}
+
+// The ballast makes the program exceed its bound on memory if the event keeps these dependants.
+void Actor::follow_lasting_event() {
+  for (std::size_t left = below(depth_ == 0 ? 200 : 20); left != 0; --left) {
+    const Task<> dependant = any_lane().executor->launch(
+        after(stage_.quit), [ballast = std::array<char, 3000>{}, ledger = &ledger_] {
+          ledger->require(ballast.empty(), "a task behind an untriggered event never runs");
+        });
+    when_any(scheduler_, dependant, stage_.quit);
+    dependant.cancel();
+  }
+}
+
+// Whichever task is destroyed last destroys the pipe or the group.
+void Actor::use_self_owning_queue() {
+  const std::shared_ptr<Executor> owner =
+      one_in(2) ? std::shared_ptr<Executor>{std::make_shared<Pipe>(scheduler_)}
+                : std::make_shared<TaskGroup>(scheduler_);
+  for (std::size_t left = below(5); left != 0; --left) {
+    Record& record = new_record();
+    const TaskOptions options = any_options();
+    const auto first = choose_prerequisites(record);
+    const bool is_posted = first.empty() && one_in(2);
+    auto body = [owner, own = new_body(record, nullptr, !is_posted)] { own(); };
+    is_posted ? owner->post(options, std::move(body))
+              : remember(record, owner->launch(options, after(first), std::move(body)));
+  }
+}
+
+void Actor::use_temporary_handles() {
+  const std::size_t size = 1 + below(50);
+  const auto shared = scheduler_.launch([size] { return std::vector<int>(size); });
+  const auto read = [shared, size, ledger = &ledger_] {
+    ledger->require(Task<std::vector<int>>{shared}.get().size() == size,
+                    "a temporary handle takes the result from nobody");
+  };
+  for (std::size_t left = below(3); left != 0; --left) scheduler_.post(after(shared), read);
+  if (shared.wait() == Status::done) read();
+
+  auto only = scheduler_.launch([size] { return std::make_unique<std::size_t>(size); });
+  const Task<> dependant = when_all(scheduler_, only);
+  if (only.wait() != Status::done) return;
+  ledger_.require(*std::move(only).get() == size, "the only handle gives a move-only result");
+}
+
+// Only Game starts a thread, since it alone knows that shutdown has not begun.
+void Actor::use_own_named_thread() {
+  if (depth_ != 0) return;
+  const bool is_started = is_game() && one_in(3);
+  NamedThread thread{scheduler_, "Loader", {.fallback = one_in(2) ? &stage_.game : nullptr}};
+  if (is_started) thread.start();
+  const Record* previous = nullptr;
+  for (std::size_t left = below(5); left != 0; --left) {
+    Record& record = new_record();
+    const auto first = choose_prerequisites(record);
+    if (first.empty()) record.follows = std::exchange(previous, &record);
+    record.cancelled = !is_started || !first.empty();  // by the destructor
+    remember(record, thread.launch(after(first), new_body(record, nullptr, true)));
+  }
 }
 
 }  // namespace takt::test

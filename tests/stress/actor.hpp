@@ -25,12 +25,18 @@ struct Lane {
 
 /// What the actors of one program share.
 struct Stage {
-  Stage(Ledger& records, const Config& config) : ledger(records), scheduler(config) {}
+  Stage(Ledger& records, const Config& config)
+      : ledger(records),
+        has_standby_cap(config.max_standby < Config{}.max_standby),
+        scheduler(config) {}
 
   Ledger& ledger;
+  bool has_standby_cap;
+  std::atomic<int> periodic_coroutines = 0;
   Scheduler scheduler;
   NamedThread game{scheduler, "Game"};
   NamedThread render{scheduler, "Render", {.fallback = &game}};
+  Event quit{scheduler};  // lasts until shutdown cancels it
   Pipe narrow{scheduler};
   Pipe wide{scheduler, {.width = 3}};
 
@@ -50,6 +56,8 @@ struct Stage {
 ///
 /// No program can deadlock. An actor depends only on what it made earlier, and settles its events
 /// before it waits. Inside a task, it uses the shared queues only for posts that nothing waits for.
+/// A wait runs no branch of a `when_any`, so a task makes one only if standby threads are not
+/// capped.
 class Actor {
  public:
   /// `depth` counts the tasks within which it acts.
@@ -88,6 +96,13 @@ class Actor {
   void flood();
   void launch_graph();
   void start_coroutine();
+  void wait_for_any();
+  void cancel_coroutine();
+  void start_periodic_coroutine();
+  void follow_lasting_event();
+  void use_self_owning_queue();
+  void use_temporary_handles();
+  void use_own_named_thread();
 
   void build_graph();
   static Task<> run_steps(Scheduler& scheduler, std::vector<Task<>> first, std::vector<Body> steps);
@@ -95,6 +110,8 @@ class Actor {
   Record& new_record() { return page_.emplace_back(); }
   Body new_body(Record& record, Lane* lane, bool may_throw);
   TaskOptions any_options() { return {.priority = static_cast<Priority>(below(3))}; }
+  [[nodiscard]] bool is_game() const { return depth_ == 0 && stage_.game.is_current(); }
+  [[nodiscard]] bool may_race() const { return depth_ == 0 || !stage_.has_standby_cap; }
   Lane& any_lane() { return stage_.lanes.at(one_in(2) ? 0 : below(Stage::lane_count)); }
   Lane& waitable_lane() { return depth_ == 0 ? any_lane() : stage_.lanes[0]; }
   std::vector<Task<>> choose_prerequisites(Record& record);
