@@ -191,7 +191,7 @@ class EndlessProgram {
   static void bounce(Executor& here, Executor& there) {
     here.post([&here, &there] {
       let_others_run();
-      bounce(there, here);
+      bounce(there, here);  // NOLINT(*-suspicious-call-argument): it goes back
     });
   }
   static Task<> hop(Scheduler& scheduler) {
