@@ -6,13 +6,14 @@
 #include <utility>
 
 #include "base/atomic.hpp"
+#include "base/cpu.hpp"
 #include "base/linked_list.hpp"
+#include "base/tuning.hpp"
 #include "memory/arena.hpp"
 #include "os/os.hpp"
 #include "queue/run_queues.hpp"
 #include "queue/steal_ring.hpp"
 #include "sync/active_set.hpp"
-#include "sync/backoff.hpp"
 #include "sync/closable_list.hpp"
 #include "sync/parker.hpp"
 #include "sync/spin_lock.hpp"
@@ -58,13 +59,20 @@ struct alignas(cache_line) Location {
   os::Deadline moved_at{};  // when it last tried to leave a CPU that it shared; only it reads this
 
   // Other threads write these.
-  Atomic<bool> must_leave{false};  // a worker on the CPU of a waiter that has woken, or soon will
-  Atomic<bool> is_being_moved{false};     // its mask may be narrow
+  Atomic<bool> must_leave{false};   // a worker on the CPU of a waiter that has woken, or soon will
+  Atomic<int> mover_cpu{no_index};  // where the thread is that may have narrowed its mask, if any
   Atomic<bool> is_counted_waking{false};  // see `Runtime::is_named_thread_waking`
   Atomic<std::uint64_t> pulled_at{0};     // its CPU clock, as a waiter last pulled it
 
+  /// For the thread itself. It yields only to a mover that may need this CPU, since otherwise
+  /// another program would get the CPU for a whole time slice.
   void await_move() const noexcept {
-    for (Backoff backoff; is_being_moved.load(seq_cst);) backoff.pause();
+    if (mover_cpu.load(seq_cst) == no_index) return;
+    const os::Deadline patience = os::Clock::now() + tuning::move_interval;
+    for (int mover = mover_cpu.load(seq_cst); mover != no_index; mover = mover_cpu.load(seq_cst)) {
+      mover != os::current_cpu() && os::Clock::now() < patience ? cpu_relax()
+                                                                : os::yield_to_any_priority();
+    }
   }
 };
 

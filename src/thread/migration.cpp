@@ -7,23 +7,34 @@
 
 namespace takt::detail {
 
-// The right to move one thread. While it is held, that thread neither ends nor returns from a sleep.
+// The right to move one thread. While it is held, that thread neither ends nor returns from a
+// sleep.
 class [[nodiscard]] Migrator::Move {
  public:
   explicit Move(Context& context) noexcept
       : location_(&context.location),
-        is_held_(scope_.may_move() && !location_->is_being_moved.exchange(true, seq_cst)) {}
+        cpu_(os::current_cpu()),
+        is_held_(scope_.may_move() && cpu_ >= 0 && claim()) {}
   ~Move() {
-    if (is_held_) location_->is_being_moved.store(false, seq_cst);
+    if (is_held_) location_->mover_cpu.store(no_index, seq_cst);
   }
   Move(const Move&) = delete;
   Move& operator=(const Move&) = delete;
 
   [[nodiscard]] bool is_held() const noexcept { return is_held_; }
 
+  /// The mover's own.
+  [[nodiscard]] int cpu() const noexcept { return cpu_; }
+
  private:
+  bool claim() noexcept {
+    int none = no_index;
+    return location_->mover_cpu.compare_exchange_strong(none, cpu_, seq_cst);
+  }
+
   os::MoveScope scope_;
   Location* location_;
+  int cpu_;
   bool is_held_;
 };
 
@@ -41,8 +52,8 @@ void Migrator::unpark(Context& sleeper, WakeOn where) noexcept {
   const auto wake = [&sleeper] { sleeper.parker.unpark(); };
   if (where == WakeOn::any_cpu || !is_on() || !sleeper.parker.park_count()) return wake();
   const Move move{sleeper};
-  const std::array here{os::current_cpu()};
-  if (!move.is_held() || !sleeper.parker.park_count() || here[0] < 0) return wake();
+  const std::array here{move.cpu()};
+  if (!move.is_held() || !sleeper.parker.park_count()) return wake();
   note(os::move_thread(sleeper.identity.os_id.load(seq_cst),
                        where == WakeOn::this_cpu ? os::Move::onto : os::Move::off, here, wake));
 }
@@ -50,17 +61,19 @@ void Migrator::unpark(Context& sleeper, WakeOn where) noexcept {
 bool Migrator::leave(Context& self, std::span<const int> cpus) noexcept {
   if (!is_on()) return false;
   const Move move{self};
-// The thread may wait long for its new CPU, and meanwhile nobody should expect it on the old one.
-self.location.cpu.store(no_index, relaxed);
- return move.is_held() &&
+  // The thread may wait long for its new CPU, and meanwhile nobody should expect it on the old one.
+  self.location.cpu.store(no_index, relaxed);
+  return move.is_held() &&
          note(os::move_thread(self.identity.os_id.load(seq_cst), os::Move::off, cpus, [] {}));
 }
 
 bool Migrator::pull(Context& other) noexcept {
   const Move move{other};
   int cpu = other.location.cpu.load(seq_cst);
-  if (!move.is_held() || cpu == no_index || !note(os::pull_thread(other.identity.os_id.load(seq_cst)))) return false;
-  other.location.cpu.compare_exchange_strong(cpu, os::current_cpu(), seq_cst);  // unless it has said
+  if (!move.is_held() || cpu == no_index ||
+      !note(os::pull_thread(other.identity.os_id.load(seq_cst))))
+    return false;
+  other.location.cpu.compare_exchange_strong(cpu, move.cpu(), seq_cst);  // unless it has said
   return true;
 }
 
