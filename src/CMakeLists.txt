@@ -36,7 +36,7 @@ endfunction()
 # The layers, lowest first. The OS's headers and their macros stay out of the units.
 add_subdirectory(os)
 takt_add_unit(scheduling
-  base memory task queue thread core dependency exec pool named wait parallel flow api)
+  base memory task queue thread core dependency exec pool named wait parallel flow graph api)
 takt_add_unit(inspect inspect)
 # Apart, so that a program with no recorder or console links neither them nor file streams.
 takt_add_unit(tools inspect/recorder console)

@@ -33,6 +33,7 @@
 #include "takt/task_group.hpp"
 #include "takt/this_task.hpp"
 #include "takt/thread_info.hpp"
+#include "takt/uses.hpp"
 #include "takt/when.hpp"
 
 #include "takt/detail/pop_macros.hpp"

@@ -266,4 +266,58 @@ inline constexpr auto loop_overrun = 20us;
 /// spikes that are further apart, and shares a loop for longer after it has become tiny again.
 inline constexpr float loop_cost_decay = 0.875F;
 
+// Graphs.
+
+/// A derived edge is dropped if a path through this many preceding nodes implies it. More finds
+/// more such edges in a large graph, and makes each node dearer to add.
+inline constexpr std::size_t redundant_edge_window = 256;
+
+/// Ready nodes start in order of rank if they cost this much on average, for each CPU that works on
+/// them. Less orders finer graphs, whose threads then meet more often at the queue's lock.
+inline constexpr auto ranked_node_cost_per_cpu = 1us;
+
+/// A graph that costs less than this in all is left to the thread that waits for it. More spares
+/// larger graphs the handing over, and leaves them without a second core.
+inline constexpr auto tiny_graph_cost = 8us;
+
+/// The pool takes over such a graph after twice its cost, plus this. Less helps sooner when it has
+/// turned heavy or nobody waits, and more often takes it from a waiter that was on its way.
+inline constexpr auto tiny_graph_grace = 4us;
+
+/// Nodes that are too brief to time in every run are timed in one of so many. Fewer follows a drift
+/// sooner, and reads the clock more.
+inline constexpr unsigned runs_per_timing = 32;
+
+/// What one call of a carried loop's body should take. A core can load only so much in that time,
+/// which keeps a strip within its cache whatever an item's size. Less suits a smaller cache, and
+/// spends more on calls.
+inline constexpr auto strip_cost_per_loop = 1us;
+/// The items in a strip until the loops have been timed.
+inline constexpr std::size_t first_strip_items = 1024;
+
+/// A loop is not carried with earlier ones if the serial nodes that it would hold up could have
+/// overlapped more than one part in this many of the carried loops' time. More protects shorter
+/// overlaps, and sends the data through memory once more for them.
+inline constexpr float overlap_share = 8;
+/// An overlap shorter than this is never worth that.
+inline constexpr auto shortest_overlap = 20us;
+
+/// A graph's loop is cut into at most this many ranges, and all its loops together have room for
+/// about so many. More balances more threads, and takes 16 bytes each.
+inline constexpr std::size_t most_ranges = 512;
+inline constexpr std::size_t ranges_per_graph = 65'536;
+
+/// Each thread should have this many ranges at least. More shares items that have turned slow more
+/// evenly, and carries fewer loops that have few items or unlike grains.
+inline constexpr std::size_t ranges_per_thread = 4;
+
+/// While carried loops are recorded or observed, each thread has at most this many ranges. More
+/// keeps their ranges nearer to the size of a cache, and fills a recording sooner.
+inline constexpr std::size_t watched_ranges_per_thread = 32;
+
+/// A range starts early if it cost this many times the average range, and more than one part in so
+/// many of a thread's share. Lower bars end a loop more evenly, and move more items between cores.
+inline constexpr double costly_range_ratio = 1.5;
+inline constexpr double costly_range_share = 32;
+
 }  // namespace takt::detail::tuning

@@ -82,6 +82,11 @@ void SeededSchedule::end_blocking(Participant* participant) noexcept {
   await(*participant, lock);
 }
 
+std::uint64_t SeededSchedule::draw(std::uint64_t limit) noexcept {
+  const std::lock_guard lock{mutex_};
+  return random_() % limit;
+}
+
 void SeededSchedule::choose() noexcept {
   ++choices_;
   holder_ = nullptr;

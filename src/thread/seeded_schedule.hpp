@@ -47,6 +47,9 @@ class SeededSchedule {
   void begin_blocking(Participant* participant) noexcept;
   void end_blocking(Participant* participant) noexcept;
 
+  /// A number below `limit`, for any other choice that the seed should make.
+  [[nodiscard]] std::uint64_t draw(std::uint64_t limit) noexcept;
+
  private:
   // These need the mutex.
   void choose() noexcept;

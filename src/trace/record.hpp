@@ -22,6 +22,12 @@ enum class Mark : std::uint8_t {
   part,       ///< It ends after `other`: its `complete_after` children, or a group's member.
   completed,  ///< A node ends. Left out if the record before is its `ended`.
 
+  // A graph's loop has no span of its own. Each thread's spans in a pass over such loops have one
+  // subject, which is finally recorded as a `part` of each loop.
+  loop_opened,  ///< The subject, a graph's loop, starts.
+  loop_joined,  ///< The subject's first span starts after all that the loop `other` starts after.
+  carried_on,   ///< The subject's next span follows its last.
+
   // Frames need not nest, and may end on another thread.
   frame_began,
   frame_ended,

@@ -34,6 +34,7 @@ struct GraphLoop {
   Body body;
   std::size_t (*items)(std::byte* storage);
   void (*call)(std::byte* storage, Chunk);
+  bool has_fixed_count;
 };
 
 template <class N>

@@ -1,6 +1,8 @@
 #include "inspect/recorder/critical_path.hpp"
 
 #include <algorithm>
+#include <cstddef>
+#include <iterator>
 #include <optional>
 #include <ranges>
 #include <span>
@@ -154,6 +156,23 @@ class Retrace {
 
 std::vector<Stretch> critical_path_of(const History& history, const History::Work& work) {
   return Retrace{history, work}.take();
+}
+
+std::vector<PathStep> steps_of(std::span<const Stretch> path) {
+  std::vector<PathStep> steps;
+  std::ptrdiff_t first_in_pass = 0;
+  for (const auto& [step, slice, end] : path) {
+    if (slice == nullptr || !slice->work->is_carried_on) first_in_pass = std::ssize(steps);
+    const auto same =
+        std::ranges::find(steps.begin() + first_in_pass, steps.end(), step.name, &PathStep::name);
+    if (same == steps.end()) {
+      steps.push_back(step);
+    } else {
+      same->running += step.running;
+      same->ready += step.ready;
+    }
+  }
+  return steps;
 }
 
 }  // namespace takt::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "inspect/recorder/history.hpp"
@@ -17,5 +18,9 @@ struct Stretch {
 /// The chain that decided when a task or a frame ended, first step first.
 [[nodiscard]] std::vector<Stretch> critical_path_of(const History& history,
                                                     const History::Work& work);
+
+/// A path's steps as they are reported. Where it goes round and round through carried loops, each
+/// loop is one step, with the sum of its times.
+[[nodiscard]] std::vector<PathStep> steps_of(std::span<const Stretch> path);
 
 }  // namespace takt::detail

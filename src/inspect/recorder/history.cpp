@@ -43,6 +43,13 @@ class History::Reader {
       case Mark::completed:
         recognise(record).ended = act();
         return;
+      case Mark::loop_opened:
+        unstarted(record.subject).is_loop = true;
+        return;
+      case Mark::loop_joined:
+        return join_loop(unstarted(record.subject), current(record.other));
+      case Mark::carried_on:
+        return carry_on(record.subject);
       case Mark::frame_began:
         return begin_frame(record);
       case Mark::frame_ended:
@@ -80,6 +87,17 @@ class History::Reader {
     slice.work->ended = act();
   }
 
+  static void join_loop(Work& span, const Work& loop) {
+    span.after.insert(span.after.end(), loop.after.begin(), loop.after.end());
+  }
+
+  void carry_on(const void* address) {
+    const Work& last = current(address);
+    Work& next = renew(address);
+    next.after.push_back(&last);
+    next.is_carried_on = true;
+  }
+
   void begin_frame(const Record& record) {
     Work& work = identify(renew(record.subject), record);
     if (work.text == nullptr) work.text = "frame";
@@ -99,6 +117,7 @@ class History::Reader {
   // A graph's node has no record of its end but this.
   void add_part(Work& whole, const Work& part) const {
     whole.parts.push_back(&part);
+    if (whole.is_loop) whole.ended = act();
     if (whole.crew == nullptr) return;
     whole.ended = act();
     whole.is_wrapper = whole.text == part.text && whole.line == part.line && part.submitted &&

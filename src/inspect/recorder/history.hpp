@@ -67,6 +67,8 @@ class History {
     std::vector<const Work*> after{};
     std::vector<const Work*> parts{};
     bool is_wrapper = false;  // a graph's node that only launches a task of its own name
+    bool is_loop = false;     // a graph's loop, whose parts are each thread's last span in its pass
+    bool is_carried_on = false;  // a span in such a pass, but not its thread's first
 
     [[nodiscard]] bool has_ended() const noexcept { return ended.time != Time::max(); }
     [[nodiscard]] bool has_name() const noexcept { return text != nullptr && line == 0; }

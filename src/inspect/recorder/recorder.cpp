@@ -63,12 +63,8 @@ void save_or_raise(const std::string& path, const std::string& text) {
   if (const std::string problem = save_file(path, text); !problem.empty()) raise(problem);
 }
 
-std::vector<PathStep> steps_of(const History& history, const History::Work* work) {
-  std::vector<PathStep> steps;
-  if (work == nullptr) return steps;
-  for (Stretch& stretch : critical_path_of(history, *work))
-    steps.push_back(std::move(stretch.step));
-  return steps;
+std::vector<PathStep> path_to(const History& history, const History::Work* work) {
+  return work != nullptr ? steps_of(critical_path_of(history, *work)) : std::vector<PathStep>{};
 }
 
 }  // namespace
@@ -98,13 +94,13 @@ void Recorder::write_svg(const std::string& path, WhichFrame frame) const {
 std::vector<PathStep> Recorder::critical_path(const Task<>& task) const {
   if (task.status() == Status::pending) return {};
   const detail::History history = state_->history();
-  return detail::steps_of(history, history.find(detail::Access::node(task)));
+  return detail::path_to(history, history.find(detail::Access::node(task)));
 }
 
 std::vector<PathStep> Recorder::critical_path(WhichFrame frame) const {
   const detail::History history = state_->history();
   const detail::History::Slice* const found = history.find(frame);
-  return detail::steps_of(history, found != nullptr ? found->work : nullptr);
+  return detail::path_to(history, found != nullptr ? found->work : nullptr);
 }
 
 }  // namespace takt

@@ -43,7 +43,7 @@ class Timeline {
     if (frame == nullptr) return;
     const std::vector<Stretch> path = critical_path_of(history, *frame->work);
     draw(path);
-    list(path);
+    list(steps_of(path));
   }
 
   [[nodiscard]] std::string svg() const { return svg_.document(width, y_ + margin, timeline_css); }
@@ -153,13 +153,13 @@ class Timeline {
   }
 
   // The longest steps, in the path's order.
-  void list(std::span<const Stretch> path) {
-    const auto length = [](const Stretch* each) {
-      return each->step.running + each->step.ready + each->step.blocked;
+  void list(std::span<const PathStep> path) {
+    const auto length = [](const PathStep* each) {
+      return each->running + each->ready + each->blocked;
     };
-    std::vector<const Stretch*> longest;
-    for (const Stretch& each : path) longest.push_back(&each);
-    std::ranges::stable_sort(longest, {}, [&](const Stretch* each) { return -length(each); });
+    std::vector<const PathStep*> longest;
+    for (const PathStep& each : path) longest.push_back(&each);
+    std::ranges::stable_sort(longest, {}, [&](const PathStep* each) { return -length(each); });
     longest.resize(std::min(longest.size(), most_listed));
     std::ranges::sort(longest);
 
@@ -169,8 +169,8 @@ class Timeline {
         {longest.size() < path.size() ? "The critical path's longest steps" : "The critical path",
          "Thread", "Running", "Ready", "Blocked"},
         "note");
-    for (const Stretch* const each : longest) {
-      const PathStep& step = each->step;
+    for (const PathStep* const each : longest) {
+      const PathStep& step = *each;
       list_row({step.name, step.thread, in_milliseconds(step.running), in_milliseconds(step.ready),
                 in_milliseconds(step.blocked)},
                "");

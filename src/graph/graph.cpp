@@ -3,9 +3,10 @@
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
 #include "dependency/when_ended.hpp"
-#include "flow/graph_run.hpp"
-#include "flow/graph_state.hpp"
 #include "flow/own_task.hpp"
+#include "graph/dot.hpp"
+#include "graph/run.hpp"
+#include "graph/state.hpp"
 #include "takt/named_thread.hpp"
 #include "takt/scheduler.hpp"
 #include "wait/wait.hpp"
@@ -13,7 +14,7 @@
 namespace takt {
 
 Graph::Graph(Scheduler& scheduler)
-    : impl_(new detail::GraphState(detail::Access::impl(scheduler), &detail::GraphRun::step)) {}
+    : impl_(new detail::GraphState(detail::Access::impl(scheduler))) {}
 
 Graph::~Graph() {
   if (impl_->runtime().contexts().in_forked_child()) return;
@@ -35,22 +36,28 @@ Graph::~Graph() {
   delete impl_;
 }
 
-Graph::Node Graph::add_node(NamedThread* thread, detail::Label label, detail::GraphBody body) {
+Graph::Node Graph::add_node(NamedThread* thread, detail::Label label, const Uses& uses,
+                            detail::GraphBody body) {
   detail::NamedState* const named = thread != nullptr ? &detail::Access::impl(*thread) : nullptr;
   if (named != nullptr && &named->runtime() != &impl_->runtime()) {
     detail::raise("cannot add a node on " + named->describe() +
                   ", which belongs to another scheduler");
   }
-  return node_at(impl_->add({.options = {label.name(), label.priority},
-                             .site = label.site(),
-                             .call = body.call,
-                             .named = named},
-                            body.body));
+  const detail::NodeSpec spec{.options = {label.name(), label.priority},
+                              .site = label.site(),
+                              .call = body.call,
+                              .named = named};
+  return node_at(impl_->change().add(spec, body.body, uses.list_));
 }
 
-Graph::Node Graph::add_loop(const LoopOptions& options, detail::Site site, detail::GraphLoop loop) {
-  return node_at(impl_->add(
-      {.options = options, .site = site, .items = loop.items, .call_chunk = loop.call}, loop.body));
+Graph::Node Graph::add_loop(const LoopOptions& options, detail::Site site, const Uses& uses,
+                            detail::GraphLoop loop) {
+  const detail::NodeSpec spec{.options = options,
+                              .site = site,
+                              .items = loop.items,
+                              .call_chunk = loop.call,
+                              .has_fixed_count = loop.has_fixed_count};
+  return node_at(impl_->change().add(spec, loop.body, uses.list_));
 }
 
 Graph::Node Graph::node_at(std::uint32_t index) const noexcept {
@@ -64,13 +71,13 @@ void Graph::connect(Node first, Node second) {
   if (first.graph_ != impl_ || second.graph_ != impl_) {
     detail::raise("Graph::connect was given a node that is empty or belongs to another graph");
   }
-  impl_->connect(first.index_, second.index_);
+  impl_->change().connect(first.index_, second.index_);
 }
 
 Task<> Graph::launch_after(detail::Label label, const detail::NodeList& prerequisites) {
   return detail::GraphRun::launch(*impl_, label, prerequisites);
 }
 
-std::string Graph::to_dot() const { return impl_->to_dot(); }
+std::string Graph::to_dot() const { return detail::dot_of(impl_->blueprint()); }
 
 }  // namespace takt

@@ -1,0 +1,178 @@
+#include "graph/ranges.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/tuning.hpp"
+#include "parallel/plan.hpp"
+
+namespace takt::detail {
+
+// What the items cost in the last run, stretch by stretch, fitted to the present count. Items keep
+// their indices, and new ones are taken to be average.
+class RangeTable::Profile {
+ public:
+  struct Stretch {
+    std::size_t begin;
+    std::size_t end;
+    double cost_per_item;
+
+    [[nodiscard]] double cost_within(std::size_t from, std::size_t to) const noexcept {
+      return cost_per_item * static_cast<double>(std::min(end, to) - std::max(begin, from));
+    }
+    [[nodiscard]] double cost() const noexcept { return cost_within(begin, end); }
+  };
+
+  // NOLINTNEXTLINE(*-member-init): only the stretches that it adds are read
+  Profile(const RangeTable& table, std::size_t items) noexcept {
+    std::size_t begin = 0;
+    for (const Range& range : table.ranges_.first(table.size_)) {
+      if (begin == std::min(range.end, items)) break;
+      add({begin, std::min(range.end, items),
+           static_cast<double>(range.cost) / static_cast<double>(range.end - begin)});
+      begin = std::min(range.end, items);
+    }
+    if (begin != items) add({begin, items, begin == 0 ? 0 : cost_ / static_cast<double>(begin)});
+  }
+
+  [[nodiscard]] std::span<const Stretch> stretches() const noexcept {
+    return std::span{stretches_}.first(size_);
+  }
+  [[nodiscard]] double cost() const noexcept { return cost_; }
+
+ private:
+  void add(const Stretch& stretch) noexcept {
+    stretches_[size_++] = stretch;
+    cost_ += stretch.cost();
+  }
+
+  std::array<Stretch, tuning::most_ranges + 1> stretches_;
+  std::size_t size_ = 0;
+  double cost_ = 0;
+};
+
+namespace {
+
+std::size_t grains_in(const RangeTable::Request& request) noexcept {
+  return request.items == 0 ? 1 : (request.items - 1) / request.grain + 1;
+}
+
+// The boundary between grains that is nearest to item `at`. Where ranges are `width` items or so,
+// and that is many grains, it keeps the items of a vector or a cache line together.
+std::size_t boundary_near(const RangeTable::Request& request, double at, double width) noexcept {
+  const auto grain = static_cast<double>(request.grain);
+  const bool is_wide = width >= grain * 4 * LoopPlan::alignment;
+  const std::size_t step = is_wide ? request.grain * LoopPlan::alignment : request.grain;
+  const double steps = at / static_cast<double>(step) + 0.5;
+  const std::size_t last = (request.items - 1) / step;
+  return steps >= static_cast<double>(last) + 1
+             ? request.items
+             : std::min(static_cast<std::size_t>(steps), last) * step;
+}
+
+}  // namespace
+
+double RangeTable::cost_per_item() const noexcept {
+  if (size_ == 0 || ranges_[size_ - 1].end == 0) return 0;
+  double cost = 0;
+  for (const Range& range : ranges_.first(size_)) cost += static_cast<double>(range.cost);
+  return cost / static_cast<double>(ranges_[size_ - 1].end);
+}
+
+void RangeTable::cut(const Request& request) noexcept {
+  const Profile profile{*this, request.items};
+  const std::size_t count = std::min({request.ranges, ranges_.size(), grains_in(request)});
+  size_ = 0;
+  if (profile.cost() > 0 && count < grains_in(request)) {
+    cut_by_weight(request, count, profile);
+  } else {
+    cut_evenly(request, count);
+  }
+  if (size_ == 0 || ranges_[size_ - 1].end != request.items) ranges_[size_++].end = request.items;
+  predict(profile, request.threads);
+}
+
+// Each of these two leaves out the last range.
+void RangeTable::cut_evenly(const Request& request, std::size_t count) noexcept {
+  const double width = static_cast<double>(grains_in(request)) *
+                       static_cast<double>(request.grain) / static_cast<double>(count);
+  for (std::size_t cuts = 1; cuts < count; ++cuts)
+    append(boundary_near(request, width * static_cast<double>(cuts), width));
+}
+
+// An item weighs its own cost plus the average. So no range is more than twice as dear as the
+// average one, or twice as wide, which limits the harm if cheap items turn dear.
+void RangeTable::cut_by_weight(const Request& request, std::size_t count,
+                               const Profile& profile) noexcept {
+  const double average = profile.cost() / static_cast<double>(request.items);
+  const double share = 2 * profile.cost() / static_cast<double>(count);
+  std::size_t cuts = 1;
+  double before = 0;  // the weight of the earlier stretches
+  for (const Profile::Stretch& stretch : profile.stretches()) {
+    const double each = stretch.cost_per_item + average;
+    const double after = before + each * static_cast<double>(stretch.end - stretch.begin);
+    for (; cuts < count && share * static_cast<double>(cuts) < after; ++cuts) {
+      const double offset = (share * static_cast<double>(cuts) - before) / each;
+      append(boundary_near(request, static_cast<double>(stretch.begin) + offset, share / each));
+    }
+    before = after;
+  }
+}
+
+void RangeTable::append(std::size_t end) noexcept {
+  if (end > (size_ == 0 ? 0 : ranges_[size_ - 1].end)) ranges_[size_++].end = end;
+}
+
+// Any part of a dear stretch may hold the item that made it dear, so all its parts start early.
+void RangeTable::predict(const Profile& profile, std::size_t threads) noexcept {
+  const std::span<const Profile::Stretch> stretches = profile.stretches();
+  const double bar =
+      profile.cost() * std::max(tuning::costly_range_ratio /
+                                    static_cast<double>(std::max<std::size_t>(stretches.size(), 1)),
+                                1 / (tuning::costly_range_share * static_cast<double>(threads)));
+  std::array<std::uint16_t, tuning::most_ranges> early;  // NOLINT(*-member-init): filled below
+  early_count_ = 0;
+  longest_ = 0;
+  auto stretch = stretches.begin();
+  for (std::size_t at = 0, begin = 0; at < size_; begin = ranges_[at++].end) {
+    Range& range = ranges_[at];
+    double cost = 0;
+    bool is_early = false;
+    for (; stretch != stretches.end() && stretch->begin < range.end; ++stretch) {
+      cost += stretch->cost_within(begin, range.end);
+      is_early |= stretch->cost() > bar;
+      if (stretch->end > range.end) break;
+    }
+    range.cost = static_cast<float>(cost);
+    range.is_claimed.store(false, relaxed);  // published as the pass opens
+    longest_ = std::max(longest_, range.cost);
+    if (is_early && threads > 1) early[early_count_++] = static_cast<std::uint16_t>(at);
+  }
+  std::ranges::sort(std::span{early}.first(early_count_), {},
+                    [this](std::uint16_t at) { return -ranges_[at].cost; });
+  for (std::size_t at = 0; at < early_count_; ++at) ranges_[at].early = early[at];
+}
+
+// Relaxed: a claim only divides the items.
+bool RangeTable::Walk::next(Chunk& chunk) noexcept {
+  while (steps_ < table_->early_count_ + table_->size_) {
+    const std::size_t at = index_at(steps_++);
+    Range& range = table_->ranges_[at];
+    if (range.is_claimed.load(relaxed) || range.is_claimed.exchange(true, relaxed)) continue;
+    chunk.begin = at == 0 ? 0 : table_->ranges_[at - 1].end;
+    chunk.end = range.end;
+    claimed_ = &range;
+    return true;
+  }
+  return false;
+}
+
+std::size_t RangeTable::Walk::index_at(std::size_t step) const noexcept {
+  if (step < table_->early_count_) return table_->ranges_[step].early;
+  step -= table_->early_count_;
+  if (step < home_size_) return home_ + step;
+  const std::size_t back = step - home_size_ + 1;
+  return back <= home_ ? home_ - back : home_ + table_->size_ - back;
+}
+
+}  // namespace takt::detail

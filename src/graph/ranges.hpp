@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "base/atomic.hpp"
+#include "base/ticks.hpp"
+#include "takt/chunk.hpp"
+
+namespace takt::detail {
+
+/// A pass's items, cut into ranges that threads claim. The table remembers what each range cost,
+/// and the next cut follows that: dear stretches are cut finer, and the dearest ranges start first.
+class RangeTable {
+ public:
+  struct Range {
+    std::size_t end = 0;  // it begins where the one before it ends
+    float cost = 0;       // in ticks: as predicted, until the thread that ran it has measured it
+    std::uint16_t early = 0;  // not about this range: the table's list of those that start first
+    Atomic<bool> is_claimed{false};
+  };
+
+  /// What to cut.
+  struct Request {
+    std::size_t items;
+    std::size_t grain;    // ranges begin at multiples of it
+    std::size_t ranges;   // at most
+    std::size_t threads;  // that will share them
+  };
+
+  /// `storage` has room for 1 to `tuning::most_ranges`.
+  void set_storage(std::span<Range> storage) noexcept { ranges_ = storage; }
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  /// What an item cost in the last run, or 0 if that is not known.
+  [[nodiscard]] double cost_per_item() const noexcept;
+  /// The predicted cost of the dearest range.
+  [[nodiscard]] float longest() const noexcept { return longest_; }
+
+  /// Begins a run. No items make one empty range.
+  void cut(const Request& request) noexcept;
+
+  /// One thread's way through the ranges: the early ones, then forwards through its own stripe, and
+  /// then backwards through the others. So a thread keeps the same items from run to run, and loses
+  /// only the end of its stripe to a neighbour.
+  class Walk {
+   public:
+    /// Its own stripe is number `stripe` of `stripes`.
+    Walk(const RangeTable& table, std::size_t stripe, std::size_t stripes) noexcept
+        : table_(&table),
+          home_(table.size_ * stripe / stripes),
+          home_size_(table.size_ * (stripe + 1) / stripes - home_) {}
+
+    /// Claims the next range, and sets the chunk's bounds. False when all have been claimed.
+    bool next(Chunk& chunk) noexcept;
+    /// Says what the range that was claimed last has cost.
+    void note(Ticks cost) const noexcept { claimed_->cost = static_cast<float>(cost); }
+
+   private:
+    [[nodiscard]] std::size_t index_at(std::size_t step) const noexcept;
+
+    const RangeTable* table_;
+    std::size_t home_;
+    std::size_t home_size_;
+    std::size_t steps_ = 0;
+    Range* claimed_ = nullptr;
+  };
+
+ private:
+  class Profile;
+
+  void cut_evenly(const Request& request, std::size_t count) noexcept;
+  void cut_by_weight(const Request& request, std::size_t count, const Profile& profile) noexcept;
+  void append(std::size_t end) noexcept;
+  void predict(const Profile& profile, std::size_t threads) noexcept;
+
+  std::span<Range> ranges_;
+  std::size_t size_ = 0;
+  std::size_t early_count_ = 0;
+  float longest_ = 0;
+};
+
+}  // namespace takt::detail
