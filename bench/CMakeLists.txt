@@ -13,8 +13,9 @@ find_package(Threads REQUIRED)
 add_library(takt_bench_workloads STATIC
   harness/contest.cpp harness/system_linux.cpp harness/timing.cpp harness/work.cpp
   workloads/algorithms.cpp workloads/commands.cpp workloads/engine.cpp workloads/flood.cpp
-  workloads/frames.cpp workloads/in_task.cpp workloads/latency.cpp workloads/loops.cpp
-  workloads/recursion.cpp workloads/surprises.cpp workloads/tasks.cpp)
+  workloads/frames.cpp workloads/graphs.cpp workloads/in_task.cpp workloads/latency.cpp
+  workloads/loops.cpp workloads/recursion.cpp workloads/surprises.cpp workloads/systems.cpp
+  workloads/tasks.cpp)
 target_compile_features(takt_bench_workloads PUBLIC cxx_std_20)
 target_include_directories(takt_bench_workloads PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(takt_bench_workloads PUBLIC Threads::Threads PRIVATE CLI11::CLI11)
@@ -93,8 +94,10 @@ endif()
 find_package(TBB 2023 CONFIG QUIET)
 if(TBB_FOUND)
   takt_add_contestant(onetbb SOURCES onetbb.cpp LIBRARIES TBB::tbb takt_bench_crowd)
+  takt_add_contestant(by-hand SOURCES by_hand.cpp LIBRARIES TBB::tbb)
   # A packaged oneTBB may need a newer libstdc++ than the compiler's, which it loads from beside it.
   target_link_options(bench-onetbb PRIVATE LINKER:--allow-shlib-undefined)
+  target_link_options(bench-by-hand PRIVATE LINKER:--allow-shlib-undefined)
 endif()
 
 find_package(Taskflow 4 CONFIG QUIET)

@@ -326,6 +326,8 @@ Entries entries() {
   const Looper simple{prepare_loop<tbb::simple_partitioner>};
   Entries all{
       {"engine", in_arena(engine, build_frame_graph, automatic)},
+      {"frame-graph", in_arena(frame_graphs, build_frame_graph)},
+      {"tiny-graph", in_arena(tiny_graph, build_frame_graph)},
       {"loop-in-task", in_arena(in_task, hand_off, automatic)},
       {"group-in-task", in_arena(in_task, hand_off, looping_by(run_as_group))},
       {"tree-in-task", in_arena(in_task, hand_off, looping_by(run_as_tree))},
@@ -358,9 +360,11 @@ Entries entries() {
       {"sort", in_arena(sort, sort_numbers)},
   };
   const auto add = [&](const char* variant, const Looper& looper) {
-    add_loops(all, variant, [looper](const Run& run, LoopWorkload loops) {
+    const auto host = [looper](const Run& run, LoopWorkload loops) {
       return in_arena(loops, looper)(run);
-    });
+    };
+    add_loops(all, variant, host);
+    add_systems(all, variant, host);
   };
   add("auto", automatic);
   add("static", {prepare_loop<tbb::static_partitioner>});

@@ -41,6 +41,7 @@ Entries entries() {
       {"group-in-task", in_caller},
       {"tree-in-task", in_caller},
       {"engine", [](const Run& run) { return engine(run, run_in_order, {prepare_serially}); }},
+      {"tiny-graph", [](const Run& run) { return tiny_graph(run, run_in_order); }},
       {"clustered", [](const Run& run) { return clustered(run, {prepare_serially}); }},
       {"queens", [](const Run& run) { return queens(run, walk); }},
       {"skynet", [](const Run& run) { return skynet(run, walk); }},
@@ -50,8 +51,11 @@ Entries entries() {
       {"scan", [](const Run& run) { return scan(run, running_sums); }},
       {"sort", [](const Run& run) { return sort(run, sort_numbers); }},
   };
-  add_loops(all, "",
-            [](const Run& run, LoopWorkload loops) { return loops(run, {prepare_serially}); });
+  const auto host = [](const Run& run, LoopWorkload loops) {
+    return loops(run, {prepare_serially});
+  };
+  add_loops(all, "", host);
+  add_systems(all, "", host);
   return all;
 }
 

@@ -229,9 +229,18 @@ Measures engine_by_taskflow(const Run& run, tf::Executor& executor) {
                 looper<tf::GuidedPartitioner<>>(executor));
 }
 
+auto graphs_by_taskflow(Measures (*workload)(const Run&, const PrepareFrame&)) {
+  return on_worker([workload](const Run& run, tf::Executor& executor) {
+    tf::Executor render{1};
+    return workload(run, std::bind_front(build_frame, std::ref(executor), std::ref(render)));
+  });
+}
+
 Entries entries() {
   Entries all{
       {"engine", on_worker(engine_by_taskflow)},
+      {"frame-graph", graphs_by_taskflow(frame_graphs)},
+      {"tiny-graph", graphs_by_taskflow(tiny_graph)},
       {"loop-in-task", on_worker(loop_in_task)},
       {"group-in-task", in_task_by(run_as_group)},
       {"tree-in-task", in_task_by(run_as_tree)},
@@ -254,9 +263,13 @@ Entries entries() {
       {"wake", on_worker(wake_by_async)},
       {"wait", on_worker(wait, run_errand)},
   };
-  add_loops(all, "guided", host_loops<tf::GuidedPartitioner<>>);
-  add_loops(all, "static", host_loops<tf::StaticPartitioner<>>);
-  add_loops(all, "dynamic", host_loops<tf::DynamicPartitioner<>>);
+  const auto add = [&all](const char* variant, auto host) {
+    add_loops(all, variant, host);
+    add_systems(all, variant, host);
+  };
+  add("guided", host_loops<tf::GuidedPartitioner<>>);
+  add("static", host_loops<tf::StaticPartitioner<>>);
+  add("dynamic", host_loops<tf::DynamicPartitioner<>>);
   return all;
 }
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 SUBJECT = "takt"
 SERIAL = "serial"
+# The systems as one loop, which no scheduler is given.
+BY_HAND = "by-hand"
 # takt in other states. They run only in races that name them.
 RECORDING = "recording"
 NO_PROBES = "no-probes"
@@ -120,6 +122,25 @@ _FRAMES = [
     Row("contended-unpinned", _CONTENDED, "µs", Target(1.05, SERIAL), variant="unpinned"),
 ]
 
+_SYSTEMS = [
+    Row("systems-12mb", Race("systems", 12), "µs", Target(0.55, "oneTBB")),
+    Row("systems-60mb", Race("systems", 60), "µs", Target(0.4, "oneTBB")),
+    Row("fused-12mb", Race("systems", 12), "µs", Target(1.15, BY_HAND)),
+    Row("fused-60mb", Race("systems", 60), "µs", Target(1.15, BY_HAND)),
+    _timed("heavy-systems", "µs", Target(1.0, "oneTBB")),
+    _timed("neighbour-systems", "µs", Target(1.0, "oneTBB")),
+    *(
+        Row(
+            f"frame-graph-{threads}",
+            Race("frame-graph", threads=threads, long=True, dilated=True),
+            "ms",
+            Target(1.04, bound=True),
+        )
+        for threads in (2, 4, 8, 16)
+    ),
+    _timed("tiny-graph", "µs", Target(1.1, SERIAL)),
+]
+
 _STREAMING = [
     Row("stream-p99", _STREAM, "µs", measure="p99"),
     Row("stream-growth", _STREAM, "times", Target(1.2), "p99_growth"),
@@ -194,6 +215,7 @@ _WATCHING = [
 
 GROUPS = {
     "frames": _FRAMES,
+    "systems": _SYSTEMS,
     "tasks": _TASKS,
     "loops": _LOOPS,
     "latency": _LATENCY,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from statistics import median
 
-from .rows import NO_PROBES, RECORDING, ROWS, SERIAL, SUBJECT, Row, Target
+from .rows import BY_HAND, NO_PROBES, RECORDING, ROWS, SERIAL, SUBJECT, Row, Target
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ class Score:
 
     @property
     def best_peer(self) -> str | None:
-        peers = [n for n in self.standings if n not in (SUBJECT, SERIAL, RECORDING, NO_PROBES)]
+        others = (SUBJECT, SERIAL, BY_HAND, RECORDING, NO_PROBES)
+        peers = [name for name in self.standings if name not in others]
         return min(peers, key=lambda name: self.standings[name].value, default=None)
 
 

@@ -10,10 +10,12 @@
 #include "workloads/commands.hpp"
 #include "workloads/engine.hpp"
 #include "workloads/frames.hpp"
+#include "workloads/graphs.hpp"
 #include "workloads/in_task.hpp"
 #include "workloads/latency.hpp"
 #include "workloads/loops.hpp"
 #include "workloads/recursion.hpp"
 #include "workloads/surprises.hpp"
+#include "workloads/systems.hpp"
 #include "workloads/tasks.hpp"
 // IWYU pragma: end_exports

@@ -107,12 +107,36 @@ auto engine_by(auto prepare) {
   });
 }
 
+auto graphs_of(Measures (*workload)(const Run&, const PrepareFrame&)) {
+  return on_stage([workload](const Run& run, takt::Scheduler& scheduler) {
+    takt::NamedThread render{scheduler, "Render"};
+    return workload(run, std::bind_front(build_once, std::ref(scheduler), std::ref(render)));
+  });
+}
+
+// It is given no grain, and nothing about the order but what each loop uses.
+Pass declare(takt::Scheduler& scheduler, std::span<const ColumnLoop> loops) {
+  auto graph = std::make_shared<takt::Graph>(scheduler);
+  for (const ColumnLoop& each : loops) {
+    const takt::Uses source =
+        each.reads_neighbours ? takt::reads(*each.source) : takt::reads_each(*each.source);
+    graph->add_for(takt::uses(source, takt::writes_each(*each.target)), each.loop.size,
+                   [&each](takt::Chunk chunk) { each.loop.run(chunk.begin, chunk.end); });
+  }
+  return [graph] { graph->launch().wait(); };
+}
+
 }  // namespace
 
 void add_game_entries(Entries& entries) {
   entries.insert(entries.end(), {
                                     {"engine/tasks", engine_by(launch_each_frame)},
                                     {"engine/graph", engine_by(build_once)},
+                                    {"systems", on_stage(light_systems, declare)},
+                                    {"heavy-systems", on_stage(heavy_systems, declare)},
+                                    {"neighbour-systems", on_stage(neighbour_systems, declare)},
+                                    {"frame-graph", graphs_of(frame_graphs)},
+                                    {"tiny-graph", graphs_of(tiny_graph)},
                                     {"loop-in-task", in_task_by(run_as_loop)},
                                     {"group-in-task", in_task_by(run_as_group)},
                                     {"tree-in-task", in_task_by(run_as_tree)},
