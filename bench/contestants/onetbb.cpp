@@ -355,7 +355,6 @@ Entries entries() {
       {"urgent", in_arena(urgent_by_arena)},
       {"wait", in_arena(wait, run_errand)},
       {"idle", in_arena(idle, automatic)},
-      {"crowd", in_arena(crowd_by_loops, automatic)},
       {"scan", in_arena(scan, running_sums)},
       {"sort", in_arena(sort, sort_numbers)},
   };
@@ -365,6 +364,7 @@ Entries entries() {
     };
     add_loops(all, variant, host);
     add_systems(all, variant, host);
+    all.push_back({std::string{"crowd/"} + variant, in_arena(crowd_by_loops, looper)});
   };
   add("auto", automatic);
   add("static", {prepare_loop<tbb::static_partitioner>});

@@ -257,7 +257,6 @@ Entries entries() {
       {"wavefront", on_worker(wavefront, build_while_running)},
       {"replay", on_worker(wavefront, build_taskflow)},
       {"contended", [](const Run& run) { return host_loops(run, contended_frames); }},
-      {"crowd", [](const Run& run) { return host_loops(run, crowd_by_loops); }},
       {"idle", [](const Run& run) { return host_loops(run, idle); }},
       {"stream", on_worker(stream)},
       {"wake", on_worker(wake_by_async)},
@@ -266,6 +265,8 @@ Entries entries() {
   const auto add = [&all](const char* variant, auto host) {
     add_loops(all, variant, host);
     add_systems(all, variant, host);
+    all.push_back({std::string{"crowd/"} + variant,
+                   [host](const Run& run) { return host(run, crowd_by_loops); }});
   };
   add("guided", host_loops<tf::GuidedPartitioner<>>);
   add("static", host_loops<tf::StaticPartitioner<>>);

@@ -1,5 +1,8 @@
 #include "workloads/crowd.hpp"
 
+#include <deque>
+#include <vector>
+
 #include "harness/timing.hpp"
 #include "simulation/grid.hpp"
 #include "simulation/systems.hpp"
@@ -7,18 +10,30 @@
 namespace bench {
 namespace {
 
+// The same systems as the example has, in the same order.
 class Flock {
  public:
-  Flock(std::size_t entities, const Looper& looper)
-      : world_(crowd::scatter(entities)),
-        run_forces_(looper.prepare(forces_)),
-        run_motion_(looper.prepare(motion_)) {}
+  Flock(std::size_t entities, const Looper& looper) : world_(crowd::scatter(entities)) {
+    const auto add = [&](std::size_t grain, auto system) {
+      const auto run = [this, system](std::size_t begin, std::size_t end) {
+        system(world_, {begin, end});
+      };
+      passes_.push_back(looper.prepare(loops_.emplace_back(Loop{entities, grain, run})));
+    };
+    add(512, [this](crowd::World& world, crowd::Entities some) { grid_.deal(world, some); });
+    add(32, [this](crowd::World& world, crowd::Entities some) { steer(world, grid_, some); });
+    add(256, crowd::avoid);
+    add(1024, crowd::tire);
+    add(256, crowd::accelerate);
+    add(1024, crowd::advance);
+    add(1024, crowd::flap);
+    add(256, crowd::shade);
+  }
 
   void step() {
     ++world_.frame;
     grid_.rebuild(world_);
-    run_forces_();
-    run_motion_();
+    for (const Pass& pass : passes_) pass();
   }
 
   [[nodiscard]] const crowd::World& world() const { return world_; }
@@ -26,17 +41,8 @@ class Flock {
  private:
   crowd::World world_;
   crowd::Grid grid_{world_};
-  Loop forces_{world_.chunks.size(), 1, [this](std::size_t begin, std::size_t end) {
-                 for (std::size_t i = begin; i < end; ++i) {
-                   steer(world_.chunks[i], grid_);
-                   avoid(world_.chunks[i], world_);
-                 }
-               }};
-  Loop motion_{world_.chunks.size(), 1, [this](std::size_t begin, std::size_t end) {
-                 for (std::size_t i = begin; i < end; ++i) advance(world_.chunks[i], world_);
-               }};
-  Pass run_forces_;
-  Pass run_motion_;
+  std::deque<Loop> loops_;  // A prepared pass refers to its loop, which so must not move.
+  std::vector<Pass> passes_;
 };
 
 }  // namespace
@@ -44,9 +50,9 @@ class Flock {
 std::size_t crowd_size(const Run& run) { return run.size_or(100'000, 2000); }
 
 Measures crowd_frames(const crowd::World& world, const Pass& step) {
-  constexpr int frames = 7;
+  constexpr int frames = 21;
   Measures measures = time_steps(frames, step);
-  Flock reference{world.entities, {prepare_serially}};
+  Flock reference{world.entities(), {prepare_serially}};
   for (int frame = 0; frame < frames; ++frame) reference.step();
   check(checksum(world) == checksum(reference.world()), "the same bits as on one thread");
   return measures;

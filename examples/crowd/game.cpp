@@ -3,7 +3,7 @@
 namespace crowd {
 
 Game::Game(takt::Scheduler& scheduler, std::size_t entities)
-    : scheduler_(scheduler), simulation_(entities) {
+    : scheduler_(scheduler), simulation_(scheduler, entities) {
   rhi_.start();
   render_.start();
 }
@@ -13,7 +13,7 @@ void Game::run_frame() {
   {
     // Keeps the workers ready through the serial parts, and lets them sleep as soon as it ends.
     const takt::Frame frame{scheduler_, {.budget = frame_budget, .name = "frame"}};
-    simulation_.step(scheduler_).get();  // Game runs these tasks too, rather than idle.
+    simulation_.step().get();  // Game runs these systems too, rather than idle.
     snapshot = world();
   }
 

@@ -73,13 +73,14 @@ class Traces(DemoTest):
         events = json.loads((self.folder / "out.json").read_bytes())["traceEvents"]
         threads = {event["args"]["name"] for event in events if event["name"] == "thread_name"}
         self.assertLessEqual({"Game", "Render", "RHI"}, threads)
-        self.assertLessEqual({"sort", "steer", "draw", "after"}, {event["name"] for event in events})
+        self.assertLessEqual({"sort", "steer", "advance", "shade", "draw", "after"},
+                             {event["name"] for event in events})
         self.assertEqual(sum(event["ph"] == "b" for event in events), 20)
 
     def test_the_timeline_is_a_picture_of_a_frame(self):
         self.demo(*SMALL, "--trace", "out.SVG")
         picture = ElementTree.parse(self.folder / "out.SVG").getroot()
-        self.assertIn("advance", [shape.text for shape in picture])
+        self.assertIn("steer", [shape.text for shape in picture])
         self.assertIn("critical", [shape.get("class") for shape in picture])
 
 

@@ -88,10 +88,9 @@ Measures idle_with_render(const Run& run, takt::Scheduler& scheduler) {
 
 // The example's own frame, which is a graph of loops.
 Measures crowd_example(const Run& run, takt::Scheduler& scheduler) {
-  crowd::Simulation simulation{crowd_size(run)};
-  return crowd_frames(simulation.world(), [&] {
-    looper(scheduler).in_frame([&] { simulation.step(scheduler).wait(); });
-  });
+  crowd::Simulation simulation{scheduler, crowd_size(run)};
+  return crowd_frames(simulation.world(),
+                      [&] { looper(scheduler).in_frame([&] { simulation.step().wait(); }); });
 }
 
 }  // namespace

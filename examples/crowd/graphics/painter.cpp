@@ -14,12 +14,9 @@ constexpr float opacity = 0.6F;
 /// The side of a dot in pixels, which is reached when the crowd is small.
 constexpr int largest_dot = 5;
 
-/// Coral to the east, gold to the south, cyan to the west and violet to the north.
-Colour colour_of(Vec2 velocity) {
-  const float speed = length(velocity);
-  const Vec2 heading = speed > 0 ? velocity * (1 / speed) : Vec2{};
-  return {160 + 90 * heading.x + 25 * heading.y, 165 - 50 * heading.x + 60 * heading.y,
-          180 - 55 * heading.x - 50 * heading.y};
+Colour colour_of(Tint tint) {
+  return {static_cast<float>(tint.red), static_cast<float>(tint.green),
+          static_cast<float>(tint.blue)};
 }
 
 void fade(const Image& previous, const Image& backdrop, Image& target) {
@@ -45,14 +42,12 @@ void Painter::paint(const World& world, const Image& previous, Image& target) co
   const int side = std::clamp(static_cast<int>(pixels_per_unit / 2), 1, largest_dot);
   const Vec2 scale{static_cast<float>(target.width() - side) / world.size.x,
                    static_cast<float>(target.height() - side) / world.size.y};
-  for (const EntityChunk& chunk : world.chunks) {
-    for (std::size_t i = 0; i < chunk.size; ++i) {
-      const int left = static_cast<int>(chunk.position[i].x * scale.x);
-      const int top = static_cast<int>(chunk.position[i].y * scale.y);
-      const Colour colour = colour_of(chunk.velocity[i]);
-      for (int y = top; y < top + side; ++y) {
-        for (int x = left; x < left + side; ++x) target.blend(x, y, colour, opacity);
-      }
+  for (std::size_t i = 0; i < world.entities(); ++i) {
+    const int left = static_cast<int>(world.position[i].x * scale.x);
+    const int top = static_cast<int>(world.position[i].y * scale.y);
+    const Colour colour = colour_of(world.tint[i]);
+    for (int y = top; y < top + side; ++y) {
+      for (int x = left; x < left + side; ++x) target.blend(x, y, colour, opacity);
     }
   }
 }

@@ -8,7 +8,7 @@ namespace crowd {
 inline constexpr int picture_width = 1280;
 inline constexpr int picture_height = 720;
 
-/// Draws the crowd: each entity as a dot coloured by its heading, with a trail.
+/// Draws the crowd: each entity as a dot of its tint, with a trail.
 class Painter {
  public:
   /// Starts with a plain night sky as the backdrop.

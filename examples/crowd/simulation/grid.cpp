@@ -14,27 +14,27 @@ std::size_t cells_along(float extent) { return static_cast<std::size_t>(extent) 
 Grid::Grid(const World& world)
     : columns_(cells_along(world.size.x)),
       starts_((columns_ * cells_along(world.size.y)) + 1),
-      sorted_(world.entities) {}
+      sorted_(world.entities()),
+      conditions_(world.entities()) {}
 
 // A counting sort. Each cell's entry first marks its end, and falls to its start as it is filled.
-void Grid::rebuild(World& world) {
+void Grid::rebuild(const World& world) {
   std::ranges::fill(starts_, 0U);
-  for (const EntityChunk& chunk : world.chunks) {
-    for (std::size_t i = 0; i < chunk.size; ++i) ++starts_[cell_of(chunk.position[i])];
-  }
+  for (const Vec2 position : world.position) ++starts_[cell_of(position)];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for (const EntityChunk& chunk : world.chunks) {
-    for (std::size_t i = 0; i < chunk.size; ++i) {
-      sorted_[--starts_[cell_of(chunk.position[i])]] = {chunk.position[i], chunk.velocity[i]};
-    }
+  for (std::size_t i = 0; i < world.entities(); ++i) {
+    const std::uint32_t place = --starts_[cell_of(world.position[i])];
+    sorted_[place] = {world.position[i], world.velocity[i]};
+    conditions_[place] = {world.stamina[i], world.wingbeat[i]};
   }
+}
 
-  auto next = sorted_.cbegin();
-  for (EntityChunk& chunk : world.chunks) {
-    for (std::size_t i = 0; i < chunk.size; ++i, ++next) {
-      chunk.position[i] = next->position;
-      chunk.velocity[i] = next->velocity;
-    }
+void Grid::deal(World& world, Entities some) const {
+  for (std::size_t i = some.begin; i < some.end; ++i) {
+    world.position[i] = sorted_[i].position;
+    world.velocity[i] = sorted_[i].velocity;
+    world.stamina[i] = conditions_[i].stamina;
+    world.wingbeat[i] = conditions_[i].wingbeat;
   }
 }
 

@@ -25,9 +25,12 @@ class Grid {
  public:
   explicit Grid(const World& world);
 
-  /// Sorts the entities by where they are now. It also deals them back into their chunks in that
-  /// order, so that a chunk's entities share their neighbours, and find them in the cache.
-  void rebuild(World& world);
+  /// Sorts a copy of the entities by where they are now.
+  void rebuild(const World& world);
+
+  /// Puts the entities back into the world in the sorted order, so that those which are close in
+  /// memory share their neighbours, and find them in the cache.
+  void deal(World& world, Entities some) const;
 
   /// The entities in the nine squares round `position`, a row of three squares at a time.
   [[nodiscard]] std::array<std::span<const Neighbour>, 3> around(Vec2 position) const {
@@ -40,6 +43,12 @@ class Grid {
   }
 
  private:
+  // What an entity takes with it that its neighbours do not see.
+  struct Condition {
+    float stamina = 0;
+    float wingbeat = 0;
+  };
+
   // A border of empty cells gives every entity's cell eight neighbours.
   [[nodiscard]] std::size_t cell_of(Vec2 position) const {
     return ((static_cast<std::uint32_t>(position.y) + 1) * columns_) +
@@ -49,6 +58,7 @@ class Grid {
   std::size_t columns_;
   std::vector<std::uint32_t> starts_;  // Where each cell begins in `sorted_`.
   std::vector<Neighbour> sorted_;
+  std::vector<Condition> conditions_;  // In the same order.
 };
 
 }  // namespace crowd

@@ -1,32 +1,40 @@
 #include "simulation/simulation.hpp"
 
-#include <takt/parallel_for.hpp>
-
 #include "simulation/systems.hpp"
 
 namespace crowd {
 
-//          +-> steer -+
-//   sort --+          +-> advance
-//          +-> avoid -+
-takt::Task<> Simulation::step(takt::Scheduler& scheduler) {
-  ++world_.frame;
-
-  // Runs `system` on every chunk, in parallel, once `prerequisites` have ended.
-  const auto launch_system = [&](const char* name, const auto& prerequisites, auto system) {
-    return takt::launch_for(scheduler, {.name = name}, prerequisites, world_.chunks.size(),
-                            [this, system](takt::Chunk run) {
-                              for (auto i = run.begin; i < run.end; ++i) system(world_.chunks[i]);
-                            });
+// The systems are listed as one thread would run them, and takt works out what may overlap. Every
+// loop uses the columns only entity by entity, so a core takes its entities through all of them.
+Simulation::Simulation(takt::Scheduler& scheduler, std::size_t entities)
+    : world_(scatter(entities)), grid_(world_), systems_(scheduler) {
+  using takt::reads, takt::reads_each, takt::uses, takt::writes, takt::writes_each;
+  World& w = world_;
+  const auto add_loop = [&](const char* name, const takt::Uses& used, auto system) {
+    systems_.add_for({.name = name}, used, entities,
+                     [&w, system](takt::Chunk chunk) { system(w, {chunk.begin, chunk.end}); });
   };
 
-  const takt::Task<> sorted = scheduler.launch({.name = "sort"}, [this] { grid_.rebuild(world_); });
-  const takt::Task<> steered = launch_system("steer", takt::after(sorted),
-                                             [this](EntityChunk& chunk) { steer(chunk, grid_); });
-  const takt::Task<> warned = launch_system("avoid", takt::after(sorted),
-                                            [this](EntityChunk& chunk) { avoid(chunk, world_); });
-  return launch_system("advance", takt::after(steered, warned),
-                       [this](EntityChunk& chunk) { advance(chunk, world_); });
+  systems_.add({.name = "sort"},
+               uses(reads(w.position, w.velocity, w.stamina, w.wingbeat), writes(grid_)),
+               [this] { grid_.rebuild(world_); });
+  add_loop("deal", uses(reads(grid_), writes_each(w.position, w.velocity, w.stamina, w.wingbeat)),
+           [this](World& world, Entities some) { grid_.deal(world, some); });
+  add_loop("steer", uses(reads(grid_), reads_each(w.position, w.velocity), writes_each(w.steering)),
+           [this](World& world, Entities some) { steer(world, grid_, some); });
+  add_loop("avoid", uses(reads_each(w.position), writes_each(w.avoidance)), avoid);
+  add_loop("tire", uses(reads_each(w.avoidance), writes_each(w.stamina)), tire);
+  add_loop("accelerate",
+           uses(reads_each(w.steering, w.avoidance, w.stamina), writes_each(w.velocity)),
+           accelerate);
+  add_loop("advance", uses(reads_each(w.velocity), writes_each(w.position)), advance);
+  add_loop("flap", uses(reads_each(w.velocity), writes_each(w.wingbeat)), flap);
+  add_loop("shade", uses(reads_each(w.velocity, w.wingbeat), writes_each(w.tint)), shade);
+}
+
+takt::Task<> Simulation::step() {
+  ++world_.frame;
+  return systems_.launch();
 }
 
 }  // namespace crowd

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <takt/graph.hpp>
 #include <takt/scheduler.hpp>
 #include <takt/task.hpp>
 
@@ -9,19 +10,20 @@
 
 namespace crowd {
 
-/// A crowd, and the order in which its systems run.
+/// A crowd, and the systems that make up its frame.
 class Simulation {
  public:
-  explicit Simulation(std::size_t entities) : world_(scatter(entities)), grid_(world_) {}
+  Simulation(takt::Scheduler& scheduler, std::size_t entities);
 
   /// Launches one frame's systems. The world is theirs until the returned task has ended.
-  [[nodiscard]] takt::Task<> step(takt::Scheduler& scheduler);
+  [[nodiscard]] takt::Task<> step();
 
   [[nodiscard]] const World& world() const { return world_; }
 
  private:
   World world_;
   Grid grid_;
+  takt::Graph systems_;  // Last, so that it waits for its run before the data goes.
 };
 
 }  // namespace crowd

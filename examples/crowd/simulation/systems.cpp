@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace crowd {
@@ -15,7 +16,17 @@ constexpr float alignment = 0.35F;
 constexpr float cohesion = 0.006F;
 
 constexpr float least_speed = 0.35F;
+constexpr float tired_speed = 0.42F;
 constexpr float most_speed = 0.5F;
+
+/// The stamina that a unit of avoidance costs, and the share of what is spent that a frame
+/// restores.
+constexpr float cost_of_fleeing = 20;
+constexpr float recovery = 0.01F;
+
+/// Wingbeats a frame, for a unit of speed squared, and how much the tint varies with them.
+constexpr float beat_rate = 0.3F;
+constexpr float glint = 0.25F;
 
 /// How near a danger must be to be felt, as a share of the world's height.
 constexpr float alarm_range = 0.06F;
@@ -45,9 +56,9 @@ std::array<Vec2, 3> hawks_in(const World& world) {
 
 }  // namespace
 
-void steer(EntityChunk& chunk, const Grid& grid) {
-  for (std::size_t i = 0; i < chunk.size; ++i) {
-    const Vec2 position = chunk.position[i];
+void steer(World& world, const Grid& grid, Entities some) {
+  for (std::size_t i = some.begin; i < some.end; ++i) {
+    const Vec2 position = world.position[i];
     float total_weight = 0;  // Ends at 1 or more, as an entity is among its own neighbours.
     Vec2 total_velocity;
     Vec2 pull;
@@ -61,16 +72,16 @@ void steer(EntityChunk& chunk, const Grid& grid) {
       }
     }
     const Vec2 mean_velocity = total_velocity * (1 / total_weight);
-    chunk.steering[i] = pull + (mean_velocity - chunk.velocity[i]) * alignment;
+    world.steering[i] = pull + (mean_velocity - world.velocity[i]) * alignment;
   }
 }
 
-void avoid(EntityChunk& chunk, const World& world) {
+void avoid(World& world, Entities some) {
   const std::array hawks = hawks_in(world);
   const Vec2 size = world.size;
   const float range = alarm_range * size.y;
-  for (std::size_t i = 0; i < chunk.size; ++i) {
-    const Vec2 position = chunk.position[i];
+  for (std::size_t i = some.begin; i < some.end; ++i) {
+    const Vec2 position = world.position[i];
     const Vec2 inwards{away_from_edges(position.x, size.x, range),
                        away_from_edges(position.y, size.y, range)};
     Vec2 force = inwards * fear_of_edges;
@@ -78,20 +89,53 @@ void avoid(EntityChunk& chunk, const World& world) {
       const Vec2 away = (position - hawk) * (1 / range);
       force += away * (nearness(away) * fear_of_hawks);
     }
-    chunk.avoidance[i] = force;
+    world.avoidance[i] = force;
   }
 }
 
-void advance(EntityChunk& chunk, const World& world) {
-  for (std::size_t i = 0; i < chunk.size; ++i) {
-    Vec2 velocity = chunk.velocity[i] + chunk.steering[i] + chunk.avoidance[i];
-    if (const float speed = length(velocity); speed > 0) {
-      velocity = velocity * (std::clamp(speed, least_speed, most_speed) / speed);
-    }
-    const Vec2 position = chunk.position[i] + velocity;
-    chunk.velocity[i] = velocity;
-    chunk.position[i] = {std::clamp(position.x, 0.0F, world.size.x),
-                         std::clamp(position.y, 0.0F, world.size.y)};
+void tire(World& world, Entities some) {
+  for (std::size_t i = some.begin; i < some.end; ++i) {
+    const float effort = dot(world.avoidance[i], world.avoidance[i]) * cost_of_fleeing;
+    world.stamina[i] = positive_part(world.stamina[i] + (1 - world.stamina[i]) * recovery - effort);
+  }
+}
+
+void accelerate(World& world, Entities some) {
+  for (std::size_t i = some.begin; i < some.end; ++i) {
+    const Vec2 velocity = world.velocity[i] + world.steering[i] + world.avoidance[i];
+    const float limit = tired_speed + (most_speed - tired_speed) * world.stamina[i];
+    const float speed = length(velocity);
+    world.velocity[i] =
+        speed > 0 ? velocity * (std::clamp(speed, least_speed, limit) / speed) : velocity;
+  }
+}
+
+void advance(World& world, Entities some) {
+  const Vec2 size = world.size;
+  for (std::size_t i = some.begin; i < some.end; ++i) {
+    const Vec2 position = world.position[i] + world.velocity[i];
+    world.position[i] = {std::clamp(position.x, 0.0F, size.x),
+                         std::clamp(position.y, 0.0F, size.y)};
+  }
+}
+
+void flap(World& world, Entities some) {
+  for (std::size_t i = some.begin; i < some.end; ++i) {
+    const float beats = world.wingbeat[i] + dot(world.velocity[i], world.velocity[i]) * beat_rate;
+    world.wingbeat[i] = beats - static_cast<float>(static_cast<int>(beats));
+  }
+}
+
+// Coral to the east, gold to the south, cyan to the west and violet to the north.
+void shade(World& world, Entities some) {
+  for (std::size_t i = some.begin; i < some.end; ++i) {
+    const float speed = length(world.velocity[i]);
+    const Vec2 heading = speed > 0 ? world.velocity[i] * (1 / speed) : Vec2{};
+    const float light = 1 - glint * std::abs(world.wingbeat[i] - 0.5F);
+    const auto lit = [light](float value) { return static_cast<std::uint8_t>(value * light); };
+    world.tint[i] = {lit(160 + 90 * heading.x + 25 * heading.y),
+                     lit(165 - 50 * heading.x + 60 * heading.y),
+                     lit(180 - 55 * heading.x - 50 * heading.y)};
   }
 }
 
