@@ -288,12 +288,19 @@ inline constexpr auto tiny_graph_grace = 4us;
 /// sooner, and reads the clock more.
 inline constexpr unsigned runs_per_timing = 32;
 
-/// What one call of a carried loop's body should take. A core can load only so much in that time,
-/// which keeps a strip within its cache whatever an item's size. Less suits a smaller cache, and
-/// spends more on calls.
-inline constexpr auto strip_cost_per_loop = 1us;
-/// The items in a strip until the loops have been timed.
-inline constexpr std::size_t first_strip_items = 1024;
+/// Carried loops are called for strips of this many items, unless a call would then take less or
+/// more than these times. A core can load only so much in the longer, which keeps a strip in its
+/// cache however large an item is. Smaller strips suit a smaller cache, and spend more on calls.
+inline constexpr std::size_t usual_strip_items = 512;
+inline constexpr auto shortest_strip_call = 300ns;
+inline constexpr auto longest_strip_call = 2us;
+
+/// One range in this many is used to find out how the time divides among carried loops. Fewer is
+/// more exact, and reads the clock more.
+inline constexpr std::size_t ranges_per_sample = 8;
+
+/// What one more range of a graph's loop is taken to cost. Less makes more and smaller ranges.
+inline constexpr auto range_overhead = 1us;
 
 /// A loop is not carried with earlier ones if the serial nodes that it would hold up could have
 /// overlapped more than one part in this many of the carried loops' time. More protects shorter
@@ -315,9 +322,10 @@ inline constexpr std::size_t ranges_per_thread = 4;
 /// keeps their ranges nearer to the size of a cache, and fills a recording sooner.
 inline constexpr std::size_t watched_ranges_per_thread = 32;
 
-/// A range starts early if it cost this many times the average range, and more than one part in so
-/// many of a thread's share. Lower bars end a loop more evenly, and move more items between cores.
-inline constexpr double costly_range_ratio = 1.5;
+/// A range starts early if its items cost this many times the average, and together more than one
+/// part in so many of a thread's share. Lower bars end a loop more evenly, and move more items
+/// between cores.
+inline constexpr double costly_item_ratio = 2;
 inline constexpr double costly_range_share = 32;
 
 }  // namespace takt::detail::tuning

@@ -51,7 +51,7 @@ class Pass::Participant {
     const Ticks began = now();
     Ticks last = began;
     do {
-      run_range(range);
+      run_range(range, is_sampler_ && count % tuning::ranges_per_sample == 0);
       const Ticks before = std::exchange(last, std::max(last, now()));
       walk.note(last - before);
       ++count;
@@ -64,7 +64,7 @@ class Pass::Participant {
   [[nodiscard]] Ticks now() const noexcept { return is_timed_ ? ticks() : 0; }
 
   // Strips are too many to show, so while anything is watching, a range is one strip.
-  void run_range(const Chunk& range) noexcept {
+  void run_range(const Chunk& range, bool takes_sample) noexcept {
     const std::size_t size = is_watched_ ? range.end - range.begin : pass_.strip_;
     Chunk strip = range;
     do {
@@ -73,7 +73,7 @@ class Pass::Participant {
       if ((pass_.loops_ & ~band_.stopped()) == 0) return;
       const std::size_t left = range.end - strip.begin;
       strip.end = left > size && left - size > size / 2 ? strip.begin + size : range.end;
-      run_strip(strip, is_sampler_ && strip.begin == range.begin);
+      run_strip(strip, std::exchange(takes_sample, false));
       strip.begin = strip.end;
     } while (strip.begin != range.end);
   }
@@ -179,19 +179,26 @@ void Pass::open(const LoopCaller& caller, const Gathered& gathered, bool is_alon
 // Threads lose time on each claim, and idle for part of a range at the end. The sum is least when
 // the number of ranges goes with the square root of the cost.
 std::size_t Pass::count_ranges(double cost) const noexcept {
-  if (cost <= 0 || shape_.expects_spikes || shape_.grains() < tuning::loop_sample_ratio)
-    cost = std::max(cost, LoopPlan::unknown_cost);
-  const double best = std::sqrt(cost * static_cast<double>(shape_.slots) /
-                                static_cast<double>(roughly(tuning::chunk_overhead)));
+  double ratio = cost / static_cast<double>(roughly(tuning::range_overhead));
+  // Few grains may each be large, or wait for each other, whatever they did last time.
+  if (cost <= 0 || shape_.expects_spikes || shape_.grains() < tuning::loop_sample_ratio) {
+    ratio = std::max(ratio,
+                     LoopPlan::unknown_cost / static_cast<double>(roughly(tuning::chunk_overhead)));
+  }
+  const double best = std::sqrt(ratio * static_cast<double>(shape_.slots));
   return std::max({static_cast<std::size_t>(std::min<double>(best, tuning::most_ranges)),
                    tuning::fewest_chunks, tuning::ranges_per_thread * shape_.slots});
 }
 
 std::size_t Pass::size_strips(double cost_per_call_and_item) const noexcept {
-  const double items =
-      cost_per_call_and_item > 0
-          ? static_cast<double>(roughly(tuning::strip_cost_per_loop)) / cost_per_call_and_item
-          : tuning::first_strip_items;
+  double items = tuning::usual_strip_items;
+  if (cost_per_call_and_item > 0) {
+    const auto items_in = [=](auto time) {
+      return static_cast<double>(roughly(time)) / cost_per_call_and_item;
+    };
+    items = std::clamp(items, items_in(tuning::shortest_strip_call),
+                       items_in(tuning::longest_strip_call));
+  }
   if (std::has_single_bit(loops_) || items >= static_cast<double>(shape_.items))
     return shape_.items;
   const std::size_t grains = static_cast<std::size_t>(items) / shape_.grain;

@@ -70,6 +70,38 @@ std::size_t boundary_near(const RangeTable::Request& request, double at, double 
              : std::min(static_cast<std::size_t>(steps), last) * step;
 }
 
+// Divides a weight into ranges, with an equal share for each thread's stripe. Within a stripe they
+// shrink steadily, so that threads which meet at its end finish close together.
+class Taper {
+ public:
+  Taper(double weight, std::size_t ranges, std::size_t threads) noexcept
+      : per_stripe_(std::max<std::size_t>(ranges / threads, 1)),
+        stripes_left_(std::min(ranges, threads)),
+        steps_(per_stripe_),
+        step_(2 * weight / static_cast<double>(stripes_left_ * per_stripe_ * (per_stripe_ + 1))),
+        end_(size()) {}
+
+  // Of the present range.
+  [[nodiscard]] double size() const noexcept { return step_ * static_cast<double>(steps_); }
+  [[nodiscard]] double end() const noexcept { return end_; }
+  [[nodiscard]] bool is_last() const noexcept { return stripes_left_ == 1 && steps_ == 1; }
+
+  void advance() noexcept {
+    if (--steps_ == 0) {
+      steps_ = per_stripe_;
+      --stripes_left_;
+    }
+    end_ += size();
+  }
+
+ private:
+  std::size_t per_stripe_;
+  std::size_t stripes_left_;
+  std::size_t steps_;
+  double step_;
+  double end_;
+};
+
 }  // namespace
 
 double RangeTable::cost_per_item() const noexcept {
@@ -100,20 +132,19 @@ void RangeTable::cut_evenly(const Request& request, std::size_t count) noexcept 
     append(boundary_near(request, width * static_cast<double>(cuts), width));
 }
 
-// An item weighs its own cost plus the average. So no range is more than twice as dear as the
-// average one, or twice as wide, which limits the harm if cheap items turn dear.
+// An item weighs its own cost plus the average. So the ranges follow the costs, and yet a stretch
+// of cheap items is not left whole, in case it turns dear.
 void RangeTable::cut_by_weight(const Request& request, std::size_t count,
                                const Profile& profile) noexcept {
   const double average = profile.cost() / static_cast<double>(request.items);
-  const double share = 2 * profile.cost() / static_cast<double>(count);
-  std::size_t cuts = 1;
+  Taper taper{2 * profile.cost(), count, request.threads};
   double before = 0;  // the weight of the earlier stretches
   for (const Profile::Stretch& stretch : profile.stretches()) {
     const double each = stretch.cost_per_item + average;
     const double after = before + each * static_cast<double>(stretch.end - stretch.begin);
-    for (; cuts < count && share * static_cast<double>(cuts) < after; ++cuts) {
-      const double offset = (share * static_cast<double>(cuts) - before) / each;
-      append(boundary_near(request, static_cast<double>(stretch.begin) + offset, share / each));
+    for (; !taper.is_last() && taper.end() < after; taper.advance()) {
+      const double at = static_cast<double>(stretch.begin) + (taper.end() - before) / each;
+      append(boundary_near(request, at, taper.size() / each));
     }
     before = after;
   }
@@ -126,10 +157,10 @@ void RangeTable::append(std::size_t end) noexcept {
 // Any part of a dear stretch may hold the item that made it dear, so all its parts start early.
 void RangeTable::predict(const Profile& profile, std::size_t threads) noexcept {
   const std::span<const Profile::Stretch> stretches = profile.stretches();
-  const double bar =
-      profile.cost() * std::max(tuning::costly_range_ratio /
-                                    static_cast<double>(std::max<std::size_t>(stretches.size(), 1)),
-                                1 / (tuning::costly_range_share * static_cast<double>(threads)));
+  const auto items = static_cast<double>(std::max<std::size_t>(ranges_[size_ - 1].end, 1));
+  const double least_per_item = tuning::costly_item_ratio * profile.cost() / items;
+  const double least_cost =
+      profile.cost() / (tuning::costly_range_share * static_cast<double>(threads));
   std::array<std::uint16_t, tuning::most_ranges> early;  // NOLINT(*-member-init): filled below
   early_count_ = 0;
   longest_ = 0;
@@ -140,7 +171,7 @@ void RangeTable::predict(const Profile& profile, std::size_t threads) noexcept {
     bool is_early = false;
     for (; stretch != stretches.end() && stretch->begin < range.end; ++stretch) {
       cost += stretch->cost_within(begin, range.end);
-      is_early |= stretch->cost() > bar;
+      is_early |= stretch->cost_per_item > least_per_item && stretch->cost() > least_cost;
       if (stretch->end > range.end) break;
     }
     range.cost = static_cast<float>(cost);

@@ -360,17 +360,18 @@ GraphRun::GraphRun(Node& node, PreparedGraph& graph, RunPlan plan) noexcept
                 {&run_ticket, node.label().at(Priority::background), this}}},
       backup_{{&run_backup, node.label()}, this} {}
 
-Task<> GraphRun::launch(GraphState& state, Label label, const NodeList& after) {
+Task<> GraphRun::launch(GraphState& state, Label label, const NodeList& after,
+                        std::optional<RunPlan> plan) {
   Runtime& runtime = state.runtime();
   PreparedGraph& graph = state.prepare(&run_vertex);
   Context& context = runtime.context();
   const Probe probe{context, Mark::submitted};
-  const RunPlan plan = graph.costs.plan_run(runtime);
-  const bool suits_waiter = plan.is_tiny && after.size() == 0 && runtime.workers().count() != 0 &&
+  if (!plan) plan = graph.costs.plan_run(runtime);
+  const bool suits_waiter = plan->is_tiny && after.size() == 0 && runtime.workers().count() != 0 &&
                             label.priority != Priority::background;
   if (suits_waiter) context.run_queues.tasks(label.priority).reserve();
   auto& run =
-      make_with_payload<GraphRun>(context, Job::Kind::group_task, label, after, 1, graph, plan);
+      make_with_payload<GraphRun>(context, Job::Kind::group_task, label, after, 1, graph, *plan);
   Task<> task = state.last_run() = Access::adopt<Task<>>(&run.node());
   const Admission admission = runtime.shutdown().admits(context, label.priority);
   if (suits_waiter && admission == Admission::accepted) {

@@ -24,7 +24,9 @@ class GraphRun final : public Group {
   GraphRun(Node& node, PreparedGraph& graph, RunPlan plan) noexcept;
   ~GraphRun() = default;
 
-  static Task<> launch(GraphState& state, Label label, const NodeList& after);
+  /// A test may give the `plan`, in place of the one that the graph's costs suggest.
+  static Task<> launch(GraphState& state, Label label, const NodeList& after,
+                       std::optional<RunPlan> plan = {});
 
   void dispose() noexcept {}
 

@@ -58,12 +58,13 @@ TEST_F(Ranges, CoverAnyCountOnceInWholeGrainsWhateverTheCostsWere) {
   }
 }
 
-TEST_F(Ranges, AThreadKeepsItsStripeAndThenTakesTheEndOfItsNeighbours) {
+TEST_F(Ranges, AThreadKeepsItsStripeAndThenTakesTheSmallEndOfItsNeighbours) {
+  run({10240, 1, 8, 2}, width);
   for (int frame = 0; frame < 3; ++frame) {
-    const std::vector<Chunk> ranges = run({8192, 1, 8, 2}, width, 1);
+    const std::vector<Chunk> ranges = run({10240, 1, 8, 2}, width, 1);
     std::vector<std::size_t> begins;
-    for (const Chunk range : ranges) begins.push_back(range.begin / 1024);
-    EXPECT_THAT(begins, testing::ElementsAre(4, 5, 6, 7, 3, 2, 1, 0));
+    for (const Chunk range : ranges) begins.push_back(range.begin / 512);
+    EXPECT_THAT(begins, testing::ElementsAre(10, 14, 17, 19, 9, 7, 4, 0));
   }
 }
 
