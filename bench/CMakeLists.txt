@@ -11,7 +11,7 @@ endif()
 find_package(Threads REQUIRED)
 
 add_library(takt_bench_workloads STATIC
-  harness/contest.cpp harness/system_linux.cpp harness/timing.cpp harness/work.cpp
+  harness/contest.cpp harness/rival_linux.cpp harness/system_linux.cpp harness/timing.cpp harness/work.cpp
   workloads/algorithms.cpp workloads/commands.cpp workloads/engine.cpp workloads/flood.cpp
   workloads/frames.cpp workloads/graphs.cpp workloads/in_task.cpp workloads/latency.cpp
   workloads/loops.cpp workloads/recursion.cpp workloads/surprises.cpp workloads/systems.cpp

@@ -8,7 +8,7 @@ from statistics import median
 from .rows import SUBJECT, Race, Row
 
 # Far above any honest run, so that only a hang meets it.
-TIMEOUT_SECONDS = 60
+TIMEOUT_SECONDS = 300
 
 Measures = dict[str, float]
 
@@ -80,6 +80,7 @@ class Track:
     def _run(self, race: Race, entry: Entry) -> Measures:
         options = ["--threads", race.threads or self.threads, "--pace", self.pace]
         options += ["--size", race.size] if race.size else []
+        options += ["--rival", race.rival] if race.rival else []
         options += ["--smoke"] if self.smoke else []
         return _measures(_execute(entry.program, entry.name, *options))
 
@@ -94,8 +95,9 @@ class Track:
     def race(self, race: Race, rows: list[Row]) -> dict:
         """Runs each entry once a round. After the heats, only each contestant's best go on."""
         rounds = (self.repeats + 1) // 2 if race.long else self.repeats
+        rounds = 1 if race.rival else rounds
         heats = (rounds + 3) // 4
-        field = self.field(race)
+        field = [entry for entry in self.field(race) if _is_read(entry, rows)]
         runs: dict[str, list[Measures]] = {entry.label: [] for entry in field}
         failures = []
         latency_before = self._probe()["latency"]
@@ -116,6 +118,10 @@ class Track:
             "runs": runs,
             "failures": failures,
         }
+
+
+def _is_read(entry: Entry, rows: list[Row]) -> bool:
+    return entry.contestant != SUBJECT or any(row.variant in (None, entry.variant) for row in rows)
 
 
 def _finalists(field: list[Entry], runs: dict[str, list[Measures]], rows: list[Row]) -> list[Entry]:

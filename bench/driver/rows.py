@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 SUBJECT = "takt"
 SERIAL = "serial"
+# In a target: whichever peer has the lowest figure.
+BEST_PEER = "the best peer"
 # The systems as one loop, which no scheduler is given.
 BY_HAND = "by-hand"
 # takt in other states. They run only in races that name them.
@@ -43,10 +45,12 @@ class Race:
     long: bool = False
     # Its tasks sleep instead of computing, so it shows the schedule but not contention.
     dilated: bool = False
+    # The other program that runs beside it. Such a race is one round of thousands of frames.
+    rival: str | None = None
 
     @property
     def key(self) -> str:
-        parts = {"size": self.size, "threads": self.threads}
+        parts = {"size": self.size, "threads": self.threads, "rival": self.rival}
         words = [f"{k}={v}" for k, v in parts.items() if v]
         return " ".join([self.workload, *words, *["watched"] * (RECORDING in self.field)])
 
@@ -83,7 +87,6 @@ def _timed(name: str, unit: str, target: Target | None = None) -> Row:
 _ENGINE = Race("engine")
 _CLUSTERED = Race("clustered", threads=4, long=True, dilated=True)
 _FRAME = Race("frame")
-_CONTENDED = Race("contended", long=True)
 _STREAM = Race("stream", long=True)
 _STEADY = Race("steady")
 _PENDING = Race("pending", 1_000_000, long=True)
@@ -117,9 +120,25 @@ _FRAMES = [
     Row("clustered-grain-1", _CLUSTERED, "µs", Target(1.3, bound=True), variant="grain"),
     Row("frame", _FRAME, "µs", Target(1.0, "oneTBB")),
     Row("frame-cpu", _FRAME, "µs", Target(0.9, "Taskflow"), "extra_cpu"),
-    Row("contended", _CONTENDED, "µs", Target(0.7, "oneTBB"), variant="isolated"),
-    Row("contended-p99", _CONTENDED, "µs", Target(1.0, "Taskflow"), "p99", "isolated"),
-    Row("contended-unpinned", _CONTENDED, "µs", Target(1.05, SERIAL), variant="unpinned"),
+]
+
+
+def _contended(rival: str, name: str, field: tuple[str, ...] = ()) -> list[Row]:
+    race = Race("contended", field=field, rival=rival)
+    return [
+        Row(name, race, "µs", Target(0.72, "oneTBB"), variant="unpinned"),
+        Row(f"{name}-p99", race, "µs", Target(0.85, BEST_PEER), "p99", "unpinned"),
+        Row(f"{name}-rival", race, "% waited", measure="rival_waited", variant="unpinned"),
+    ]
+
+
+_STEADY_RIVAL = _contended("steady", "contended")
+_CONTENDED = [
+    *_STEADY_RIVAL,
+    Row("isolated", _STEADY_RIVAL[0].race, "µs", variant="isolated"),
+    Row("isolated-p99", _STEADY_RIVAL[0].race, "µs", measure="p99", variant="isolated"),
+    *_contended("bursty", "bursty", (SUBJECT, "oneTBB", "Taskflow")),
+    *_contended("takt", "two-programs", (SUBJECT, "oneTBB", "Taskflow")),
 ]
 
 _SYSTEMS = [
@@ -216,6 +235,7 @@ _WATCHING = [
 GROUPS = {
     "frames": _FRAMES,
     "systems": _SYSTEMS,
+    "rivals": _CONTENDED,
     "tasks": _TASKS,
     "loops": _LOOPS,
     "latency": _LATENCY,

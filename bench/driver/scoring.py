@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from statistics import median
 
-from .rows import BY_HAND, NO_PROBES, RECORDING, ROWS, SERIAL, SUBJECT, Row, Target
+from .rows import BEST_PEER, BY_HAND, NO_PROBES, RECORDING, ROWS, SERIAL, SUBJECT, Row, Target
 
 
 @dataclass(frozen=True)
@@ -116,5 +116,8 @@ def score(row: Row, races: dict) -> Score:
         others = {name: median(run[name] for run in runs) for name in runs[0]}
         ratios = None if contestant == SUBJECT else _ratios(_values(row, races, SUBJECT), values)
         standings[contestant] = Standing(label, values, others, Spread.of(ratios))
-    achieved = _achieved(row, row.target, races) if row.target else None
-    return Score(row, race["latency"], standings, achieved)
+    result = Score(row, race["latency"], standings, None)
+    target = row.target
+    if target and target.peer == BEST_PEER:
+        target = replace(target, peer=result.best_peer) if result.best_peer else None
+    return replace(result, achieved=_achieved(row, target, races)) if target else result

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 
 #include "harness/system.hpp"
 #include "harness/work.hpp"
@@ -52,6 +53,11 @@ int contest(int argc, const char* const* argv, std::string_view contestant,
       ->check(CLI::PositiveNumber);
   app.add_option("--pace", pace, "Steps of work in a nanosecond; by default measured")
       ->check(CLI::PositiveNumber);
+  app.add_option("--hertz", run.hertz, "Frames a second")->check(CLI::PositiveNumber);
+  const std::map<std::string, Rival> rivals{
+      {"steady", Rival::steady}, {"bursty", Rival::bursty}, {"takt", Rival::takt}};
+  app.add_option("--rival", run.rival, "The other program in the contended workload")
+      ->transform(CLI::CheckedTransformer(rivals, CLI::ignore_case));
   app.add_flag("--smoke", run.smoke, "Only check the results, at small sizes");
   app.add_flag("--list", list, "Print the contestant's name, then its entries");
   app.add_flag("--probe", probe, "Print the machine's pace and cross-CPU latency");

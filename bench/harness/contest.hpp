@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/rival.hpp"
+
 namespace bench {
 
 /// How one workload is to be run.
@@ -17,6 +19,10 @@ struct Run {
   std::size_t size = 0;
   /// Only check the results: sizes shrink, and the figures mean nothing.
   bool smoke = false;
+  /// For the workloads that run frames at a fixed rate.
+  int hertz = 60;
+  /// For the workload that runs beside another program.
+  Rival rival = Rival::steady;
 
   /// The size to use, given the workload's usual one and the one for a smoke run.
   [[nodiscard]] std::size_t size_or(std::size_t usual, std::size_t small) const {

@@ -28,17 +28,7 @@ double cross_cpu_latency();
 /// *dilated* workload, which can so use more threads than there are CPUs.
 void sleep_precisely(std::chrono::nanoseconds span);
 
-/// Another process, which spins for as long as this object lives. It may use every CPU that this
-/// process was launched on, however its threads have been pinned since.
-class BusyProcess {
- public:
-  BusyProcess();
-  BusyProcess(const BusyProcess&) = delete;
-  BusyProcess& operator=(const BusyProcess&) = delete;
-  ~BusyProcess();
-
- private:
-  int id_;
-};
+/// Lets the calling thread use every CPU that the process was launched on.
+void use_every_cpu();
 
 }  // namespace bench

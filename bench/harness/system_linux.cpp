@@ -1,12 +1,10 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
-#include <csignal>
 #include <ctime>
 #include <fstream>
 #include <system_error>
@@ -100,17 +98,6 @@ void sleep_precisely(std::chrono::nanoseconds span) {
   std::this_thread::sleep_for(span);
 }
 
-BusyProcess::BusyProcess() : id_(fork()) {
-  if (id_ < 0) throw std::system_error{errno, std::generic_category(), "fork"};
-  if (id_ > 0) return;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // It must not outlive a crashed contestant
-  sched_setaffinity(0, sizeof launch_mask, &launch_mask);
-  for (std::atomic<unsigned> turns{0};;) ++turns;
-}
-
-BusyProcess::~BusyProcess() {
-  kill(id_, SIGKILL);
-  waitpid(id_, nullptr, 0);
-}
+void use_every_cpu() { sched_setaffinity(0, sizeof launch_mask, &launch_mask); }
 
 }  // namespace bench

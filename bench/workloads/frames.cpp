@@ -12,18 +12,21 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto period = std::chrono::nanoseconds{1s} / 60;
 constexpr std::size_t loops_a_frame = 20;
 constexpr std::size_t items_a_loop = 1000;
 constexpr std::size_t warm_up_frames = 3;
 constexpr std::size_t frames_for_a_median = 25;
 // The slowest of 70 frames is as likely to lie above the true p99 as below it.
 constexpr std::size_t frames_for_a_p99 = 70;
+constexpr std::size_t frames_beside_a_rival = 2000;
 constexpr std::size_t smoke_frames = 2;
 
 class Game {
  public:
-  explicit Game(const Looper& looper) : looper_(&looper), parallel_loop_(looper.prepare(loop_)) {
+  Game(const Run& run, const Looper& looper)
+      : period_(std::chrono::nanoseconds{1s} / run.hertz),
+        looper_(&looper),
+        parallel_loop_(looper.prepare(loop_)) {
     constexpr int trials = 10;
     Samples samples;
     for (int trial = 0; trial < trials; ++trial) {
@@ -59,7 +62,7 @@ class Game {
       const Clock::time_point start = Clock::now();
       looper_->in_frame(parallel_frame);
       samples.add(Clock::now() - start);
-      std::this_thread::sleep_until(start + period);
+      std::this_thread::sleep_until(start + period_);
     }
     return samples;
   }
@@ -69,6 +72,7 @@ class Game {
                item(end - begin);
                tally(triangle(end) - triangle(begin));
              }};
+  Clock::duration period_;
   const Looper* looper_;
   Pass parallel_loop_;
   double serial_time_ = 0;
@@ -77,24 +81,26 @@ class Game {
 }  // namespace
 
 Measures frames(const Run& run, const Looper& looper) {
-  return Game{looper}.play(run.size_or(frames_for_a_median, smoke_frames));
+  return Game{run, looper}.play(run.size_or(frames_for_a_median, smoke_frames));
 }
 
 Measures contended_frames(const Run& run, const Looper& looper) {
-  const Game game{looper};
-  const BusyProcess neighbour;
-  return game.play(run.size_or(frames_for_a_p99, smoke_frames));
+  const Game game{run, looper};
+  const RivalProcess rival{run.rival};
+  Measures measures = game.play(run.size_or(frames_beside_a_rival, smoke_frames));
+  measures["rival_waited"] = rival.percent_waited();
+  return measures;
 }
 
 Measures streaming_frames(const Run& run, const Looper& looper, const Background& background) {
   const std::size_t count = run.size_or(frames_for_a_p99, smoke_frames);
-  const Game game{looper};
+  const Game game{run, looper};
   const Measures calm = game.play(count);
 
   const Flood flood{run.threads, background};
   const Clock::time_point start = Clock::now();
   Measures loaded = game.play(count);
-  const double periods = nanoseconds(Clock::now() - start) / nanoseconds(period);
+  const double periods = nanoseconds(Clock::now() - start) / nanoseconds(1s) * run.hertz;
   loaded["streamed"] = nanoseconds(flood.work_done()) / periods;
   loaded["p99_growth"] = loaded.at("p99") / calm.at("p99");
   return loaded;

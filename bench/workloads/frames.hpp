@@ -14,7 +14,7 @@ namespace bench {
 /// the same work takes on one thread at its best.
 Measures frames(const Run& run, const Looper& looper);
 
-/// The same beside one busy process.
+/// The same beside another program. Also gives `rival_waited`: see `RivalProcess::percent_waited`.
 Measures contended_frames(const Run& run, const Looper& looper);
 
 /// The same beside a flood of background jobs. Also gives `p99_growth`, which is the p99 over that
