@@ -10,8 +10,10 @@
 #include <array>
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <ctime>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 #include "os/linux_cpus.hpp"
@@ -138,11 +140,19 @@ MoveResult move_thread(std::uint64_t thread, Move move, std::span<const int> cpu
 MoveResult pull_thread(std::uint64_t thread) noexcept {
   const std::optional<pid_t> newest_before = newest_id();
   if (!newest_before) return MoveResult::not_possible;
+  const std::optional<std::uint64_t> clock_before = cpu_clock(thread);
   const std::array here{sched_getcpu()};
   NotPreempting policy{static_cast<pid_t>(thread)};
   NarrowedMask mask{static_cast<pid_t>(thread), Move::onto, here};
   mask.restore();
+  // Restoring the policy may let it preempt the caller, which is harmless by then.
+  const bool has_run = cpu_clock(thread) != clock_before;
   policy.restore();
+  if (!has_run) return mask.result();
+
+  // `clone` copies its caller's mask first, and gives the child an id later.
+  constexpr std::chrono::microseconds time_to_clone{200};
+  std::this_thread::sleep_for(time_to_clone);
 
   // Ids wrap round, so after a wrap this looks at the latest few.
   constexpr pid_t most_after_a_wrap = 1024;

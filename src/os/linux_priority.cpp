@@ -13,6 +13,7 @@
 #include <thread>
 #include <tuple>
 
+#include "os/migration.hpp"
 #include "os/os.hpp"
 
 namespace takt::detail::os {
@@ -38,7 +39,10 @@ int own_policy() noexcept {
 std::error_code set_policy(int policy, int realtime_priority) noexcept {
   sched_param parameters{};
   parameters.sched_priority = realtime_priority;
-  return {pthread_setschedparam(pthread_self(), policy, &parameters), std::generic_category()};
+  pause_moves();
+  const int error = pthread_setschedparam(pthread_self(), policy, &parameters);
+  resume_moves();
+  return {error, std::generic_category()};
 }
 
 bool is_realtime(int policy) noexcept {
@@ -49,7 +53,9 @@ bool is_realtime(int policy) noexcept {
 }  // namespace
 
 Scheduling Scheduling::of_a_child() noexcept {
+  pause_moves();  // a thread that is being pulled has another policy
   const int policy = own_policy();
+  resume_moves();
   if ((policy & SCHED_RESET_ON_FORK) != 0) {
     if (is_realtime(policy)) return {.policy = SCHED_OTHER};
     return {.policy = policy & ~SCHED_RESET_ON_FORK, .nice = std::max(own_nice(), 0)};

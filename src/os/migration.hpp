@@ -38,18 +38,19 @@ MoveResult pull_thread(std::uint64_t thread) noexcept;
 /// A count that grows only while `thread` is on a CPU. None if the OS does not say.
 [[nodiscard]] std::optional<std::uint64_t> cpu_clock(std::uint64_t thread) noexcept;
 
-/// Held during a move. Moves overlap each other, but never a pause.
+/// Held during a move. Only moves of different threads overlap, and none overlaps a pause.
 class [[nodiscard]] MoveScope {
  public:
-  MoveScope() noexcept;
+  explicit MoveScope(std::uint64_t thread) noexcept;
   ~MoveScope();
   MoveScope(const MoveScope&) = delete;
   MoveScope& operator=(const MoveScope&) = delete;
 
-  /// False during a pause. It never waits.
+  /// False during a pause, or another move of the thread, perhaps by another scheduler.
   [[nodiscard]] bool may_move() const noexcept { return may_move_; }
 
  private:
+  std::uint64_t thread_;
   bool may_move_;
 };
 

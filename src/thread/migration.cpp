@@ -12,7 +12,8 @@ namespace takt::detail {
 class [[nodiscard]] Migrator::Move {
  public:
   explicit Move(Context& context) noexcept
-      : location_(&context.location),
+      : scope_(context.identity.os_id.load(seq_cst)),
+        location_(&context.location),
         cpu_(os::current_cpu()),
         is_held_(scope_.may_move() && cpu_ >= 0 && claim()) {}
   ~Move() {
