@@ -14,13 +14,14 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Each node but the first follows one to three earlier ones. `body` gives a node's work.
+// The first node opens the frame, and a fifth of the nodes need only that. Each of the rest follows
+// one to three earlier ones. `body` gives a node's work.
 std::vector<System> random_graph(std::size_t size, std::mt19937& random,
                                  const std::function<Pass(std::size_t)>& body) {
   std::vector<System> systems;
   for (std::size_t node = 0; node < size; ++node) {
     std::vector<std::size_t> after(node == 0 ? 0 : 1 + random() % 3);
-    for (std::size_t& earlier : after) earlier = random() % node;
+    for (std::size_t& earlier : after) earlier = node <= size / 5 ? 0 : random() % node;
     std::ranges::sort(after);
     after.erase(std::ranges::unique(after).begin(), after.end());
     systems.push_back({"node", Place::anywhere, std::move(after), body(node)});
@@ -34,10 +35,12 @@ class DilatedGraph {
     std::mt19937 random{static_cast<unsigned>(size)};
     std::lognormal_distribution<double> factor{0, 1};
     systems_ = random_graph(size, random, [&](std::size_t node) -> Pass {
-      const auto cost = std::chrono::duration_cast<Clock::duration>(300us + 300us * factor(random));
+      const auto cost =
+          node == 0 ? Clock::duration{}
+                    : std::chrono::duration_cast<Clock::duration>(300us + 300us * factor(random));
       return [&span = spans_[node], cost] {
         span.begin = Clock::now();
-        sleep_precisely(cost);
+        if (cost != Clock::duration{}) sleep_precisely(cost);
         span.end = Clock::now();
       };
     });

@@ -291,8 +291,8 @@ inline constexpr unsigned runs_per_timing = 32;
 /// Carried loops are called for strips of this many items, unless a call would then take less or
 /// more than these times. A core can load only so much in the longer, which keeps a strip in its
 /// cache however large an item is. Smaller strips suit a smaller cache, and spend more on calls.
-inline constexpr std::size_t usual_strip_items = 512;
-inline constexpr auto shortest_strip_call = 300ns;
+inline constexpr std::size_t usual_strip_items = 256;
+inline constexpr auto shortest_strip_call = 100ns;
 inline constexpr auto longest_strip_call = 2us;
 
 /// One range in this many is used to find out how the time divides among carried loops. Fewer is
@@ -322,10 +322,14 @@ inline constexpr std::size_t ranges_per_thread = 4;
 /// keeps their ranges nearer to the size of a cache, and fills a recording sooner.
 inline constexpr std::size_t watched_ranges_per_thread = 32;
 
-/// A range starts early if its items cost this many times the average, and together more than one
-/// part in so many of a thread's share. Lower bars end a loop more evenly, and move more items
-/// between cores.
-inline constexpr double costly_item_ratio = 2;
+/// Items that cost within this factor of the average count as average. Less follows costs more
+/// closely, and lets noise move items between cores.
+inline constexpr double usual_cost_ratio = 2;
+
+/// A range starts early, on any core, if its items cost this many times the average, and together
+/// more than one part in so many of a thread's share. Lower bars end a loop more evenly, and take
+/// items for costly that were only in another core's cache, which then keeps them moving.
+inline constexpr double costly_item_ratio = 6;
 inline constexpr double costly_range_share = 32;
 
 }  // namespace takt::detail::tuning

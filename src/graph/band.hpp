@@ -24,6 +24,8 @@ class Band;
 /// A node that is a loop.
 struct LoopNode {
   const NodeSpec* spec = nullptr;
+  CallItems call = nullptr;  // these two are the spec's, kept at hand
+  std::byte* storage = nullptr;
   RawJob* job = nullptr;  // its vertex
   NodeIndex node = 0;
   Band* band = nullptr;
@@ -37,7 +39,7 @@ struct LoopNode {
   Ticks sampled = 0;                   // its time on some strips, which are the same for that pass
 };
 
-/// Loops that carried edges join, and how far each has got in the present run. See README.md.
+/// Loops that may share a pass, and how far each has got in the present run. See README.md.
 ///
 ///     blocked --unblock--> waiting --claim--> claimed --end--> ended
 ///                             ^                  |

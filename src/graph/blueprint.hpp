@@ -27,7 +27,7 @@ struct NodeSpec {
   void (*call)(std::byte*) = nullptr;  // null for a loop
   NamedState* named = nullptr;         // null for the pool
   std::size_t (*items)(std::byte*) = nullptr;
-  void (*call_chunk)(std::byte*, Chunk) = nullptr;
+  CallItems call_chunk = nullptr;
   bool has_fixed_count = false;  // so `items` runs none of the user's code
   std::size_t uses_end = 0;      // among all the nodes' uses
 

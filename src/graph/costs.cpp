@@ -94,7 +94,7 @@ void GraphCosts::rank() noexcept {
     const Paths& later = paths_[second];
     raise_to(ranks_[first],
              time_of(first) + ranks_[second] + (is_carried ? 0 : later.carried_before));
-    if (!has_carried_links_) continue;
+    if (!has_loops_) continue;
     const bool is_serial = !(*blueprint_)[second].is_loop();
     raise_to(paths_[first].serial_tail, later.serial_tail + (is_serial ? time_of(second) : 0));
     if (is_carried) raise_to(paths_[first].carried_after, later.carried_after + time_of(second));

@@ -73,10 +73,12 @@ class Gathering {
     if (factor > std::numeric_limits<std::size_t>::max() / shape_->grain) return false;
     const LoopShape both{own.items, shape_->grain * factor, own.slots,
                          own.expects_spikes || shape_->expects_spikes};
-    if (threads_ > 1 && both.grains() < tuning::ranges_per_thread * threads_) {
-      // With so few grains, only a chain of like loops has no parallelism to lose.
-      if ((loop.sources & latest_) == 0 || own.grain != shape_->grain) return false;
-    }
+    // Loops that cannot keep every thread busy would gain from running side by side, or from their
+    // own grains. Only a chain with one grain has neither to lose.
+    const bool has_few_grains =
+        threads_ > 1 && both.grains() < tuning::ranges_per_thread * threads_;
+    if (has_few_grains && own.grain != shape_->grain) return false;
+    if ((has_few_grains || own.slots < threads_) && (loop.sources & latest_) == 0) return false;
     shape_ = both;
     return true;
   }

@@ -120,8 +120,13 @@ void GraphLayout::make_vertices(const Blueprint& blueprint, RawJob::Step step,
 
 void GraphLayout::make_bands(const Blueprint& blueprint, const GraphLinks& links) {
   for (NodeIndex node = 0; node < blueprint.size(); ++node) {
-    if (blueprint[node].is_loop())
-      loops_.push_back({.spec = &blueprint[node], .job = &vertices_[node], .node = node});
+    const NodeSpec& spec = blueprint[node];
+    if (!spec.is_loop()) continue;
+    loops_.push_back({.spec = &spec,
+                      .call = spec.call_chunk,
+                      .storage = spec.storage,
+                      .job = &vertices_[node],
+                      .node = node});
   }
   const auto band_of = [&links](const LoopNode& loop) { return links.band_of[loop.node]; };
   std::ranges::sort(loops_, {},

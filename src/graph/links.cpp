@@ -10,8 +10,8 @@
 namespace takt::detail {
 namespace {
 
-// Counts that callables give are compared in each run.
-bool can_carry(const NodeSpec& first, const NodeSpec& second) {
+// Whether they could share a pass. Counts that callables give are compared in each run.
+bool are_like_loops(const NodeSpec& first, const NodeSpec& second) {
   if (!first.is_loop() || !second.is_loop()) return false;
   if (first.label().priority != second.label().priority) return false;
   return !first.has_fixed_count || !second.has_fixed_count ||
@@ -42,7 +42,7 @@ void derive_links(const Blueprint& blueprint, std::pmr::vector<GraphLink>& links
       GraphLink link{earlier, node};
       const bool is_connected = std::ranges::binary_search(connected, ends(link), {}, ends);
       link.is_carried =
-          is_by_item && !is_connected && can_carry(blueprint[earlier], blueprint[node]);
+          is_by_item && !is_connected && are_like_loops(blueprint[earlier], blueprint[node]);
       if (!ancestry.add(link) || is_connected) continue;
       Blueprint::refuse_if_full(links.size(), "edges");
       links.push_back(link);
@@ -50,8 +50,10 @@ void derive_links(const Blueprint& blueprint, std::pmr::vector<GraphLink>& links
   }
 }
 
-// A union-find. A carried edge that would make a band too large becomes a barrier.
-void form_bands(GraphLinks& links) {
+// Carried edges join loops into a band, or become barriers if that would be too large. Then derived
+// barriers between like loops join them too, so that those which are ready together share a pass,
+// and each thread keeps to its own items. It is a union-find.
+void form_bands(const Blueprint& blueprint, GraphLinks& links) {
   std::pmr::vector<NodeIndex>& parent = links.band_of;
   std::iota(parent.begin(), parent.end(), NodeIndex{0});
   const auto root_of = [&parent](NodeIndex node) {
@@ -59,14 +61,18 @@ void form_bands(GraphLinks& links) {
     return node;
   };
   std::pmr::vector<std::size_t> sizes{parent.size(), 1, parent.get_allocator()};
-  for (GraphLink& link : links.all) {
-    if (!link.is_carried) continue;
+  const auto try_to_join = [&](const GraphLink& link) {
     const auto [first, second] = std::minmax({root_of(link.first), root_of(link.second)});
-    if (first == second) continue;
-    link.is_carried = sizes[first] + sizes[second] <= most_loops_in_band;
-    if (!link.is_carried) continue;
+    if (first == second) return true;
+    if (sizes[first] + sizes[second] > most_loops_in_band) return false;
     parent[second] = first;
     sizes[first] += sizes[second];
+    return true;
+  };
+  const std::span<GraphLink> derived = std::span{links.all}.subspan(blueprint.connections().size());
+  for (GraphLink& link : derived) link.is_carried = link.is_carried && try_to_join(link);
+  for (const GraphLink& link : derived) {
+    if (are_like_loops(blueprint[link.first], blueprint[link.second])) try_to_join(link);
   }
   for (NodeIndex& band : parent) band = root_of(band);
 }
@@ -78,7 +84,7 @@ GraphLinks links_of(const Blueprint& blueprint) {
   GraphLinks links{.all{connections.begin(), connections.end(), blueprint.memory()},
                    .band_of{blueprint.size(), 0, blueprint.memory()}};
   if (blueprint.has_uses()) derive_links(blueprint, links.all);
-  form_bands(links);
+  form_bands(blueprint, links);
   return links;
 }
 

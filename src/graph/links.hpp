@@ -15,7 +15,7 @@ inline constexpr std::size_t most_loops_in_band = 64;
 struct GraphLinks {
   /// Those of `connect`, and then those that follow from what the nodes use.
   std::pmr::vector<GraphLink> all;
-  /// For each node, the first node of its *band*: the loops that carried edges join it to.
+  /// For each node, the first node of its *band*: the loops with which it may share a pass.
   std::pmr::vector<NodeIndex> band_of;
 };
 

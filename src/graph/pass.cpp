@@ -30,6 +30,7 @@ class Pass::Participant {
         band_(*pass.leader_->band),
         caller_(caller),
         context_(caller.context),
+        is_probed_(context_.trace.flags().any()),
         is_watched_(is_watched(context_)),
         is_timed_(!context_.runtime.schedule().is_on()),
         is_sampler_(is_timed_ && slot == 0 && !std::has_single_bit(pass.loops_)) {
@@ -38,7 +39,7 @@ class Pass::Participant {
 
   ~Participant() {
     probe_.reset();
-    if (present_ == nullptr || !context_.trace.is_recording()) return;
+    if (shown_ == nullptr || !context_.trace.is_recording()) return;
     band_.for_each(pass_.loops_,
                    [this](LoopNode& loop) { write_link(context_, Mark::part, *loop.job, span_); });
   }
@@ -73,34 +74,52 @@ class Pass::Participant {
       if ((pass_.loops_ & ~band_.stopped()) == 0) return;
       const std::size_t left = range.end - strip.begin;
       strip.end = left > size && left - size > size / 2 ? strip.begin + size : range.end;
-      run_strip(strip, std::exchange(takes_sample, false));
+      if (is_probed_ || takes_sample || strip.begin == strip.end) {
+        show_strip(strip, std::exchange(takes_sample, false));
+      } else {
+        run_strip(strip);
+      }
       strip.begin = strip.end;
     } while (strip.begin != range.end);
   }
 
-  void run_strip(const Chunk& strip, bool is_sample) noexcept {
+  // A call may take only 50 ns, so this does nothing that it can avoid.
+  TAKT_FAST_PATH void run_strip(const Chunk strip) noexcept {
+    Context& context = context_;
+    Activation& activation = caller_.activation;
+    const Band& band = band_;
+    for (LoopSet rest = pass_.loops_; (rest &= ~band.stopped()) != 0; rest &= rest - 1) {
+      const LoopNode& loop = band.first_of(rest);
+      activation.switch_to(context, *loop.job);
+      call(activation, loop, strip);
+    }
+  }
+
+  // The same, under the probes, and perhaps timing each loop.
+  TAKT_SLOW_PATH void show_strip(const Chunk& strip, bool is_sample) noexcept {
     Ticks last = is_sample ? ticks() : 0;
     band_.for_each(pass_.loops_, [&](LoopNode& loop) {
       if ((band_.stopped() & loop.self) != 0) return;
-      if (present_ != &loop) switch_to(loop);
-      if (strip.begin != strip.end) call(loop, strip);
+      if (is_probed_ && shown_ != &loop) show(loop);
+      caller_.activation.switch_to(context_, *loop.job);
+      if (strip.begin != strip.end) call(caller_.activation, loop, strip);
+      context_.yield_point();
       if (!is_sample) return;
       const Ticks before = std::exchange(last, std::max(last, ticks()));
       loop.sampled += last - before;
     });
   }
 
-  void call(const LoopNode& loop, const Chunk& strip) noexcept {
-    const NodeSpec& spec = *loop.spec;
-    if (const std::exception_ptr error = guarded([&] { spec.call_chunk(spec.storage, strip); }))
-        [[unlikely]] {
+  TAKT_FAST_PATH void call(const Activation& activation, const LoopNode& loop,
+                           const Chunk strip) noexcept {
+    const auto body = [&] { loop.call(loop.storage, strip.begin, strip.end, strip.slot); };
+    if (const std::exception_ptr error = guarded(body)) [[unlikely]] {
       caller_.fail(loop, error);
     }
-    if (caller_.activation.has_children()) [[unlikely]] {
+    if (activation.has_children()) [[unlikely]] {
       // A loop that is carried on must not reach these items before the children have ended.
       (loop.followers & pass_.loops_) != 0 ? caller_.await_children(loop) : adopt_children(loop);
     }
-    context_.yield_point();
   }
 
   TAKT_SLOW_PATH void adopt_children(const LoopNode& loop) noexcept {
@@ -114,17 +133,9 @@ class Pass::Participant {
     if (refusal) caller_.fail(loop, refusal);
   }
 
-  void switch_to(const LoopNode& loop) noexcept {
-    if (probe_ || context_.trace.flags().any()) [[unlikely]] {
-      show(loop);
-    }
-    caller_.activation.switch_to(context_, *loop.job);
-    present_ = &loop;
-  }
-
-  TAKT_SLOW_PATH void show(const LoopNode& loop) noexcept {
+  void show(const LoopNode& loop) noexcept {
     probe_.reset();
-    if (present_ != nullptr) {
+    if (std::exchange(shown_, &loop) != nullptr) {
       record_link(context_, Mark::carried_on, span_, span_);
     } else {
       band_.for_each(pass_.loops_, [this](LoopNode& each) {
@@ -139,10 +150,11 @@ class Pass::Participant {
   Band& band_;
   const LoopCaller& caller_;
   Context& context_;
+  bool is_probed_;
   bool is_watched_;
   bool is_timed_;
   bool is_sampler_;  // it finds out how the pass's time divides among the loops
-  const LoopNode* present_ = nullptr;
+  const LoopNode* shown_ = nullptr;
   RawJob span_{nullptr, Label{}};  // what a trace knows this thread's spans by
   std::optional<Probe> probe_;
 };
@@ -169,11 +181,12 @@ void Pass::open(const LoopCaller& caller, const Gathered& gathered, bool is_alon
   threads_ = std::min(shape_.slots, ranges_.size());
   strip_ = size_strips(cost_per_call_and_item);
 
+  // Relaxed: opening publishes them.
   slots_taken_.store(0, relaxed);
   unfinished_.store(ranges_.size(), relaxed);
   work_.store(0, relaxed);
   invitations_.emplace(threads_ - 1);
-  is_open_.store(true, release);  // pairs with `is_open`, and publishes all the above
+  is_open_.store(true, seq_cst);
 }
 
 // Threads lose time on each claim, and idle for part of a range at the end. The sum is least when
@@ -199,10 +212,12 @@ std::size_t Pass::size_strips(double cost_per_call_and_item) const noexcept {
     items = std::clamp(items, items_in(tuning::shortest_strip_call),
                        items_in(tuning::longest_strip_call));
   }
-  if (std::has_single_bit(loops_) || items >= static_cast<double>(shape_.items))
-    return shape_.items;
+  LoopSet sources = 0;
+  leader_->band->for_each(loops_, [&sources](LoopNode& loop) { sources |= loop.sources; });
+  if ((sources & loops_) == 0 || items >= static_cast<double>(shape_.items)) return shape_.items;
   const std::size_t grains = static_cast<std::size_t>(items) / shape_.grain;
-  return LoopPlan::aligned(std::max<std::size_t>(grains, 1)) * shape_.grain;
+  // The same length in every run lets the processor predict where a body's loop ends.
+  return std::bit_floor(std::max<std::size_t>(grains, 1)) * shape_.grain;
 }
 
 bool Pass::work(const LoopCaller& caller, FunctionRef<void(std::size_t)> invite) noexcept {

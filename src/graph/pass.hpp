@@ -28,9 +28,7 @@ class alignas(cache_line) Pass {
 
   /// Before a run. Relaxed: the run's first job publishes it.
   void reset() noexcept { is_open_.store(false, relaxed); }
-  [[nodiscard]] bool is_open() const noexcept {
-    return is_open_.load(acquire);
-  }  // pairs with `open`
+  [[nodiscard]] bool is_open() const noexcept { return is_open_.load(seq_cst); }
 
   /// Cuts the items for loops of which its leader is the first. With `is_alone`, no helper is
   /// likely to come.

@@ -121,7 +121,7 @@ void RangeTable::cut(const Request& request) noexcept {
     cut_evenly(request, count);
   }
   if (size_ == 0 || ranges_[size_ - 1].end != request.items) ranges_[size_++].end = request.items;
-  predict(profile, request.threads);
+  predict(request, profile);
 }
 
 // Each of these two leaves out the last range.
@@ -133,14 +133,24 @@ void RangeTable::cut_evenly(const Request& request, std::size_t count) noexcept 
 }
 
 // An item weighs its own cost plus the average. So the ranges follow the costs, and yet a stretch
-// of cheap items is not left whole, in case it turns dear.
+// of cheap items is not left whole, in case it turns dear. A cost near the average counts as that,
+// or noise would move the ends of the stripes, and with them items from one cache to another.
 void RangeTable::cut_by_weight(const Request& request, std::size_t count,
                                const Profile& profile) noexcept {
   const double average = profile.cost() / static_cast<double>(request.items);
-  Taper taper{2 * profile.cost(), count, request.threads};
+  const auto weight_of = [average](const Profile::Stretch& stretch) {
+    const double ratio = stretch.cost_per_item / average;
+    const bool is_usual = ratio < tuning::usual_cost_ratio && ratio * tuning::usual_cost_ratio > 1;
+    return is_usual ? 2 : 1 + ratio;
+  };
+  double total = 0;
+  for (const Profile::Stretch& stretch : profile.stretches())
+    total += weight_of(stretch) * static_cast<double>(stretch.end - stretch.begin);
+
+  Taper taper{total, count, request.threads};
   double before = 0;  // the weight of the earlier stretches
   for (const Profile::Stretch& stretch : profile.stretches()) {
-    const double each = stretch.cost_per_item + average;
+    const double each = weight_of(stretch);
     const double after = before + each * static_cast<double>(stretch.end - stretch.begin);
     for (; !taper.is_last() && taper.end() < after; taper.advance()) {
       const double at = static_cast<double>(stretch.begin) + (taper.end() - before) / each;
@@ -155,12 +165,15 @@ void RangeTable::append(std::size_t end) noexcept {
 }
 
 // Any part of a dear stretch may hold the item that made it dear, so all its parts start early.
-void RangeTable::predict(const Profile& profile, std::size_t threads) noexcept {
+void RangeTable::predict(const Request& request, const Profile& profile) noexcept {
   const std::span<const Profile::Stretch> stretches = profile.stretches();
-  const auto items = static_cast<double>(std::max<std::size_t>(ranges_[size_ - 1].end, 1));
-  const double least_per_item = tuning::costly_item_ratio * profile.cost() / items;
+  // A loop of so few grains cannot be balanced by cutting it finer, but only by their order.
+  const double ratio = grains_in(request) < tuning::loop_sample_ratio ? tuning::usual_cost_ratio
+                                                                      : tuning::costly_item_ratio;
+  const double least_per_item =
+      ratio * profile.cost() / static_cast<double>(std::max<std::size_t>(request.items, 1));
   const double least_cost =
-      profile.cost() / (tuning::costly_range_share * static_cast<double>(threads));
+      profile.cost() / (tuning::costly_range_share * static_cast<double>(request.threads));
   std::array<std::uint16_t, tuning::most_ranges> early;  // NOLINT(*-member-init): filled below
   early_count_ = 0;
   longest_ = 0;
@@ -177,7 +190,7 @@ void RangeTable::predict(const Profile& profile, std::size_t threads) noexcept {
     range.cost = static_cast<float>(cost);
     range.is_claimed.store(false, relaxed);  // published as the pass opens
     longest_ = std::max(longest_, range.cost);
-    if (is_early && threads > 1) early[early_count_++] = static_cast<std::uint16_t>(at);
+    if (is_early && request.threads > 1) early[early_count_++] = static_cast<std::uint16_t>(at);
   }
   std::ranges::sort(std::span{early}.first(early_count_), {},
                     [this](std::uint16_t at) { return -ranges_[at].cost; });

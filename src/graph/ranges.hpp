@@ -73,7 +73,7 @@ class RangeTable {
   void cut_evenly(const Request& request, std::size_t count) noexcept;
   void cut_by_weight(const Request& request, std::size_t count, const Profile& profile) noexcept;
   void append(std::size_t end) noexcept;
-  void predict(const Profile& profile, std::size_t threads) noexcept;
+  void predict(const Request& request, const Profile& profile) noexcept;
 
   std::span<Range> ranges_;
   std::size_t size_ = 0;

@@ -74,6 +74,8 @@ TEST_P(SteadyFrame, NorDoesAGraphThatIsLaunchedAgain) {
   const Graph::Node loop = graph.add_for(1000, [](Chunk) {});
   for (int i = 0; i < 20; ++i) graph.connect(graph.add(nothing), loop);
   graph.connect(loop, graph.add_on(render, nothing));
+  std::vector<int> column;
+  for (int i = 0; i < 3; ++i) graph.add_for(writes_each(column), 1000, [](Chunk) {});
   expect_to_settle([&] {
     const Frame frame{scheduler};
     graph.launch().wait();

@@ -137,6 +137,19 @@ TEST_P(CarryingOnWorkers, LoopsOfOneItemThatShareOnlyAFollowerRunTogether) {
   EXPECT_EQ(graph.launch().wait(), Status::done);
 }
 
+TEST_P(CarryingOnWorkers, SerialLoopsThatShareOnlyAFollowerRunTogether) {
+  Counter met;
+  const auto meet = [&](Chunk chunk) {
+    if (chunk.begin != 0) return;
+    met.add();
+    met.await(2);
+  };
+  graph.add_for({.max_slots = 1}, writes_each(x), many, meet);
+  graph.add_for({.max_slots = 1}, writes_each(y), many, meet);
+  graph.add_for(reads_each(x, y), many, no_items);
+  EXPECT_EQ(graph.launch().wait(), Status::done);
+}
+
 #if defined(__cpp_exceptions)
 TEST_P(Carrying, AFailureStopsOnlyTheLoopsThatFollowAndOnlyInThatRun) {
   constexpr std::size_t bad_item = many / 2;

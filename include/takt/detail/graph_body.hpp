@@ -30,10 +30,14 @@ GraphBody graph_body(F&& fn) noexcept {
   return {body_of<void>(std::forward<F>(fn)), &call_stored<std::decay_t<F>>};
 }
 
+/// Takes the fields of a `Chunk` one by one, which keeps them in registers.
+using CallItems = void (*)(std::byte* storage, std::size_t begin, std::size_t end,
+                           std::size_t slot);
+
 struct GraphLoop {
   Body body;
   std::size_t (*items)(std::byte* storage);
-  void (*call)(std::byte* storage, Chunk);
+  CallItems call;
   bool has_fixed_count;
 };
 
@@ -48,7 +52,9 @@ struct StoredLoop {
   Fn fn;
 
   void operator()() const noexcept {}
-  static void call(std::byte* storage, Chunk chunk) { stored<StoredLoop>(storage).fn(chunk); }
+  static void call(std::byte* storage, std::size_t begin, std::size_t end, std::size_t slot) {
+    stored<StoredLoop>(storage).fn(Chunk{begin, end, slot});
+  }
   static std::size_t items(std::byte* storage) {
     if constexpr (Count<N>) {
       return item_count(stored<StoredLoop>(storage).count);
