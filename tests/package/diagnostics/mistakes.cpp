@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <span>
 #include <takt/takt.hpp>
 #include <vector>
 
@@ -23,6 +24,15 @@ int main() {
 #elif defined(SORT_OF_BITS)
   std::vector<bool> visible(100);
   takt::parallel_sort(scheduler, visible);
+#elif defined(USE_OF_A_POINTER)
+  takt::Scheduler* const pointer = &scheduler;
+  const takt::Uses used = takt::writes(pointer);
+#elif defined(USE_OF_A_VIEW)
+  std::vector<float> column(100);
+  const std::span<float> view{column};
+  const takt::Uses used = takt::writes_each(view);
+#elif defined(USE_OF_A_TEMPORARY)
+  const takt::Uses used = takt::reads(std::vector<float>(100));
 #elif defined(IMMOVABLE_FROM_A_TEMPORARY)
   using Counters = std::array<std::atomic<int>, 2>;
   for (auto& counter : scheduler.launch([] { return Counters{}; }).get()) ++counter;
