@@ -50,9 +50,12 @@ void reclaim_cpu(Context& waiter) noexcept {
   const os::Deadline patience = os::Clock::now() + tuning::move_interval;
   waiter.any_awake([&](Context& other) {
     const auto is_here = [&] { return other.location.cpu.load(relaxed) == here; };
-    if (&other == &waiter || !other.is_worker() || !is_here()) return false;
+    if (&other == &waiter || !other.location.is_worker.load(relaxed) || !is_here()) return false;
     other.location.must_leave.store(true, relaxed);
-    while (is_here() && other.location.doing.load(relaxed) == Location::Doing::nothing && os::Clock::now() < patience) { os::yield(); }
+    while (is_here() && other.location.doing.load(relaxed) == Location::Doing::nothing &&
+           os::Clock::now() < patience) {
+      os::yield();
+    }
     return false;
   });
 }
@@ -61,10 +64,13 @@ void give_cpu_to_displaced(Context& self) noexcept {
   Migrator& migrator = self.runtime.migrator();
   if (!migrator.can_pull() || self.location.must_leave.load(relaxed)) return;
   self.any_awake([&](Context& worker) {
-    if (!worker.location.must_leave.load(relaxed) || worker.location.doing.load(relaxed) == Location::Doing::nothing) return false;
+    if (!worker.location.must_leave.load(relaxed) ||
+        worker.location.doing.load(relaxed) == Location::Doing::nothing)
+      return false;
     const int cpu = worker.location.cpu.load(relaxed);
     const bool has_pulled = self.any_awake([&](Context& other) {
-      return other.location.cpu.load(relaxed) == cpu && other.is_present() && !is_running(other) && migrator.pull(other);
+      return other.location.cpu.load(relaxed) == cpu && other.is_present() && !is_running(other) &&
+             migrator.pull(other);
     });
     if (has_pulled) worker.location.must_leave.store(false, relaxed);
     return has_pulled;
@@ -79,7 +85,7 @@ Neighbours::Neighbours(Context& self, os::Deadline now) noexcept {
   self.any_awake([&](const Context& other) {
     const int cpu = other.location.cpu.load(relaxed);
     if (&other == &self || cpu == no_index || !wants_cpu(other, now)) return false;
-    if (!other.is_worker()) ++threads;
+    if (!other.location.is_worker.load(relaxed)) ++threads;
     if (count_ != cpus_.size()) cpus_[count_++] = cpu;
     shares_cpu_ |= cpu == here;
     return false;

@@ -30,6 +30,7 @@ class WorkerPool::Slot final : public ManagedThread::Work {
         worker(thread.context()),
         pool_(&pool) {
     thread.context().worker.index = index;
+    thread.context().location.is_worker.store(true, relaxed);
     pool.workers_->enrol(thread.context());
   }
   ~Slot() = default;

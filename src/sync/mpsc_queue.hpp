@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -11,7 +10,6 @@
 
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
-#include "base/ticks.hpp"
 #include "sync/backoff.hpp"
 #include "sync/spin_lock.hpp"
 
@@ -154,19 +152,10 @@ class MpscQueue {
   // A chunk's last cell is never reserved, so there is always room for a jump.
   Cell* reserve(ChunkMemory auto& memory, std::size_t cells) {
     Cell* tail = tail_.load(relaxed);
-    for (bool has_lost = false; tail != &stub_ && offset_of(tail) + cells < chunk_cells;) {
+    while (tail != &stub_ && offset_of(tail) + cells < chunk_cells) {
       if (tail_.compare_exchange_strong(tail, tail + cells, seq_cst)) return tail;
-      if (!std::exchange(has_lost, true)) give_way();
     }
     return reserve_in_new_chunk(memory, cells, tail);
-  }
-
-  // Producers that alternate pay a cache miss for every record. If the loser of a race gives way,
-  // the winner gets a run of records for one miss.
-  TAKT_SLOW_PATH static void give_way() noexcept {
-    constexpr Ticks span =
-        roughly(std::chrono::microseconds{1});  // the most that a push is delayed
-    for (const Ticks since = ticks(); ticks() - since < span;) cpu_relax();
   }
 
   TAKT_SLOW_PATH Cell* reserve_in_new_chunk(ChunkMemory auto& memory, std::size_t cells,

@@ -49,6 +49,8 @@ struct alignas(cache_line) ThreadIdentity {
 struct alignas(cache_line) Location {
   enum class Doing : std::uint8_t { nothing, frame_work, background_work };
 
+  Atomic<bool> is_worker{false};  // `Context::is_worker`, for other threads
+
   // The thread writes these.
   Atomic<int> cpu{
       no_index};  // where it last was; none while it sleeps in takt, and once it has ended

@@ -52,7 +52,9 @@ bool Rescue::is_on(os::Deadline now) const noexcept {
 
 bool Rescue::has_work_in_hand(const Context& other) const noexcept {
   return &other != waiter_ && other.location.cpu.load(relaxed) != no_index &&
-         (other.is_worker() ? other.location.doing.load(relaxed) == Location::Doing::frame_work : other.is_present());
+         (other.location.is_worker.load(relaxed)
+              ? other.location.doing.load(relaxed) == Location::Doing::frame_work
+              : other.is_present());
 }
 
 // A thread that is blocked outside takt stands still too. Moving that does nothing, so it is tried
@@ -66,8 +68,8 @@ bool Rescue::pull_one_that_stood_still() noexcept {
     Location& own = waiter_->location;
     own.has_given_cpu.store(true, relaxed);  // first, as the thread may run at once
     thread->location.must_leave.store(true, relaxed);
-if (waiter_->runtime.migrator().pull(*thread)) return true;
-thread->location.must_leave.store(false, relaxed);
+    if (waiter_->runtime.migrator().pull(*thread)) return true;
+    thread->location.must_leave.store(false, relaxed);
     own.has_given_cpu.store(false, relaxed);
   }
   return false;
