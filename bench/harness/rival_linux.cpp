@@ -64,7 +64,8 @@ double RivalProcess::percent_waited() const {
   check(waitpid(id_, nullptr, WNOHANG) == 0, "the rival runs for as long as the frames");
   double ran = 0;
   double waited = 0;
-  for (const auto& thread : std::filesystem::directory_iterator{"/proc/" + std::to_string(id_) + "/task"}) {
+  for (const auto& thread :
+       std::filesystem::directory_iterator{"/proc/" + std::to_string(id_) + "/task"}) {
     double on_cpu = 0;
     double on_queue = 0;
     std::ifstream{thread.path() / "schedstat"} >> on_cpu >> on_queue;

@@ -14,8 +14,8 @@ namespace takt::detail {
 /// Says where the calling thread is. It writes only if that has changed, or was said long ago.
 void note_location(Context& self, os::Deadline now) noexcept;
 
-/// For a worker that may share its CPU with another of the scheduler's threads: moves it to one that none of
-/// them is on. False if it stays.
+/// For a worker that may share its CPU with another of the scheduler's threads: moves it to one
+/// that none of them is on. False if it stays.
 bool leave_shared_cpu(Context& self, os::Deadline now) noexcept;
 
 /// For a waiter that has woken: asks the workers that are on its CPU to leave. One that is between

@@ -34,7 +34,8 @@ bool can_move_threads() noexcept { return GetActiveProcessorGroupCount() == 1; }
 
 MoveResult move_thread(std::uint64_t thread, Move move, std::span<const int> cpus,
                        FunctionRef<void()> meanwhile) noexcept {
-  const ThreadHandle handle = open_thread(thread, THREAD_QUERY_INFORMATION | THREAD_SET_INFORMATION);
+  const ThreadHandle handle =
+      open_thread(thread, THREAD_QUERY_INFORMATION | THREAD_SET_INFORMATION);
   GROUP_AFFINITY whole{};
   MoveResult result = MoveResult::refused;
   KAFFINITY narrow = 0;
@@ -54,8 +55,6 @@ MoveResult move_thread(std::uint64_t thread, Move move, std::span<const int> cpu
   }
   return result;
 }
-
-
 
 // Windows does not promise that the cycle count of a running thread is current, so a thread that
 // runs on another CPU may look the same as one that has been preempted. None is ever pulled.

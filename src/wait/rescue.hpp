@@ -18,7 +18,8 @@ class Rescue {
   Rescue(const Rescue&) = delete;
   Rescue& operator=(const Rescue&) = delete;
 
-  /// For a waiter that has nothing to run. True if another thread now has its CPU, so it must sleep.
+  /// For a waiter that has nothing to run. True if another thread now has its CPU, so it must
+  /// sleep.
   bool poll(os::Deadline now) noexcept;
   /// Whether a waiter that sleeps should wake now and then to `poll`.
   [[nodiscard]] bool is_worth_polling(os::Deadline now) const noexcept;
