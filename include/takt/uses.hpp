@@ -62,8 +62,7 @@ class Uses {
  public:
   /// Adds all of `more`, as in `all.add(takt::reads(column))`.
   Uses& add(const Uses& more) {
-    for (std::size_t at = 0, count = more.list_.size(); at < count; ++at)
-      list_.push_back(more.list_[at]);
+    if (&more != this) list_.insert(list_.end(), more.list_.begin(), more.list_.end());
     return *this;
   }
   /// Adds the object of `size` bytes at `address`. With a size of 0 it conflicts with nothing.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/cpu.hpp"
 #include "base/tuning.hpp"
 #include "parallel/plan.hpp"
 
@@ -111,7 +112,8 @@ double RangeTable::cost_per_item() const noexcept {
   return cost / static_cast<double>(ranges_[size_ - 1].end);
 }
 
-void RangeTable::cut(const Request& request) noexcept {
+// Not inlined, so that its profile has left the stack when the loops run.
+TAKT_SLOW_PATH void RangeTable::cut(const Request& request) noexcept {
   const Profile profile{*this, request.items};
   const std::size_t count = std::min({request.ranges, ranges_.size(), grains_in(request)});
   size_ = 0;

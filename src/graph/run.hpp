@@ -59,7 +59,7 @@ class GraphRun final : public Group {
 
   static void run_vertex(Context& context, RawJob& vertex, Handoff handoff) noexcept;
   static void run_ticket(Context& context, RawJob& ticket, Handoff handoff) noexcept;
-  static void run_backup(Context& context, RawJob& backup, Handoff handoff) noexcept;
+  static void run_backup(Context& context, RawJob& job, Handoff handoff) noexcept;
 
   void leave_to_waiter(Context& context) noexcept;
   void share(Context& context) noexcept;
