@@ -63,6 +63,7 @@ TEST_F(Ranges, AThreadKeepsItsStripeAndThenTakesTheSmallEndOfItsNeighbours) {
   for (int frame = 0; frame < 3; ++frame) {
     const std::vector<Chunk> ranges = run({10240, 1, 8, 2}, width, 1);
     std::vector<std::size_t> begins;
+    begins.reserve(ranges.size());
     for (const Chunk range : ranges) begins.push_back(range.begin / 512);
     EXPECT_THAT(begins, testing::ElementsAre(10, 14, 17, 19, 9, 7, 4, 0));
   }
