@@ -135,7 +135,7 @@ class TAKT_API NamedThread : public Executor {
 
  private:
   friend detail::Access;
-  explicit NamedThread(detail::NamedState& state) noexcept;
+  explicit NamedThread(detail::NamedState& named) noexcept;
   detail::NamedState* impl_;
   LocalQueue local_;
 };

@@ -21,9 +21,7 @@ std::size_t drop_repeats(std::span<JobIndex::Block> blocks) noexcept {
   for (std::uint32_t rank = 0; Block & block : blocks) block.rank = rank++;
   std::ranges::sort(blocks, {},
                     [&](const Block& block) { return std::pair{place(block), block.rank}; });
-  const auto last = std::unique(
-      blocks.begin(), blocks.end(),
-      [&](const Block& left, const Block& right) { return place(left) == place(right); });
+  const auto last = std::ranges::unique(blocks, {}, place).begin();
   std::ranges::sort(blocks.begin(), last, {}, &Block::rank);
   return static_cast<std::size_t>(last - blocks.begin());
 }
@@ -61,8 +59,7 @@ bool JobIndex::make_room(Context& context) noexcept {
   forget_stamp();
   const std::span<Block> listed = storage_.subspan(begin_);
   const auto is_gone = [](Block block) { return !block.deque->may_hold(block.first, Block::size); };
-  end_ = begin_ +
-         drop_repeats({listed.begin(), std::remove_if(listed.begin(), listed.end(), is_gone)});
+  end_ = begin_ + drop_repeats({listed.begin(), std::ranges::remove_if(listed, is_gone).begin()});
 
   std::span<Block> storage = storage_;
   if (2 * (end_ - begin_) > storage.size()) {

@@ -107,6 +107,7 @@ TEST_P(Cycle, ThroughTheQueuesOfTwentyThreadsIsRefused) {
     threads.emplace_back(scheduler, "Link" + std::to_string(i)).start();
   Counter started;
   std::vector<Task<>> links;
+  links.reserve(count);
   for (int i = 0; NamedThread & thread : threads) {
     links.push_back(thread.launch([&, next = static_cast<std::size_t>(++i % count)] {
       started.add();
