@@ -85,6 +85,9 @@ struct Config {
   Duration shuffle_patience = std::chrono::seconds{1};
   /// See docs/pinning.md. It is also off once the OS has refused to move a thread.
   Migration migration = Migration::automatic;
+  /// Asked of the OS for the workers. A refusal is logged, and they run all the same. `realtime`
+  /// also makes this a scheduler that an audio callback may use: see docs/realtime.md.
+  ThreadPriority worker_priority = ThreadPriority::normal;
 };
 
 }  // namespace takt

@@ -129,6 +129,11 @@ class TAKT_API Graph {
   /// @throws Error if either is not a node of this graph.
   void connect(Node first, Node second);
 
+  /// Does now what the first launch after a change would: it checks the graph, lays it out and
+  /// takes its memory. An audio callback may then launch it: see docs/realtime.md.
+  /// @throws Error as `launch` does.
+  void prepare();
+
   /// Starts a run once `prerequisites` have ended. The task ends when all nodes have, and fails
   /// with the first exception. Cancelling it skips the nodes that have not started.
   /// @throws Error if the last run has not ended, or if there is a cycle, naming its nodes.

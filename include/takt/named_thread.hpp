@@ -11,6 +11,7 @@
 #include "takt/detail/export.hpp"
 #include "takt/executor.hpp"
 #include "takt/options.hpp"
+#include "takt/thread_info.hpp"
 
 namespace takt {
 
@@ -20,14 +21,6 @@ class Scheduler;
 namespace detail {
 class NamedState;
 }  // namespace detail
-
-/// How the OS should rank a started thread against others.
-enum class ThreadPriority : std::uint8_t {
-  low,       ///< Below other threads.
-  normal,    ///< As the thread that made the scheduler.
-  high,      ///< Above other threads. May need a privilege.
-  realtime,  ///< Ahead of all ordinary threads. May need a privilege.
-};
 
 /// A named thread's settings.
 struct NamedThreadOptions {
@@ -85,7 +78,7 @@ class TAKT_API NamedThread : public Executor {
   ~NamedThread();
 
   /// Makes the calling thread the one that serves these queues, in its pumps, and in the waits that
-  /// need them.
+  /// need them. In a real-time scheduler, a driver's thread may call it from its first callback.
   /// @throws Error if they have a thread, or the caller is a worker or has a name already.
   void attach();
   /// Undoes `attach`. A thread that ends detaches itself.

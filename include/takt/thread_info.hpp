@@ -15,6 +15,14 @@ enum class ThreadRole : std::uint8_t {
   timer,    ///< Sleeps until the next `delay` is due.
 };
 
+/// How the OS should rank a thread that takt starts against others.
+enum class ThreadPriority : std::uint8_t {
+  low,       ///< Below other threads.
+  normal,    ///< As the thread that made the scheduler.
+  high,      ///< Above other threads. May need a privilege.
+  realtime,  ///< Ahead of all ordinary threads. May need a privilege.
+};
+
 /// One of a scheduler's threads.
 struct ThreadInfo {
   /// A named thread's name, or one like "takt-worker-3".

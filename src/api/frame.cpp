@@ -31,13 +31,10 @@ Frame::Frame(Scheduler& scheduler, FrameOptions options) {
   detail::Context& context = runtime.context();
   const detail::os::Deadline now = detail::os::Clock::now();
   impl_ = &detail::make_pooled<detail::OpenFrame>(
-      context.heap, detail::OpenFrame{{},
-                                      &runtime,
-                                      options.name,
-                                      now,
-                                      now + options.budget.nanoseconds(),
+      context.heap,
+      detail::OpenFrame{&runtime, options.name, now, now + options.budget.nanoseconds(),
 
-                                      context.identity.named.load(detail::seq_cst) != nullptr});
+                        context.identity.named.load(detail::seq_cst) != nullptr});
   detail::note_location(context, now);
   runtime.frames().open(*impl_);
   runtime.wake_for_frame();
@@ -47,7 +44,7 @@ Frame::Frame(Scheduler& scheduler, FrameOptions options) {
 Frame::~Frame() {
   detail::Runtime& runtime = *impl_->runtime;
   const detail::os::Deadline now = detail::os::Clock::now();
-  const bool was_isolated = runtime.is_isolated_frame_open();
+  const bool was_isolated = runtime.is_isolated_frame_open() && !runtime.is_realtime();
   runtime.frames().close(*impl_, now);
   detail::Context* const context = runtime.contexts().find();
   if (context != nullptr && context->trace.flags().any()) {

@@ -30,6 +30,8 @@ detail::NamedState& make_named(detail::Runtime& runtime, std::string_view name,
                   "\" belongs to another scheduler");
   }
   detail::NamedThreads& all = *runtime.services().named_threads;
+  all.chunk_reserve().refill(context.heap);
+  if (runtime.is_realtime()) detail::SchedulerImpl::of(runtime).driver().watch_for_exit();
   std::string own_name{name};
   detail::NamedState* const spare = all.take_spare(fallback);
   detail::NamedState& named =
@@ -92,7 +94,7 @@ NamedThread::~NamedThread() {
 }
 
 void NamedThread::attach() {
-  impl_->attach(impl_->runtime().context());
+  impl_->attach(impl_->context_for_attach());
   detail::SchedulerImpl::of(impl_->runtime()).driver().watch_for_exit();
 }
 

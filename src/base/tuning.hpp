@@ -58,6 +58,38 @@ inline constexpr auto yield_interval = 10us;
 /// preempted inside a short lock, and makes more system calls for one that was not.
 inline constexpr int backoff_spins = 64;
 
+// Real-time schedulers.
+
+/// The longest that a thread spins without sleeping, whatever `Config::spin` and frames ask for.
+/// Longer bridges longer serial gaps in a callback, and keeps a CPU from ordinary threads
+/// meanwhile.
+inline constexpr auto longest_realtime_spin = 200us;
+
+/// An idle worker must sleep this many times as long as it spins. More leaves ordinary threads more
+/// of the machine, and wakes workers more often in a short period.
+inline constexpr int sleep_per_realtime_spin = 3;
+
+/// Like `backoff_spins`. It is larger, since a real-time thread gives way by sleeping.
+inline constexpr int realtime_backoff_spins = 1024;
+
+/// The first capacity of each deque. A graph never grows one: a thread that has this many nodes
+/// queued runs further ones itself. More costs memory for every thread.
+inline constexpr std::uint32_t realtime_deque_slots = 4096;
+
+/// Each thread has at least this many blocks of each small size from the start, and this many of
+/// each larger size up to the last. More lets a callback nest deeper before it allocates.
+inline constexpr std::size_t small_blocks_stocked = 32;
+inline constexpr std::size_t large_blocks_stocked = 2;
+inline constexpr std::size_t largest_block_stocked = std::size_t{64} * 1024;
+
+/// Every scheduler with a named thread keeps this many chunks of 4 KiB for the posts of real-time
+/// threads. More lets a server fall further behind before a post allocates.
+inline constexpr std::size_t chunks_reserved = 14;
+
+/// A real-time thread's wait is in the wait report once it has slept this long. Sooner reports a
+/// hang sooner, and lets the reporting thread hold up a callback that is merely slow.
+inline constexpr auto realtime_wait_hidden = 1s;
+
 // Queues.
 
 /// A thread keeps this many of its oldest forks public, and pushes the rest privately. More makes

@@ -1,6 +1,7 @@
 target_sources(takt PRIVATE
   activation.cpp
   entry_scope.cpp
+  frame_history.cpp
   frames.cpp
   late_work.cpp
   neighbours.cpp
@@ -12,4 +13,5 @@ target_sources(takt PRIVATE
   spin.cpp
   stack.cpp
   trace_control.cpp
+  worker_priority.cpp
   workers.cpp)

@@ -1,63 +1,60 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
+#include <cstddef>
 
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
-#include "base/linked_list.hpp"
+#include "core/frame_history.hpp"
 #include "os/os.hpp"
-#include "sync/spin_lock.hpp"
 #include "takt/frame.hpp"
-#include "takt/stats.hpp"
 
 namespace takt::detail {
 
 class Runtime;
 
 /// What is behind a `Frame`.
-struct OpenFrame : LinkedList<OpenFrame>::Link {
+struct OpenFrame {
   Runtime* runtime;
   const char* name;
   os::Deadline began;
   os::Deadline deadline;
-
   bool is_on_named_thread;
+  Atomic<os::Deadline>* slot = nullptr;  // where `Frames` shows its deadline, unless all were taken
 };
 
-/// The frames that are open, as idle workers need to know them.
+/// The frames that are open, as idle workers need to know them, and those that have ended. It takes
+/// no lock, so a thread that is preempted in it holds up nobody's frame.
 class Frames {
  public:
   void open(OpenFrame& frame) noexcept;
   void close(OpenFrame& frame, os::Deadline now) noexcept;
 
   /// Until when workers should stay ready.
-  [[nodiscard]] os::Deadline ready_until() const noexcept { return ready_until_.load(seq_cst); }
+  [[nodiscard]] os::Deadline ready_until() const noexcept;
 
   /// Whether some frame is open, and none began on a thread that placement knows nothing of.
-  [[nodiscard]] bool are_open_on_named_threads() const noexcept { return named_.load(relaxed); }
+  [[nodiscard]] bool are_open_on_named_threads() const noexcept {
+    return on_named_threads_.load(seq_cst) != 0 && on_other_threads_.load(seq_cst) == 0;
+  }
 
-  /// The frames that have ended.
-  struct History {
-    struct Entry {
-      const char* name = nullptr;
-      os::Clock::duration time{};
-    };
-    std::uint64_t count = 0;
-    std::uint64_t late = 0;
-    std::array<Entry, FrameStats::remembered> latest{};  // a ring
-  };
-  void read(History& history) noexcept;
+  [[nodiscard]] const FrameHistory& history() const noexcept { return history_; }
 
  private:
-  void update() noexcept;
+  static constexpr os::Deadline vacant{};
+  static constexpr std::size_t slot_count = 16;
 
-  alignas(cache_line) Atomic<os::Deadline> ready_until_{};
+  // How many frames are open.
+  alignas(cache_line) Atomic<int> on_named_threads_{0};
+  Atomic<int> on_other_threads_{0};
+  Atomic<int> without_slot_{0};
 
-  Atomic<bool> named_{false};          // only a hint
-  alignas(cache_line) SpinLock lock_;  // guards the rest
-  LinkedList<OpenFrame> open_;
-  History history_;
+  Atomic<std::size_t> slots_used_{0};  // ever
+  // The frames that found no slot share the latest deadline that any of them has had.
+  Atomic<os::Deadline> shared_deadline_{};
+  std::array<Atomic<os::Deadline>, slot_count> slots_{};
+
+  alignas(cache_line) FrameHistory history_;
 };
 
 }  // namespace takt::detail

@@ -15,12 +15,15 @@ Runtime::Runtime(Config config, Hooks& hooks)
       cpus_counted_at_(os::Clock::now()),
       spin_(config_.spin),
       schedule_(config_),
-      arena_(Arena::make(this, *config_.memory)),
+      arena_(Arena::make(this, *config_.memory,
+                         is_realtime() ? Arena::Heaps::stocked : Arena::Heaps::trimmed)),
       // Private pushes have no yield point, so a seeded schedule disables them.
-      steal_ring_(schedule_.is_on() ? std::nullopt : os::prepare_to_fence_every_thread()),
+      steal_ring_(schedule_.is_on() || is_realtime() ? std::nullopt
+                                                     : os::prepare_to_fence_every_thread()),
       contexts_(*this, *arena_, steal_ring_, hooks),
       trace_control_(config_, contexts_),
       thread_registry_(contexts_, config_.observer),
+      worker_priority_(config_, contexts_),
       migrator_(config_),
       workers_(config_, migrator_, usable_cpus_) {}
 

@@ -9,6 +9,7 @@
 #include "core/frames.hpp"
 #include "core/shutdown_stage.hpp"
 #include "core/trace_control.hpp"
+#include "core/worker_priority.hpp"
 #include "core/workers.hpp"
 #include "memory/arena.hpp"
 #include "queue/steal_ring.hpp"
@@ -65,11 +66,17 @@ class Runtime {
   ThreadRegistry& thread_registry() noexcept { return thread_registry_; }
   os::ThreadSpawner& thread_spawner() noexcept { return thread_spawner_; }
   Migrator& migrator() noexcept { return migrator_; }
+  WorkerPriority& worker_priority() noexcept { return worker_priority_; }
   Workers& workers() noexcept { return workers_; }
   Frames& frames() noexcept { return frames_; }
   TraceControl& trace_control() noexcept { return trace_control_; }
   SeededSchedule& schedule() noexcept { return schedule_; }
   ShutdownStage& shutdown() noexcept { return shutdown_; }
+
+  /// Whether callbacks may use it. "Real time" in README.md lists what that changes.
+  [[nodiscard]] bool is_realtime() const noexcept {
+    return config_.worker_priority == ThreadPriority::realtime;
+  }
 
   [[nodiscard]] bool is_stopping() const noexcept { return shutdown_.stage() != Stage::running; }
   [[nodiscard]] bool is_cancelling() const noexcept {
@@ -165,6 +172,7 @@ class Runtime {
   TraceControl trace_control_;
   ShutdownStage shutdown_;
   ThreadRegistry thread_registry_;
+  WorkerPriority worker_priority_;
   Frames frames_;
   alignas(cache_line) Atomic<int> named_waking_{0};
   Migrator migrator_;

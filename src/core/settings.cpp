@@ -31,6 +31,8 @@ Config checked(Config config) {
       std::min(config.max_background.value_or(most_threads_of_a_kind), most_threads_of_a_kind);
   check_range("max_background", *config.max_background, 1, most_threads_of_a_kind);
   config.max_workers = max_workers;
+  // A move is a system call, and the OS gives a real-time thread a CPU at once without one.
+  if (config.worker_priority == ThreadPriority::realtime) config.migration = Migration::off;
   if (config.memory == nullptr) config.memory = std::pmr::new_delete_resource();
   return config;
 }

@@ -1,11 +1,12 @@
 #include "core/sleep.hpp"
 
 #include <concepts>
-#include <mutex>
 #include <utility>
 
 #include "core/neighbours.hpp"
 #include "core/runtime.hpp"
+#include "os/realtime.hpp"
+#include "sync/backoff.hpp"
 
 namespace takt::detail {
 namespace {
@@ -43,6 +44,11 @@ WakeOn choose_cpu_for(Context& waiter) noexcept {
   return WakeOn::this_cpu;
 }
 
+// It takes a mutex, so a real-time thread leaves it to the sleeper, which does it as it wakes.
+void end_loan_of(Context& sleeper) noexcept {
+  if (!os::is_realtime_thread) sleeper.runtime.workers().end_loan(sleeper);
+}
+
 }  // namespace
 
 void park(Context& context, os::Deadline deadline) noexcept {
@@ -67,26 +73,28 @@ bool sleep(Context& context, os::Deadline deadline) noexcept {
 }
 
 void wake_server(Context& server) noexcept {
-  {
-    const std::lock_guard lock{server.waiting.forward_lock};
-    if (server.waiting.forward != nullptr) server.waiting.forward->unpark();
+  if (WaitingState& waiting = server.waiting; waiting.forward.load(seq_cst) != nullptr) {
+    waiting.forwarding.fetch_add(1, seq_cst);
+    if (Parker* const other = waiting.forward.load(seq_cst)) other->unpark();
+    waiting.forwarding.fetch_sub(1, seq_cst);
   }
   Runtime& runtime = server.runtime;
   // If the thread wakes by itself just now, it stays counted until it next sleeps.
   if (server.parker.park_count() && !server.location.is_counted_waking.exchange(true, relaxed))
     runtime.count_named_thread_waking(1);
-  runtime.workers().end_loan(server);
+  end_loan_of(server);
   server.parker.unpark();
 }
 
+// The other scheduler may end once the wait has, so the server outwaits those who use its parker.
 void forward_wake_ups(Context& server, Parker* other) noexcept {
-  const std::lock_guard lock{server.waiting.forward_lock};
-  server.waiting.forward = other;
+  if (server.waiting.forward.exchange(other, seq_cst) == nullptr) return;
+  for (Backoff backoff; server.waiting.forwarding.load(seq_cst) != 0;) backoff.pause();
 }
 
 // The loan ends first, so that the thread which has the core is leaving it as the waiter wakes.
 void wake_waiter(Context& waiter) noexcept {
-  waiter.runtime.workers().end_loan(waiter);
+  end_loan_of(waiter);
   waiter.runtime.migrator().unpark(waiter, choose_cpu_for(waiter));
 }
 

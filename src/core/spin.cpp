@@ -1,5 +1,8 @@
 #include "core/spin.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/cpu.hpp"
 #include "base/tuning.hpp"
 #include "core/neighbours.hpp"
@@ -8,6 +11,7 @@
 namespace takt::detail {
 
 bool Spin::pause() noexcept {
+  if (context_->runtime.is_realtime()) return pause_in_real_time();
   if (spins_ % tuning::spins_per_clock_reading == 0 || yields_ == Yields::always) {
     now_ = os::Clock::now();
     const bool is_first = spins_ == 0;
@@ -22,6 +26,22 @@ bool Spin::pause() noexcept {
     if (is_due || yields_ == Yields::always || (is_first && awaited_ == For::pool_work))
       yields_ = look_around();
     if (yields_ == Yields::always || (is_due && yields_ == Yields::now_and_then)) os::yield();
+  }
+  ++spins_;
+  cpu_relax();
+  return true;
+}
+
+// It makes no system call. A yield would not let an ordinary thread run, so the spin is kept short.
+bool Spin::pause_in_real_time() noexcept {
+  if (spins_ % tuning::spins_per_clock_reading == 0) {
+    const os::Deadline before = std::exchange(now_, os::Clock::now());
+    if (spins_ == 0) began_ = now_;
+    const bool is_allowed =
+        awaited_ == For::pool_work
+            ? context_->worker.spin_allowance.spend(now_ - std::max(before, began_))
+            : now_ - began_ < tuning::longest_realtime_spin;
+    if (!is_allowed || !goes_on() || context_->runtime.usable_cpus() == 1) return false;
   }
   ++spins_;
   cpu_relax();

@@ -40,6 +40,7 @@ class Spin {
 
   [[nodiscard]] bool may_keep_cpu(const Neighbours& neighbours) const noexcept;
   [[nodiscard]] bool goes_on() noexcept;
+  [[nodiscard]] bool pause_in_real_time() noexcept;
 
   Context* context_;
   For awaited_;

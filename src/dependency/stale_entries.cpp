@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/tuning.hpp"
+#include "core/runtime.hpp"
 #include "queue/steal_ring.hpp"
 
 namespace takt::detail {
@@ -29,6 +30,14 @@ void sweep(JobDeque& deque, std::predicate<Job&> auto wanted, auto take) noexcep
   }
 }
 
+// In a real-time scheduler a thread freezes only its own deques, and the workers drop the stale
+// entries of the others as they steal them.
+void for_each_deque_to_sweep(Context& context, std::invocable<JobDeque&> auto visit) {
+  if (!context.runtime.is_realtime() || context.runtime.workers().count() == 0)
+    return StealRing::for_each_deque(context.run_queues, visit);
+  for (const Priority priority : all_priorities) visit(context.run_queues.tasks(priority));
+}
+
 bool has_live_job(Context& context, JobDeque& deque) noexcept {
   JobBatch found{};
   while (const std::size_t count = deque.steal_while(is_stale, found))
@@ -42,11 +51,11 @@ void note_stale_entry(Context& context) noexcept {
   std::size_t& stale = context.scheduling.stale_entries;
   if (++stale % tuning::stale_entries_per_sweep != 0) return;
   std::size_t queued = 0;
-  StealRing::for_each_deque(context.run_queues, [&](JobDeque& deque) { queued += deque.size(); });
+  for_each_deque_to_sweep(context, [&](JobDeque& deque) { queued += deque.size(); });
   // Only when that would halve the deques, which keeps the cost per entry constant.
   if (stale < queued / 2) return;
   stale = 0;
-  StealRing::for_each_deque(context.run_queues, [&](JobDeque& deque) {
+  for_each_deque_to_sweep(context, [&](JobDeque& deque) {
     sweep(deque, is_stale,
           [&](const JobBatch& jobs, std::size_t count) { release_first(context, jobs, count); });
   });

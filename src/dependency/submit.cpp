@@ -6,6 +6,7 @@
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
 #include "dependency/bridge.hpp"
+#include "os/realtime.hpp"
 
 namespace takt::detail {
 namespace {
@@ -39,6 +40,10 @@ Node* combine(Runtime& runtime, Job::Kind kind, const char* name, const BodyType
 }
 
 TAKT_SLOW_PATH void post_under_probe(Route& route, Label label, Body body) {
+  if (os::is_realtime_thread && route.runtime().contexts().find() == nullptr &&
+      route.post_without_context(label, body)) {
+    return;
+  }
   Context& context = route.runtime().context();
   const Probe probe{context, Mark::submitted};
   route.post(context, label, body);

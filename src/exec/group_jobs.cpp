@@ -23,16 +23,6 @@ TAKT_SLOW_PATH void put_back(Context& context, Job& job) noexcept {
   group->subtract(context, 1);
 }
 
-Job* pop_job_of(Context& context, Group& group) noexcept {
-  for (const Priority priority : all_priorities) {
-    Job* const job = context.run_queues.tasks(priority).pop();
-    if (job == nullptr) continue;
-    if (RawJob::group_of(*job) == &group) return job;
-    put_back(context, *job);
-  }
-  return nullptr;
-}
-
 // The newest goes in first, so that the thread pops the oldest first. Needs room for them.
 void push_all(Context& context, Group& group, Priority priority, std::span<Job*> jobs) noexcept {
   JobDeque& own = context.run_queues.tasks(priority);
@@ -61,6 +51,16 @@ Job* take_from(Context& context, Group& group, Block block) noexcept {
 }
 
 }  // namespace
+
+Job* pop_job_of(Context& context, Group& group) noexcept {
+  for (const Priority priority : all_priorities) {
+    Job* const job = context.run_queues.tasks(priority).pop();
+    if (job == nullptr) continue;
+    if (RawJob::group_of(*job) == &group) return job;
+    put_back(context, *job);
+  }
+  return nullptr;
+}
 
 Job* take_job_of(Context& context, Group& group) {
   if (Job* const job = pop_job_of(context, group)) return job;

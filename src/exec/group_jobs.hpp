@@ -7,6 +7,9 @@
 
 namespace takt::detail {
 
+/// The newest job in one of the thread's own deques, if that is one of `group`'s.
+Job* pop_job_of(Context& context, Group& group) noexcept;
+
 /// For a waiter: one of the group's queued jobs, or null if there is none. It moves some more to
 /// the thread's own deque, where the next call finds them at once. Throws what the memory resource
 /// throws.

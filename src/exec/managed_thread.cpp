@@ -45,6 +45,7 @@ void ManagedThread::main() noexcept {
   runtime.contexts().bind(*context_);
   this_thread.home = context_;
   context_->identity.index.store(entry_.info.index, seq_cst);
+  work_->set_up();
   bool is_expected = true;
   do {
     {
@@ -57,6 +58,7 @@ void ManagedThread::main() noexcept {
     if (config.on_thread_end) config.on_thread_end(entry_.info);
     runtime.thread_registry().leave(entry_);
   } while (work_->is_needed_again());
+  work_->tear_down();
   is_running_.store(false, seq_cst);
   ContextTable::retire(*context_);
 }

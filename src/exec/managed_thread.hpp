@@ -17,6 +17,9 @@ class ManagedThread {
     Work(const Work&) = delete;
     Work& operator=(const Work&) = delete;
 
+    /// First and last on the thread. `set_up` returns before the thread counts as started.
+    virtual void set_up() noexcept {}
+    virtual void tear_down() noexcept {}
     /// Between the user's hooks, and inside an `EntryScope`.
     virtual void run() noexcept = 0;
     /// After the thread has left the registry. True makes it join again, and `run` once more.

@@ -25,7 +25,7 @@ bool Trimmer::is_due() const noexcept { return has_passed(pass_ended_, tuning::t
 
 // Ending its search may make the worker wake another, which under a seed the clock must not cause.
 bool Trimmer::wants_idle_worker(const Context& context) const noexcept {
-  return is_due() && !context.runtime.schedule().is_on();
+  return is_due() && !context.runtime.schedule().is_on() && !context.runtime.is_realtime();
 }
 
 void Trimmer::trim_while_idle(Context& context) noexcept {
@@ -49,7 +49,8 @@ void Trimmer::trim_until(Context& context, FunctionRef<bool()> must_stop) noexce
 
 // The count of calls is not reset while a pass is overdue, so that every call then comes here.
 TAKT_SLOW_PATH void Trimmer::check_and_trim(Context& context) noexcept {
-  if (!has_passed(pass_ended_, tuning::trim_period + tuning::trim_grace)) {
+  if (context.runtime.is_realtime() ||
+      !has_passed(pass_ended_, tuning::trim_period + tuning::trim_grace)) {
     context.scheduling.calls_since_trim_check = 0;
     return;
   }

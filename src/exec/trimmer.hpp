@@ -28,6 +28,9 @@ class TrimPass {
 
 /// Decides when a `TrimPass` is made, and by whom. It has no thread and sets no timer: threads that
 /// are awake anyway do the steps, one thread at a time. The caller holds no lock.
+///
+/// A real-time scheduler is never trimmed, as a pass locks every heap, and frees what a callback
+/// will need again.
 class alignas(cache_line) Trimmer {
  public:
   /// Whether a worker that has run out of jobs should call `trim_while_idle` before it sleeps.

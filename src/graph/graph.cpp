@@ -74,6 +74,8 @@ void Graph::connect(Node first, Node second) {
   impl_->change().connect(first.index_, second.index_);
 }
 
+void Graph::prepare() { detail::GraphRun::prepare(*impl_); }
+
 Task<> Graph::launch_after(detail::Label label, const detail::NodeList& prerequisites) {
   return detail::GraphRun::launch(*impl_, label, prerequisites);
 }

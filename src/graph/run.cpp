@@ -158,9 +158,11 @@ class GraphRun::Strand {
 
   // Sharing nodes with the pool.
 
-  // Without memory to offer a job, this thread runs it.
+  // Without memory to offer a job, this thread runs it. A callback must not allocate any.
   bool has_room_for(Priority priority) noexcept {
-    return !guarded([&] { context_.run_queues.tasks(priority).reserve(); });
+    JobDeque& deque = context_.run_queues.tasks(priority);
+    if (context_.runtime.is_realtime() && deque.is_full()) return false;
+    return !guarded([&] { deque.reserve(); });
   }
 
   TAKT_SLOW_PATH void offer(Vertex& vertex) noexcept {
@@ -360,10 +362,14 @@ GraphRun::GraphRun(Node& node, PreparedGraph& graph, RunPlan plan) noexcept
                 {&run_ticket, node.label().at(Priority::background), this}}},
       backup_{{&run_backup, node.label()}, this} {}
 
+void GraphRun::prepare(GraphState& state) {
+  static_cast<void>(state.prepare(&run_vertex, "prepare"));
+}
+
 Task<> GraphRun::launch(GraphState& state, Label label, const NodeList& after,
                         std::optional<RunPlan> plan) {
   Runtime& runtime = state.runtime();
-  PreparedGraph& graph = state.prepare(&run_vertex);
+  PreparedGraph& graph = state.prepare(&run_vertex, "launch");
   Context& context = runtime.context();
   const Probe probe{context, Mark::submitted};
   if (!plan) plan = graph.costs.plan_run(runtime);

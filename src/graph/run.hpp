@@ -25,6 +25,7 @@ class GraphRun final : public Group {
   ~GraphRun() = default;
 
   /// A test may give the `plan`, in place of the one that the graph's costs suggest.
+  static void prepare(GraphState& state);
   static Task<> launch(GraphState& state, Label label, const NodeList& after,
                        std::optional<RunPlan> plan = {});
 

@@ -71,8 +71,8 @@ class GraphState {
   }
 
   /// @throws Error if the last run has not ended, or there is a cycle.
-  [[nodiscard]] PreparedGraph& prepare(RawJob::Step step) {
-    refuse_if_running("launch");
+  [[nodiscard]] PreparedGraph& prepare(RawJob::Step step, const char* action) {
+    refuse_if_running(action);
     return prepared_ ? *prepared_ : prepared_.emplace(blueprint_, step);
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <map>
-#include <memory>
 #include <span>
 #include <utility>
 
@@ -53,16 +52,13 @@ std::vector<ThreadStats> thread_stats(Runtime& runtime) {
   return result;
 }
 
-FrameStats frame_stats(Frames& frames) {
-  const auto history = std::make_unique<Frames::History>();
-  frames.read(*history);
+FrameStats frame_stats(const FrameHistory& history) {
   std::map<std::string, std::vector<std::chrono::nanoseconds>> by_name;
-  const auto kept =
-      static_cast<std::size_t>(std::min<std::uint64_t>(history->count, FrameStats::remembered));
-  for (const auto& [name, time] : std::span{history->latest}.first(kept)) {
+  for (const auto& [name, time] : history.latest()) {
     by_name[name != nullptr ? name : ""].emplace_back(time);
   }
-  FrameStats stats{.count = history->count, .late = history->late};
+  const std::uint64_t late = history.late();
+  FrameStats stats{.count = history.count(), .late = late};
   for (auto& [name, times] : by_name) {
     std::ranges::sort(times);
     const auto percentile = [sorted = std::span{times}](std::size_t percent) {
@@ -78,7 +74,8 @@ FrameStats frame_stats(Frames& frames) {
 }  // namespace detail
 
 Stats Scheduler::stats() const {
-  return {.threads = detail::thread_stats(*impl_), .frames = detail::frame_stats(impl_->frames())};
+  return {.threads = detail::thread_stats(*impl_),
+          .frames = detail::frame_stats(impl_->frames().history())};
 }
 
 void Scheduler::set_timing(bool on) { impl_->trace_control().set_timing(on); }

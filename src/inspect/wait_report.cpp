@@ -135,8 +135,11 @@ std::string on_queued_work(Runtime& runtime) {
       idle.searching() != 0 || (idle.awake() < idle.target() && idle.asleep() != 0);
   std::size_t queued = 0;
   runtime.contexts().for_each([&](Context& context) {
-    for (const Priority priority : all_priorities)
-      queued += count_live_jobs(context.run_queues.tasks(priority));
+    for (const Priority priority : all_priorities) {
+      // The exact count freezes the deque, which would hold up a callback.
+      JobDeque& deque = context.run_queues.tasks(priority);
+      queued += runtime.is_realtime() ? deque.size() : count_live_jobs(deque);
+    }
   });
   if (queued == 0 || has_free_worker || runtime.workers().count() == 0) return {};
   return "Work is queued in the pool (" + std::to_string(queued) +

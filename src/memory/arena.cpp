@@ -9,12 +9,12 @@
 
 namespace takt::detail {
 
-Arena::Owner Arena::make(Runtime* runtime, std::pmr::memory_resource& upstream) {
-  return Owner{new Arena(runtime, upstream)};
+Arena::Owner Arena::make(Runtime* runtime, std::pmr::memory_resource& upstream, Heaps heaps) {
+  return Owner{new Arena(runtime, upstream, heaps)};
 }
 
-Arena::Arena(Runtime* runtime, std::pmr::memory_resource& upstream) noexcept
-    : runtime_(runtime), upstream_(&upstream) {
+Arena::Arena(Runtime* runtime, std::pmr::memory_resource& upstream, Heaps heaps) noexcept
+    : runtime_(runtime), stocks_heaps_(heaps == Heaps::stocked), upstream_(&upstream) {
   for (std::size_t at = last_shared_class; at < SizeClass::count; ++at)
     stock_for(at) = SlabStock{at};
 }
@@ -26,8 +26,11 @@ Arena::~Arena() {
 }
 
 Heap& Arena::make_heap() {
-  const std::lock_guard lock{mutex_};
-  return heaps_.emplace_front(*this);
+  std::unique_lock lock{mutex_};
+  Heap& heap = heaps_.emplace_front(*this);
+  lock.unlock();
+  if (stocks_heaps_) heap.stock();
+  return heap;
 }
 
 SlabStock& Arena::stock_for(std::size_t size_class) noexcept {
@@ -40,7 +43,8 @@ Slab& Arena::take_slab(Heap& owner, std::size_t size_class) {
   std::unique_lock lock{mutex_};
   SlabStock& stock = stock_for(size_class);
   if (stock.spare() == 0 &&
-      (stock.held_bytes() < tuning::reuse_before_growing_bytes || !reclaim(lock, stock))) {
+      (stocks_heaps_ || stock.held_bytes() < tuning::reuse_before_growing_bytes ||
+       !reclaim(lock, stock))) {
     for (const std::size_t wanted = stock.growth(); stock.spare() < wanted;) {
       stock.add(*obtain(stock.region_bytes(), Slab::bytes).region);
     }

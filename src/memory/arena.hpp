@@ -29,7 +29,11 @@ class Arena final : public SlabSource, public std::pmr::memory_resource {
   /// The scheduler's reference. No thread may be using a heap when it is dropped.
   using Owner = std::unique_ptr<Arena, Close>;
 
-  static Owner make(Runtime* runtime, std::pmr::memory_resource& upstream);
+  /// In a real-time scheduler each heap is stocked as it is made, and only its owner ever locks it.
+  enum class Heaps : std::uint8_t { trimmed, stocked };
+
+  static Owner make(Runtime* runtime, std::pmr::memory_resource& upstream,
+                    Heaps heaps = Heaps::trimmed);
   static Arena& of(const void* block) noexcept {
     return static_cast<Arena&>(*Slab::of(block).source);  // NOLINT(*-static-cast-downcast)
   }
@@ -38,6 +42,7 @@ class Arena final : public SlabSource, public std::pmr::memory_resource {
   [[nodiscard]] Runtime& runtime() const noexcept { return *runtime_; }
   [[nodiscard]] Gate& gate() noexcept { return gate_; }
 
+  [[nodiscard]] bool stocks_heaps() const noexcept { return stocks_heaps_; }
   Heap& make_heap();
 
   /// Call it once a trim period, after trimming the heaps. It decides how many spare slabs to keep.
@@ -46,7 +51,7 @@ class Arena final : public SlabSource, public std::pmr::memory_resource {
   [[nodiscard]] bool trim_some() noexcept;
 
  private:
-  Arena(Runtime* runtime, std::pmr::memory_resource& upstream) noexcept;
+  Arena(Runtime* runtime, std::pmr::memory_resource& upstream, Heaps heaps) noexcept;
   ~Arena() override;
 
   Slab& take_slab(Heap& owner, std::size_t size_class) override;
@@ -78,6 +83,7 @@ class Arena final : public SlabSource, public std::pmr::memory_resource {
 
   Gate gate_;
   Runtime* runtime_;
+  bool stocks_heaps_;
   Atomic<std::int64_t> blocks_in_use_{while_open};
 
   std::mutex mutex_;  // guards the rest

@@ -1,6 +1,7 @@
 #include "memory/heap.hpp"
 
 #include <bit>
+#include <cstring>
 #include <limits>
 #include <mutex>
 #include <utility>
@@ -43,6 +44,24 @@ TAKT_SLOW_PATH std::byte* Heap::allocate_large(std::size_t size, std::size_t ali
   std::byte* const block = take(size_class);
   if (!is_cacheable(size_class)) caches_[size_class] = {};
   return block;
+}
+
+void Heap::stock() {
+  for (std::size_t size_class = 0; size_class <= SizeClass::of(tuning::largest_block_stocked);
+       ++size_class) {
+    const std::size_t wanted =
+        is_cacheable(size_class) ? tuning::small_blocks_stocked : tuning::large_blocks_stocked;
+    for (std::size_t blocks = 0; blocks < wanted;) {
+      Slab& slab = source_->take_slab(*this, size_class);
+      const std::size_t bytes = slab.blocks * SizeClass::size(size_class);
+      unpoison(slab.block(0), bytes);
+      std::memset(slab.block(0), 0, bytes);
+      poison(slab.block(0), bytes);
+      blocks += slab.blocks;
+      const std::lock_guard lock{lock_};
+      pools_[size_class].empty.add(slab.map);
+    }
+  }
 }
 
 TAKT_SLOW_PATH void Heap::refill(std::size_t size_class) {

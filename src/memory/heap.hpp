@@ -34,6 +34,10 @@ class Heap {
     return take(SizeClass::of(size));
   }
 
+  /// Takes slabs for every usual size now, and touches their pages. Unless the heap is trimmed, its
+  /// owner then needs the source only for an unusual number of blocks. Throws like `allocate`.
+  void stock();
+
   /// Frees a block of any heap or arena.
   void free(std::byte* block) noexcept {
     Slab& slab = Slab::of(block);

@@ -1,4 +1,5 @@
 target_sources(takt PRIVATE
+  chunk_reserve.cpp
   drain.cpp
   named_route.cpp
   named_state.cpp

@@ -8,6 +8,7 @@
 #include "core/runtime.hpp"
 #include "exec/execute.hpp"
 #include "named/consumer.hpp"
+#include "named/named_threads.hpp"
 #include "named/refusal.hpp"
 
 namespace takt::detail {
@@ -74,6 +75,8 @@ bool Drain::mark() noexcept {
 
 std::size_t Drain::run() {
   context_.flush_decrements();
+  ChunkReserve& reserve = context_.runtime.services().named_threads->chunk_reserve();
+  if (!reserve.is_full()) static_cast<void>(guarded([&] { reserve.refill(context_.heap); }));
   std::size_t ran = 0;
   root_.for_each_in_family([&](NamedState& named) {
     if (has_work(named)) {

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "core/runtime.hpp"
 #include "dependency/submit.hpp"
 #include "named/named_state.hpp"
+#include "named/named_threads.hpp"
 #include "named/refusal.hpp"
+#include "os/realtime.hpp"
 
 namespace takt::detail {
 namespace {
@@ -14,6 +17,18 @@ namespace {
 TAKT_SLOW_PATH void post_as_node(NamedRoute& route, Context& context, Label label, Body body) {
   route.launch(context, Job::Kind::post, label, {}, body);
 }
+
+// Where a post gets a new chunk for the queue.
+struct ChunkSource {
+  Runtime& runtime;
+
+  [[nodiscard]] std::byte* allocate(std::size_t size, std::size_t alignment) const {
+    std::byte* const chunk =
+        os::is_realtime_thread ? runtime.services().named_threads->chunk_reserve().take() : nullptr;
+    return chunk != nullptr ? chunk : runtime.context().heap.allocate(size, alignment);
+  }
+  static void free(std::byte* chunk) noexcept { Heap::free(nullptr, chunk); }
+};
 
 }  // namespace
 
@@ -29,13 +44,24 @@ void NamedRoute::post(Context& context, Label label, Body body) {
   if (!fits_inline(*body.type) || runtime().is_stopping()) [[unlikely]] {
     return post_as_node(*this, context, label, body);
   }
+  push_inline(&context, label, body);
+}
+
+bool NamedRoute::post_without_context(Label label, Body body) {
+  if (!fits_inline(*body.type) || runtime().is_stopping()) return false;
+  push_inline(nullptr, label, body);
+  return true;
+}
+
+TAKT_FAST_PATH void NamedRoute::push_inline(Context* context, Label label, Body body) {
   if (named().refuses_work()) [[unlikely]] {
     return;
   }
+  ChunkSource chunks{runtime()};
   commands()
       .list(label.priority)
       .push_inline(
-          context.heap, *body.type,
+          chunks, *body.type,
           [&](CommandList::Cell* contents) { Command{contents}.write(label.identity, body); },
           label.has_site);
   after_push(context);
@@ -48,13 +74,15 @@ void NamedRoute::enqueue(Context& context, Node& node) {
   }
   commands().list(node.priority()).push_pointer(context.heap, node);
   notify_any_waiters(this->node());  // a waiter may have seen its phase before it was in the queue
-  after_push(context);
+  after_push(&context);
 }
 
-TAKT_FAST_PATH void NamedRoute::after_push(Context& context) noexcept {
+TAKT_FAST_PATH void NamedRoute::after_push(Context* context) noexcept {
   if (named().consumer().has_any_flag()) [[unlikely]] {
     if (named().refuses_work()) {
-      purge(context, named());
+      // Without memory for a context, the command stays until the queue is next purged.
+      if (context != nullptr || !guarded([&] { context = &runtime().context(); }))
+        purge(*context, named());
     } else if (named().consumer().clear(NamedState::Flag::wake)) {
       named().wake_consumers();
     }

@@ -18,6 +18,7 @@ class NamedRoute final : public Route, public NamedQueue {
   Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
                Body body) override;
   void post(Context& context, Label label, Body body) override;
+  bool post_without_context(Label label, Body body) override;
 
   void enqueue(Context& context, Node& node) override;
   void escaped(Context& context, const std::exception_ptr& error) noexcept override;
@@ -25,7 +26,9 @@ class NamedRoute final : public Route, public NamedQueue {
   [[nodiscard]] std::string describe() const override;
 
  private:
-  void after_push(Context& context) noexcept;
+  // `context` is the caller's, or null if it has none.
+  void push_inline(Context* context, Label label, Body body);
+  void after_push(Context* context) noexcept;
 };
 
 }  // namespace takt::detail

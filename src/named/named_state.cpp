@@ -6,6 +6,7 @@
 #include "core/activation.hpp"
 #include "core/runtime.hpp"
 #include "core/sleep.hpp"
+#include "os/realtime.hpp"
 
 namespace takt::detail {
 namespace {
@@ -49,6 +50,13 @@ bool NamedState::is_served() const noexcept {
   return server != nullptr && server->is_present();
 }
 
+void NamedState::prepare_for_attach() {
+  if (runtime().is_realtime()) runtime().contexts().set_aside(spare_context_);
+}
+
+Context& NamedState::context_for_attach() { return runtime().contexts().mine_or(spare_context_); }
+
+// It needs no lock against `dismiss`, which frees the place as its last step.
 void NamedState::attach(Context& context) {
   if (context.is_worker()) raise("a worker cannot attach to " + describe());
   if (const NamedState* const own = context.identity.named.load(seq_cst)) {
@@ -56,21 +64,30 @@ void NamedState::attach(Context& context) {
           own->describe());
   }
   Activation::publish_top_level(context);  // through which waiters see what holds its queues up
-  const std::lock_guard lock{attach_mutex_};
   if (!consumer_.attach(&context)) {
     raise("cannot attach to " + describe() + ": another thread is already attached to it");
   }
   if (ContextTable::home() == nullptr) this_thread.home = &context;
   context.identity.named.store(this, seq_cst);
   context.identity.index.store(info().index, seq_cst);
-  runtime().thread_registry().join(entry_, context);
+  if (runtime().is_realtime()) {
+    os::is_realtime_thread = true;
+    runtime().thread_registry().join_without_waiting(entry_, context);
+    runtime().worker_priority().note_attachment();
+  } else {
+    runtime().thread_registry().join(entry_, context);
+  }
   for_each_in_family([](NamedState& named) { notify_waiters_of_queues(named); });
 }
 
 void NamedState::dismiss(Context& context) noexcept {
   {
-    const std::lock_guard lock{attach_mutex_};
+    const std::lock_guard lock{dismiss_mutex_};
     if (consumer_.attached() != &context) return;
+    if (runtime().is_realtime()) {
+      if (runtime().contexts().find() == &context) os::is_realtime_thread = false;
+      if (!is_closed()) static_cast<void>(guarded([this] { prepare_for_attach(); }));
+    }
     runtime().thread_registry().leave(entry_);
     context.run_queues.set_cache_group(RunQueues::no_group);
     context.identity.index.store(no_index, seq_cst);

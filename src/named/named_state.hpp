@@ -67,6 +67,10 @@ class NamedState {
 
   // Who serves it.
 
+  /// In a real-time scheduler, sets a context aside for the next thread that attaches.
+  void prepare_for_attach();
+  /// The calling thread's context, or the one that was set aside.
+  [[nodiscard]] Context& context_for_attach();
   /// @throws Error if this has a thread already, or the thread has a name.
   void attach(Context& context);
   /// Detaches `context`, if it is still attached. Any thread.
@@ -141,7 +145,8 @@ class NamedState {
   bool is_retired_ = false;
   bool is_in_family_ = false;  // of its fallback
 
-  std::mutex attach_mutex_;
+  SpareContext spare_context_;
+  std::mutex dismiss_mutex_;        // the thread may end just as its `NamedThread` is destroyed
   mutable std::mutex crash_mutex_;  // guards the rest
   std::exception_ptr crash_;
   std::string crash_text_;

@@ -42,6 +42,7 @@ void NamedThreads::add(Context& context, NamedState& named, std::string name,
   {
     const std::lock_guard lock{mutex_};
     OnExit undo{[&] { add_spare(named); }};
+    named.prepare_for_attach();
     const int index = take_index(named);
     undo.dismiss();
     runtime.thread_registry().reassign(named.entry_, std::move(name), index);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/atomic.hpp"
+#include "named/chunk_reserve.hpp"
 #include "named/named_state.hpp"
 #include "takt/detail/function_ref.hpp"
 #include "thread/context.hpp"
@@ -43,12 +44,16 @@ class NamedThreads {
   /// Closes the open ones that `which` picks. False if there were none.
   bool close(Context& context, FunctionRef<bool(const NamedState&)> which) const noexcept;
 
+  [[nodiscard]] ChunkReserve& chunk_reserve() noexcept { return chunk_reserve_; }
+
  private:
   // These need the mutex.
   void add_spare(NamedState& named) noexcept;
   [[nodiscard]] NamedState::Spares& spares_of(NamedState* fallback) noexcept;
   [[nodiscard]] int take_index(NamedState& named);
   static void unlink(NamedState& named) noexcept;
+
+  ChunkReserve chunk_reserve_;
 
   std::mutex mutex_;                      // held to change any of these, or any family
   NamedState::Spares spares_;             // those without a fallback

@@ -24,6 +24,13 @@
 #include "os/os.hpp"
 #include "os/thread_name.hpp"
 
+#if defined(__has_feature)
+#if __has_feature(realtime_sanitizer)
+#include <sanitizer/rtsan_interface.h>
+#define TAKT_REALTIME_SANITIZER
+#endif
+#endif
+
 namespace takt::detail::os {
 namespace {
 
@@ -32,6 +39,16 @@ static_assert(sizeof(std::atomic<std::uint32_t>) == sizeof(std::uint32_t),
 
 /// The kernel's limit on a thread's name, without the terminator.
 constexpr std::size_t max_name_bytes = 15;
+
+/// Sleeping and waking are the only system calls that a callback may make, so this is the one place
+/// that RealtimeSanitizer is told to overlook.
+void futex(const std::atomic<std::uint32_t>& word, int operation, std::uint32_t value,
+           const timespec* timeout) noexcept {
+#if defined(TAKT_REALTIME_SANITIZER)
+  const __rtsan::ScopedDisabler allowed;
+#endif
+  syscall(SYS_futex, &word, operation, value, timeout);
+}
 
 }  // namespace
 
@@ -46,12 +63,12 @@ void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
     timeout.tv_nsec = std::chrono::nanoseconds{deadline - now - seconds}.count();
   }
   note_sleep_on(&word);
-  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, deadline == never ? nullptr : &timeout);
+  futex(word, FUTEX_WAIT_PRIVATE, expected, deadline == never ? nullptr : &timeout);
   note_sleep_on(nullptr);
 }
 
 void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
-  syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
+  futex(word, FUTEX_WAKE_PRIVATE, 1, nullptr);
 }
 
 std::optional<std::uint32_t> prepare_to_fence_every_thread() noexcept {
@@ -68,7 +85,14 @@ void fence_every_thread() noexcept {
   }
 }
 
-std::uint64_t thread_id() noexcept { return static_cast<std::uint64_t>(syscall(SYS_gettid)); }
+// The kernel names a thread's CPU clock by the complement of its id, above three bits of flags. The
+// C library knows that name without a system call.
+std::uint64_t thread_id() noexcept {
+  constexpr unsigned flag_bits = 3;
+  if (clockid_t clock = 0; pthread_getcpuclockid(pthread_self(), &clock) == 0)
+    return ~static_cast<std::uint32_t>(clock) >> flag_bits;
+  return static_cast<std::uint64_t>(syscall(SYS_gettid));
+}
 
 void set_thread_name(std::string_view name) noexcept {
   std::array<char, max_name_bytes + 1> terminated{};

@@ -219,6 +219,10 @@ void prepare_to_lower_priority() noexcept {
   if (this_member != nullptr) this_member->spawner->start_proxy();
 }
 
+void decline_to_start_proxy() noexcept {
+  if (this_member != nullptr) this_member->may_start_proxy = false;
+}
+
 void note_sleep_on(const std::atomic<std::uint32_t>* word) noexcept {
   Member* const member = this_member;
   if (member == nullptr || !member->may_start_proxy) return;

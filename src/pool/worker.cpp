@@ -17,6 +17,7 @@ Worker::Worker(Context& context) noexcept
     : context_(&context),
       runtime_(&context.runtime),
       workers_(&runtime_->workers()),
+      is_realtime_(runtime_->is_realtime()),
       backoff_(context.trace.counters.tasks) {}
 
 Worker::Exit Worker::run(WhenIdle when_idle) noexcept {
@@ -61,6 +62,9 @@ void Worker::show(Location::Doing doing) noexcept {
 Job* Worker::find() noexcept {
   RunQueues& own = context_->run_queues;
   WorkerState& self = context_->worker;
+  // An ordinary thread may be preempted with its deque frozen, and the thief then waits for it. No
+  // callback must be waiting for that thief's decrements.
+  if (is_realtime_) context_->flush_decrements();
   Job* job = runtime_->steal_ring().take_urgent(own);
   if (job == nullptr && self.streak >= tuning::longest_streak) {
     self.streak = 0;
@@ -83,8 +87,8 @@ Job* Worker::steal() noexcept {
     leave_shared_cpu(*context_, os::Clock::now());
   }
   if (tasks == nullptr || steal_more_like(*context_, *job, *tasks)) return job;
-  // Backing off goes by the clock, which must have no say under a seed.
-  if (!runtime_->schedule().is_on()) backoff_.stole_from(*tasks);
+  // Backing off goes by the clock, which must have no say under a seed. It also spins.
+  if (!runtime_->schedule().is_on() && !is_realtime_) backoff_.stole_from(*tasks);
   return job;
 }
 
@@ -113,7 +117,8 @@ Job* Worker::search() noexcept {
       return job;
     }
     if (!sleep(searching)) return nullptr;
-    runtime_->wake_for_frame();
+    // Real-time workers sleep in mid-frame, and would then wake each other in turn until it ends.
+    if (!is_realtime_) runtime_->wake_for_frame();
   }
 }
 
@@ -130,6 +135,14 @@ Job* Worker::search_for_a_while() noexcept {
     if (!spin.pause()) break;
   }
   return nullptr;
+}
+
+void Worker::park(os::Deadline deadline) noexcept {
+  const os::Deadline began = is_realtime_ ? os::Clock::now() : os::Deadline{};
+  detail::sleep(*context_, deadline);
+  if (!is_realtime_) return;
+  context_->worker.spin_allowance.renew(os::Clock::now() - began);
+  runtime_->worker_priority().follow_attached_threads(*context_);
 }
 
 // True if it has been woken to search.
@@ -159,7 +172,7 @@ bool Worker::sleep(bool searching) noexcept {
       deadline = os::Clock::now() + tuning::standby_idle_time;
     }
     context_->location.must_leave.store(false, relaxed);
-    detail::sleep(*context_, deadline);
+    park(deadline);
   }
   exit_ = Exit::closed;
   return false;

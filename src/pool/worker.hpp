@@ -38,11 +38,13 @@ class Worker {
   Job* search_for_a_while() noexcept;
 
   void stop_searching() noexcept;
+  void park(os::Deadline deadline) noexcept;
   [[nodiscard]] bool sleep(bool searching) noexcept;
 
   Context* context_;
   Runtime* runtime_;
   Workers* workers_;
+  bool is_realtime_;
   WhenIdle when_idle_ = WhenIdle::sleeps;
   Exit exit_ = Exit::closed;
   Atomic<bool> is_roused_{false};

@@ -42,6 +42,9 @@ class WorkerPool::Slot final : public ManagedThread::Work {
   std::uint64_t activity_seen = 0;
 
  private:
+  void set_up() noexcept override { pool_->runtime_->worker_priority().apply(thread.context()); }
+  void tear_down() noexcept override { pool_->runtime_->worker_priority().withdraw(); }
+
   void run() noexcept override {
     // Under a seed, the clock must have no say.
     const bool may_end =
@@ -195,9 +198,10 @@ void WorkerPool::warn_of_no_standby(const std::exception_ptr& refusal) const noe
   }));
 }
 
+// A real-time scheduler takes no loans, as they are kept under a mutex and may start a thread.
 bool WorkerPool::can_replace(const Context& context) const noexcept {
   return runtime_->config().max_standby != 0 &&
-         (context.is_worker() || workers_->may_gain_from_loan());
+         (context.is_worker() || (workers_->may_gain_from_loan() && !runtime_->is_realtime()));
 }
 
 void WorkerPool::lend_core(Context& lender) noexcept {

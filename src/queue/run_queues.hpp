@@ -24,10 +24,14 @@ inline constexpr std::array all_priorities{Priority::high, Priority::normal, Pri
 /// The work that one thread has offered to the pool. Workers and other threads have the same.
 class RunQueues {
  public:
-  explicit RunQueues(std::pmr::memory_resource& memory, Context* owner = nullptr)
-      : tasks_{{{memory, few}, {memory, many}, {memory, few}}},
-        forks_{{{memory, few}, {memory, few}, {memory, few}}},
-        owner_(owner) {
+  /// Those of a real-time scheduler start larger. They also never rest, as a scan would then share
+  /// a lock with their owner.
+  explicit RunQueues(std::pmr::memory_resource& memory, Context* owner = nullptr,
+                     bool is_realtime = false)
+      : tasks_{deques(memory, is_realtime ? ample : few, is_realtime ? ample : many)},
+        forks_{deques(memory, is_realtime ? ample : few, is_realtime ? ample : few)},
+        owner_(owner),
+        may_rest_(!is_realtime) {
     adopt();
   }
 
@@ -49,6 +53,7 @@ class RunQueues {
   /// the run queues of a resting thread once they are empty. `resume` does nothing if the thread is
   /// not resting.
   void rest() noexcept {
+    if (!may_rest_) return;
     const std::lock_guard lock{activity_lock_};
     if (activity_.load(relaxed) != Activity::running) return;
     activity_.store(Activity::draining, relaxed);
@@ -93,7 +98,14 @@ class RunQueues {
 
   static constexpr JobDeque::Index few = tuning::first_other_deque_slots;
   static constexpr JobDeque::Index many = tuning::first_normal_deque_slots;
-  static_assert(tuning::jobs_per_freeze <= std::min(few, many) / 2, "see Deque::reserve");
+  static constexpr JobDeque::Index ample = tuning::realtime_deque_slots;
+  static_assert(tuning::jobs_per_freeze <= std::min({few, many, ample}) / 2, "see Deque::reserve");
+
+  using Deques = std::array<JobDeque, all_priorities.size()>;
+  static Deques deques(std::pmr::memory_resource& memory, JobDeque::Index others,
+                       JobDeque::Index normal) {
+    return {{{memory, others}, {memory, normal}, {memory, others}}};
+  }
 
   [[nodiscard]] bool is_empty() const noexcept {
     return std::ranges::all_of(tasks_, &JobDeque::empty) &&
@@ -118,11 +130,12 @@ class RunQueues {
     activity_.store(Activity::inactive, relaxed);
   }
 
-  std::array<JobDeque, all_priorities.size()> tasks_;
-  std::array<JobDeque, all_priorities.size()> forks_;
+  Deques tasks_;
+  Deques forks_;
 
   // Seldom written.
   Context* owner_;
+  bool may_rest_;
   Place place_;  // in the steal ring
   Atomic<int> cache_group_{no_group};
   SpinLock activity_lock_;  // orders the changes of `activity_`

@@ -3,6 +3,7 @@
 #include "base/cpu.hpp"
 #include "base/tuning.hpp"
 #include "os/os.hpp"
+#include "os/realtime.hpp"
 
 namespace takt::detail {
 
@@ -11,7 +12,8 @@ namespace takt::detail {
 class Backoff {
  public:
   void pause() noexcept {
-    if (spins_ < tuning::backoff_spins) {
+    if (spins_ < tuning::backoff_spins ||
+        (os::is_realtime_thread && spins_ < tuning::realtime_backoff_spins)) {
       ++spins_;
       cpu_relax();
     } else {

@@ -18,6 +18,7 @@
 #include "base/recent_peak.hpp"
 #include "base/tuning.hpp"
 #include "os/os.hpp"
+#include "os/realtime.hpp"
 #include "sync/backoff.hpp"
 #include "sync/deque_buffer.hpp"
 #include "sync/spin_lock.hpp"
@@ -67,6 +68,9 @@ class Deque {
       make_room(count);
     }
   }
+
+  /// Whether `reserve` would have to allocate.
+  [[nodiscard]] bool is_full() const noexcept { return size() > own_slots_.mask; }
 
   /// Needs room from `reserve`.
   TAKT_FAST_PATH void push(T* item) noexcept {
@@ -343,7 +347,8 @@ class Deque {
   [[nodiscard]] bool may_push_private() noexcept {
     const Index left = public_pushes_left_.load(relaxed);
     if (left != 0) public_pushes_left_.store(left - 1, relaxed);
-    return left == 0 && forced_publish_cost_ && size() >= least_public;
+    return left == 0 && forced_publish_cost_ && size() >= least_public &&
+           !os::has_realtime_scheduler();
   }
 
   TAKT_SLOW_PATH void push_and_announce(T* item, std::invocable<T&> auto announce) {

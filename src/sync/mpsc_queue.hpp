@@ -31,6 +31,7 @@ template <class Type, class Item, std::size_t ChunkBytes = 4096>
 class MpscQueue {
  public:
   using Cell = Atomic<std::uintptr_t>;
+  static constexpr std::size_t chunk_bytes = ChunkBytes;
 
   /// An inline record, or else a pointer record, or neither if `remove_pointers` came first.
   struct Record {

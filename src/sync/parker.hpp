@@ -6,6 +6,7 @@
 
 #include "base/atomic.hpp"
 #include "os/os.hpp"
+#include "os/realtime.hpp"
 
 namespace takt::detail {
 
@@ -30,7 +31,9 @@ class Parker {
   /// Any thread. What it wrote before is visible when the `park` that this ends has returned.
   void unpark() noexcept {
     const std::uint32_t before = word_.fetch_or(notified, seq_cst);
-    if ((before & (parked | notified)) == parked) os::wake_one(word_);
+    if ((before & parked) == 0) return;
+    // A real-time thread does not rely on an earlier caller, which may have been preempted here.
+    if ((before & notified) == 0 || os::is_realtime_thread) os::wake_one(word_);
   }
 
   /// Any thread. A number that differs for each `park`, or none if the owner is not asleep or has

@@ -27,6 +27,9 @@ class Route {
                        Body body) = 0;
   /// A post with no prerequisites, which needs no node.
   virtual void post(Context& context, Label label, Body body) = 0;
+  /// The same for a real-time thread that has no context here, and must not wait for one. False if
+  /// the post does need a context.
+  virtual bool post_without_context(Label /*label*/, Body /*body*/) { return false; }
 
  protected:
   ~Route() = default;

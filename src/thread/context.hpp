@@ -22,6 +22,7 @@
 #include "task/node.hpp"
 #include "thread/loop_costs.hpp"
 #include "thread/seeded_schedule.hpp"
+#include "thread/spin_allowance.hpp"
 #include "trace/thread_trace.hpp"
 
 namespace takt::detail {
@@ -59,7 +60,6 @@ struct alignas(cache_line) Location {
   Atomic<bool> has_given_cpu{false};    // a waiter that has pulled another thread onto its CPU
 
   os::Deadline moved_at{};  // when it last tried to leave a CPU that it shared; only it reads this
-
   // Other threads write these.
   Atomic<bool> must_leave{false};   // a worker on the CPU of a waiter that has woken, or soon will
   Atomic<int> mover_cpu{no_index};  // where the thread is that may have narrowed its mask, if any
@@ -116,6 +116,11 @@ struct WorkerState {
   int blocking_depth = 0;   // of `BlockingScope`s and parked waits
   bool has_permit = false;  // to run background work
   bool had_permit = false;  // before it blocked
+
+  // In a real-time scheduler.
+  SpinAllowance spin_allowance;
+  bool has_realtime_level = false;  // the OS has granted it
+  unsigned attachments_seen = 0;    // see `WorkerPriority`
 };
 
 /// A waiting thread's loan of its core to the pool. See `Workers::add_loan`.
@@ -134,11 +139,13 @@ struct WaitingState {
   // Stands for the thread outside any task. The thread makes it once, when it is first needed.
   Atomic<ActivationNode*> top_level{nullptr};
 
-  // The thread changes each under its lock, and other threads read it under that.
+  // The thread changes it under the lock, and other threads read it under that.
   SpinLock blocked_lock;
   const BlockedWait* blocked = nullptr;
-  SpinLock forward_lock;
-  Parker* forward = nullptr;  // its parker in another scheduler, where it is asleep in a wait
+
+  // Its parker in another scheduler, where it is asleep in a wait, and how many threads use that.
+  Atomic<Parker*> forward{nullptr};
+  Atomic<int> forwarding{0};
 
   // Written by other threads.
   alignas(cache_line) ClosableList<Waiter> inbox;
@@ -161,7 +168,7 @@ struct alignas(cache_line) ShutdownState {
 class Context {
  public:
   Context(Runtime& owner, Arena& arena)
-      : runtime(owner), heap(arena.make_heap()), run_queues(arena, this) {}
+      : runtime(owner), heap(arena.make_heap()), run_queues(arena, this, arena.stocks_heaps()) {}
 
   [[nodiscard]] bool is_worker() const noexcept { return worker.index != no_index; }
   /// Whether the thread is inside an `EntryScope`.

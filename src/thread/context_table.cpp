@@ -1,9 +1,11 @@
 #include "thread/context_table.hpp"
 
+#include <atomic>
 #include <utility>
 
 #include "base/errors.hpp"
 #include "os/migration.hpp"
+#include "os/realtime.hpp"
 
 namespace takt::detail {
 
@@ -74,10 +76,28 @@ void on_thread_exit() noexcept {
   this_thread = {};
 }
 
+// How many forks lie between the first process and this one. It saves asking for the process's id.
+constinit std::atomic<unsigned> forks_so_far{0};
+
 // The child has none of the parent's other threads, so it must not use any scheduler of theirs.
 void on_fork() noexcept {
   this_thread = {};
+  os::is_realtime_thread = false;
+  ++forks_so_far;
   os::forget_moves();
+}
+
+void hold_until_exit(HeldContext& held) noexcept {
+  os::at_thread_exit(&on_thread_exit);
+  held.next = std::exchange(this_thread.held_contexts, &held);
+}
+
+// It frees nothing, so that a callback may call it.
+void forget_dead_home() noexcept {
+  for (HeldContext* held = this_thread.held_contexts; held != nullptr; held = held->next) {
+    if (held->lease->valid.load(seq_cst)) continue;
+    if (this_thread.home == std::exchange(held->context, nullptr)) this_thread.home = nullptr;
+  }
 }
 
 void forget_dead_schedulers() noexcept {
@@ -93,9 +113,12 @@ void forget_dead_schedulers() noexcept {
 
 }  // namespace
 
+SpareContext::~SpareContext() { delete held_.load(seq_cst); }
+
 ContextTable::ContextTable(Runtime& runtime, Arena& arena, StealRing& steal_ring, Hooks& hooks)
     : id_(new_scheduler_id()),
       process_(os::process_id()),
+      forks_before_(forks_so_far),
       runtime_(&runtime),
       arena_(&arena),
       steal_ring_(&steal_ring),
@@ -129,7 +152,7 @@ Context* ContextTable::find() const noexcept {
 }
 
 Context* ContextTable::home() noexcept {
-  if (this_thread.home != nullptr) forget_dead_schedulers();
+  if (this_thread.home != nullptr) forget_dead_home();
   Context* const home = this_thread.home;
   return home != nullptr && home->identity.index.load(seq_cst) != no_index ? home : nullptr;
 }
@@ -144,19 +167,41 @@ TAKT_SLOW_PATH Context& ContextTable::find_or_lease(const ThreadInfo* identity) 
     raise("this scheduler's threads did not survive fork(); make a new one in the child");
   }
   forget_dead_schedulers();
-  auto held =
-      std::make_unique<HeldContext>(HeldContext{lease_, nullptr, this_thread.held_contexts});
+  auto held = std::make_unique<HeldContext>(HeldContext{lease_, nullptr, nullptr});
   const std::lock_guard lock{mutex_};
+  held->context = &take_free_or_add(identity);
+  bind(*held->context);
+  hold_until_exit(*held.release());
+  return *this_thread.context;
+}
+
+Context& ContextTable::take_free_or_add(const ThreadInfo* identity) {
+  Context* found = nullptr;
   any([&](Context& context) {
     if (context.identity.os_id.load(seq_cst) != unowned) return false;
-    held->context = &context;
+    found = &context;
     return context.identity.info.load(seq_cst) == identity;
   });
-  if (held->context == nullptr) held->context = &add();
-  bind(*held->context);
-  os::at_thread_exit(&on_thread_exit);
-  this_thread.held_contexts = held.release();
-  return *this_thread.context;
+  return found != nullptr ? *found : add();
+}
+
+void ContextTable::set_aside(SpareContext& spare) {
+  const std::lock_guard lock{mutex_};
+  if (spare.held_.load(seq_cst) != nullptr) return;
+  auto held = std::make_unique<HeldContext>(HeldContext{lease_, nullptr, nullptr});
+  held->context = &take_free_or_add(nullptr);
+  held->context->identity.os_id.store(reserved, seq_cst);
+  spare.held_.store(held.release(), seq_cst);
+}
+
+// Asking the OS for the stack's bounds would allocate, so the thread counts nested tasks instead.
+Context& ContextTable::mine_or(SpareContext& spare) {
+  if (find() != nullptr || forks_so_far != forks_before_) return mine();
+  HeldContext* const held = spare.held_.exchange(nullptr, seq_cst);
+  if (held == nullptr) return mine();
+  bind(*held->context, {});
+  hold_until_exit(*held);
+  return *held->context;
 }
 
 Context& ContextTable::reserve() {
@@ -164,9 +209,11 @@ Context& ContextTable::reserve() {
   return add();
 }
 
-void ContextTable::bind(Context& context) const noexcept {
+void ContextTable::bind(Context& context) const noexcept { bind(context, os::stack_bounds()); }
+
+void ContextTable::bind(Context& context, os::StackBounds stack) const noexcept {
   context.identity.os_id.store(own_thread_id(), seq_cst);
-  context.waiting.stack = os::stack_bounds();
+  context.waiting.stack = stack;
   context.place.activate();
   context.run_queues.adopt();
   // Pairs with `Runtime::wake_pool_runners`: its scan finds this thread, or this thread sees that

@@ -35,6 +35,19 @@ inline constinit thread_local ThisThread this_thread{};
 /// The hook for `os::before_exit`.
 inline void note_exit() noexcept { this_thread.is_exiting = this_thread.entry != nullptr; }
 
+/// A context that is set aside for a thread which may neither allocate nor lock in its first call.
+class SpareContext {
+ public:
+  SpareContext() = default;
+  ~SpareContext();
+  SpareContext(const SpareContext&) = delete;
+  SpareContext& operator=(const SpareContext&) = delete;
+
+ private:
+  friend class ContextTable;
+  Atomic<HeldContext*> held_{nullptr};
+};
+
 /// A scheduler's contexts, and which thread has which.
 class ContextTable {
  public:
@@ -62,6 +75,11 @@ class ContextTable {
   /// Like `mine`. If the thread has no context, this prefers the free one that `identity` last had,
   /// so that its statistics carry on.
   Context& find_or_lease(const ThreadInfo* identity = nullptr);
+
+  /// Fills `spare`, unless it is full.
+  void set_aside(SpareContext& spare);
+  /// Like `mine`, but a thread that has no context takes the one in `spare`, if any.
+  Context& mine_or(SpareContext& spare);
 
   /// The calling thread's context, if it has one.
   [[nodiscard]] Context* find() const noexcept;
@@ -117,13 +135,18 @@ class ContextTable {
   };
 
  private:
+  // These need the mutex.
+  Context& take_free_or_add(const ThreadInfo* identity);
   Context& add();
+
+  void bind(Context& context, os::StackBounds stack) const noexcept;
 
   static constexpr std::uint64_t no_id = ~std::uint64_t{0};
 
   std::uint64_t id_;
   Atomic<std::uint64_t> unprobed_id_{no_id};
   std::uint64_t process_;
+  unsigned forks_before_;
   Runtime* runtime_;
   Arena* arena_;
   StealRing* steal_ring_;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "os/os.hpp"
+#include "os/realtime.hpp"
 #include "takt/detail/thread_control.hpp"
 
 namespace takt::detail {
@@ -51,7 +52,9 @@ Migrator::Migrator(const Config& config) noexcept
 
 void Migrator::unpark(Context& sleeper, WakeOn where) noexcept {
   const auto wake = [&sleeper] { sleeper.parker.unpark(); };
-  if (where == WakeOn::any_cpu || !is_on() || !sleeper.parker.park_count()) return wake();
+  if (where == WakeOn::any_cpu || !is_on() || os::is_realtime_thread ||
+      !sleeper.parker.park_count())
+    return wake();
   const Move move{sleeper};
   const std::array here{move.cpu()};
   if (!move.is_held() || !sleeper.parker.park_count()) return wake();

@@ -20,6 +20,9 @@ class ThreadRegistry {
     ThreadInfo info;
     Entry* joined_before = nullptr;
     bool has_joined = false;  // ever
+    // While it is among the arrivals.
+    Entry* arrived_before = nullptr;
+    std::uint64_t arriving_os_id = 0;
   };
 
   ThreadRegistry(ContextTable& contexts, Observer* observer) noexcept
@@ -34,6 +37,9 @@ class ThreadRegistry {
 
   /// On the thread itself.
   void join(Entry& entry, Context& context) noexcept;
+  /// The same, but it takes no lock unless a listener or an observer must hear of the thread. The
+  /// next thread to take the lock does the rest.
+  void join_without_waiting(Entry& entry, Context& context) noexcept;
   void leave(Entry& entry) noexcept;
 
   // For an entry that has left, and whose named thread has been destroyed.
@@ -53,10 +59,18 @@ class ThreadRegistry {
   void remove(ThreadListener& listener) noexcept;
 
  private:
+  void arrive(Entry& entry, Context& context) noexcept;
+  void finish_joining(Entry& entry) noexcept;
+  /// Takes the mutex, and moves the arrivals to the list.
+  std::unique_lock<std::mutex> lock_list() noexcept;
+  void admit_arrivals() noexcept;
   std::unique_lock<std::mutex> lock_when_complete();
 
   ContextTable* contexts_;
   Observer* observer_;
+  // A thread adds to the first and reads the second. `add` does the reverse.
+  Atomic<Entry*> arrivals_{nullptr};
+  Atomic<bool> has_listeners_{false};
   std::mutex mutex_;  // guards the rest
   std::condition_variable complete_;
   int expected_ = 0;

@@ -5,8 +5,10 @@
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/tuning.hpp"
 #include "core/runtime.hpp"
 #include "core/sleep.hpp"
+#include "os/realtime.hpp"
 
 namespace takt::detail {
 namespace {
@@ -21,6 +23,12 @@ const BlockedWait* show(Context& context, const BlockedWait* blocked_wait) noexc
 bool BlockedWait::sleep(os::Deadline deadline) noexcept {
   if (since_ == os::Deadline{}) since_ = os::Clock::now();
   const os::Deadline alarm_time = alarm();
+  if (os::is_realtime_thread) {
+    // Showing the wait takes a lock that the writer of a report holds for long.
+    const os::Deadline hidden_until = std::min(alarm_time, since_ + tuning::realtime_wait_hidden);
+    if (os::Clock::now() < hidden_until)
+      return detail::sleep(*context_, std::min(deadline, hidden_until));
+  }
   const BlockedWait* const outer =
       show(*context_, this);  // shutdown's driver runs tasks in its sleep
   const bool was_woken = detail::sleep(*context_, std::min(deadline, alarm_time));

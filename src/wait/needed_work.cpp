@@ -61,9 +61,9 @@ bool run_candidate(Context& context, Subgoals& subgoals, const Search::Entry& en
   if (state.phase() == Phase::ready) return claim_and_run(context, node);
   Job* job = nullptr;
   if (node.kind() == Job::Kind::activation) {
-    job = steal_fork_of(static_cast<ActivationNode&>(node));
+    if (powers.takes_from_others) job = steal_fork_of(static_cast<ActivationNode&>(node));
   } else if (Group* const group = Group::in(node, state)) {
-    job = take_job_of(context, *group);
+    job = powers.takes_from_others ? take_job_of(context, *group) : pop_job_of(context, *group);
   }
   const Handoff handoff =
       is_certain && powers.may_hand_off ? Handoff::to_waiter : Handoff::forbidden;

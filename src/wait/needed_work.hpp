@@ -21,6 +21,9 @@ struct WaitPowers {
   bool stands_in = false;
   /// It may go on with a group's next job without looking up.
   bool may_hand_off = false;
+  /// It may freeze other threads' deques to take jobs from them. An ordinary thread leaves those of
+  /// a real-time scheduler alone, as it could be preempted with a callback's jobs frozen.
+  bool takes_from_others = false;
 
   friend bool operator==(const WaitPowers&, const WaitPowers&) = default;
 };

@@ -12,6 +12,7 @@
 #include "exec/execute.hpp"
 #include "exec/timers.hpp"
 #include "named/pump.hpp"
+#include "os/realtime.hpp"
 #include "wait/deadlock.hpp"
 
 namespace takt::detail {
@@ -72,10 +73,12 @@ WaitPowers WaitLoop::present_powers() const noexcept {
       context_.runtime.workers().count() == 0 || pool_health_ == WorkerPool::Health::exhausted;
   const bool is_alone = stands_in || pool_health_ == WorkerPool::Health::at_cap;
   const bool has_room = stack_ != StackRoom::exhausted || is_for_helpers_ || options_.in_destructor;
-  return {.runs_pool_work = stack_ == StackRoom::ample || (is_alone && has_room),
-          .runs_own_queues = has_room,
-          .stands_in = stands_in,
-          .may_hand_off = !is_timed() && options_.serves_all_of == nullptr};
+  return {
+      .runs_pool_work = stack_ == StackRoom::ample || (is_alone && has_room),
+      .runs_own_queues = has_room,
+      .stands_in = stands_in,
+      .may_hand_off = !is_timed() && options_.serves_all_of == nullptr,
+      .takes_from_others = !context_.runtime.is_realtime() || os::is_realtime_thread || is_alone};
 }
 
 bool WaitLoop::work() {
@@ -128,7 +131,7 @@ bool WaitLoop::has_taker_for_core(const Spin& spin) const noexcept {
   if (spin.spins() % tuning::spins_before_lending != 0 || is_timed()) return false;
   Runtime& runtime = context_.runtime;
   const IdleState::State idle = runtime.workers().idle();
-  return idle.searching() == 0 && idle.awake() == idle.target() &&
+  return !runtime.is_realtime() && idle.searching() == 0 && idle.awake() == idle.target() &&
          runtime.services().worker_pool->can_replace(context_) && has_live_frame_work(context_);
 }
 
@@ -164,9 +167,18 @@ bool WaitLoop::may_sleep(bool awaits_posts, bool awaits_pool_work) {
          !(awaits_pool_work && has_any_task(context_));
 }
 
+// Leaving its place takes a mutex, and may start a thread. A real-time worker does without that
+// while it would itself run whatever its goal needs, since nothing then depends on a standby
+// thread.
+bool WaitLoop::keeps_place(bool is_held_up_outside) const noexcept {
+  return context_.runtime.is_realtime() && home_ == &context_ && !is_timed() &&
+         powers_.runs_pool_work && !is_held_up_outside && !search_.has_postponed() &&
+         pool_health_ == WorkerPool::Health::running && !powers_.stands_in;
+}
+
 void WaitLoop::block(bool is_held_up_outside) {
   Runtime& runtime = context_.runtime;
-  const BlockedWorker worker{Blocked::in_takt, home_};
+  const BlockedWorker worker{Blocked::in_takt, keeps_place(is_held_up_outside) ? nullptr : home_};
   // As the last thread of the pool, it must first see what it can do by itself.
   if (home_ == &context_ && !is_timed() &&
       std::exchange(pool_health_, worker.health()) != worker.health())

@@ -57,6 +57,7 @@ class WaitLoop {
   [[nodiscard]] bool has_taker_for_core(const Spin& spin) const noexcept;
   void sleep();
   [[nodiscard]] bool may_sleep(bool awaits_posts, bool awaits_pool_work);
+  [[nodiscard]] bool keeps_place(bool is_held_up_outside) const noexcept;
   void block(bool is_held_up_outside);
   void sleep_until(os::Deadline deadline) noexcept;
 

@@ -5,7 +5,8 @@ takt_add_test(unit_tests INTERNAL
   LIBRARIES takt_test_support)
 
 takt_add_test(memory_unit_tests INTERNAL
-  SOURCES context_table_test.cpp steal_ring_test.cpp trim_pass_test.cpp trim_test.cpp
+  SOURCES context_table_test.cpp spin_allowance_test.cpp steal_ring_test.cpp
+          trim_pass_test.cpp trim_test.cpp
   LIBRARIES takt_test_support)
 
 # These tests include the core's own headers, which must read as they do in the core.

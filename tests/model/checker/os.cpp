@@ -11,6 +11,7 @@
 
 #include "base/tuning.hpp"
 #include "checker/checker.hpp"
+#include "os/realtime.hpp"
 #include "takt/scheduler.hpp"
 
 namespace model = takt::model;
@@ -143,6 +144,13 @@ StackBounds stack_bounds() noexcept { return {}; }
 void yield() noexcept { model::yield(); }
 void yield_to_any_priority() noexcept { model::yield(); }
 void at_thread_exit(void (*hook)() noexcept) noexcept { model::at_thread_exit(hook); }
+
+std::error_code enter_realtime() noexcept { return {}; }
+void leave_realtime() noexcept {}
+std::optional<int> realtime_level_of(std::uint64_t /*thread*/) noexcept { return {}; }
+std::error_code set_realtime_level(int /*level*/) noexcept { return {}; }
+void count_realtime_schedulers(int /*change*/) noexcept {}
+bool has_realtime_scheduler() noexcept { return false; }
 
 std::uint64_t process_id() noexcept { return 1; }
 void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
