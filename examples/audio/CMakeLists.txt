@@ -1,0 +1,22 @@
+find_path(TAKT_JACK_INCLUDE jack/jack.h)
+find_library(TAKT_JACK_LIBRARY jack)
+if(NOT TAKT_JACK_INCLUDE OR NOT TAKT_JACK_LIBRARY)
+  message(STATUS "takt: JACK was not found, so the audio example is left out")
+  return()
+endif()
+
+add_executable(example_audio engine.cpp main.cpp patch.cpp)
+target_include_directories(example_audio SYSTEM PRIVATE ${TAKT_JACK_INCLUDE})
+target_link_libraries(example_audio PRIVATE takt::takt ${TAKT_JACK_LIBRARY})
+takt_strict_warnings(example_audio)
+
+if(TAKT_BUILD_TESTS)
+  find_program(TAKT_JACKD jackd)
+  if(TAKT_JACKD AND LINUX)
+    add_test(NAME example.audio
+      COMMAND ${PROJECT_SOURCE_DIR}/scripts/run-with-jack $<TARGET_FILE:example_audio> 1)
+    set_tests_properties(example.audio PROPERTIES TIMEOUT 120)
+  else()
+    message(STATUS "takt: jackd was not found, so the audio example is not run")
+  endif()
+endif()
