@@ -12,6 +12,7 @@ find_package(Threads REQUIRED)
 
 add_library(takt_bench_workloads STATIC
   harness/contest.cpp harness/rival_linux.cpp harness/system_linux.cpp harness/timing.cpp harness/work.cpp
+  workloads/audio.cpp
   workloads/algorithms.cpp workloads/commands.cpp workloads/engine.cpp workloads/flood.cpp
   workloads/frames.cpp workloads/graphs.cpp workloads/in_task.cpp workloads/latency.cpp
   workloads/loops.cpp workloads/recursion.cpp workloads/surprises.cpp workloads/systems.cpp
@@ -61,7 +62,8 @@ function(takt_add_contestant name)
 endfunction()
 
 add_library(takt_bench_entries STATIC
-  contestants/takt/frames.cpp contestants/takt/games.cpp contestants/takt/tasks.cpp)
+  contestants/takt/audio.cpp contestants/takt/frames.cpp contestants/takt/games.cpp
+  contestants/takt/tasks.cpp)
 target_link_libraries(takt_bench_entries PUBLIC takt::takt takt_bench_crowd)
 takt_strict_warnings(takt_bench_entries)
 if(TARGET takt::placement)

@@ -28,6 +28,12 @@ Pass run_in_order(std::span<const System> systems) {
   };
 }
 
+Pass render_in_order(std::span<const AudioNode> nodes) {
+  return [nodes] {
+    for (const AudioNode& node : nodes) node.run();
+  };
+}
+
 void run_at_once(const Pass& task, const Pass& meanwhile) {
   task();
   meanwhile();
@@ -48,6 +54,7 @@ Entries entries() {
       {"sweep", [](const Run& run) { return sweep(run, run_batch); }},
       {"contended", [](const Run& run) { return contended_frames(run, {prepare_serially}); }},
       {"crowd", [](const Run& run) { return crowd_by_loops(run, {prepare_serially}); }},
+      {"audio", [](const Run& run) { return audio(run, render_in_order); }},
       {"scan", [](const Run& run) { return scan(run, running_sums); }},
       {"sort", [](const Run& run) { return sort(run, sort_numbers); }},
   };

@@ -21,7 +21,7 @@ class Target:
     With `base`, takt's figure is first divided by its own in that row. With `bound`, it is first
     divided by the least time that any schedule could take, which the same run measures. With
     `shared`, the peer's figure is first divided by the thread count. With `excess`, the limit is on
-    how much greater the peer's figure is than takt's.
+    how much greater the peer's figure is than takt's, and with `more`, on the reverse.
     """
 
     limit: float
@@ -30,6 +30,7 @@ class Target:
     bound: bool = False
     shared: bool = False
     excess: bool = False
+    more: bool = False
 
 
 @dataclass(frozen=True)
@@ -160,6 +161,14 @@ _SYSTEMS = [
     _timed("tiny-graph", "µs", Target(1.1, SERIAL)),
 ]
 
+_AUDIO_RACE = Race("audio", long=True)
+_AUDIO = [
+    Row("audio", _AUDIO_RACE, "µs a callback", Target(0.6, SERIAL)),
+    Row("audio-p99", _AUDIO_RACE, "µs a callback", measure="p99"),
+    Row("audio-cpu", _AUDIO_RACE, "µs a callback", measure="cpu"),
+    Row("audio-misses", _AUDIO_RACE, "in 7,500", Target(0, SERIAL, more=True), "misses"),
+]
+
 _STREAMING = [
     Row("stream-p99", _STREAM, "µs", measure="p99"),
     Row("stream-growth", _STREAM, "times", Target(1.2), "p99_growth"),
@@ -240,6 +249,7 @@ GROUPS = {
     "loops": _LOOPS,
     "latency": _LATENCY,
     "streaming": _STREAMING,
+    "real-time": _AUDIO,
     "memory": _MEMORY,
     "growth": _GROWTH,
     "programs": _PROGRAMS,

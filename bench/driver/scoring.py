@@ -95,9 +95,9 @@ def _achieved(row: Row, target: Target, races: dict) -> Spread | None:
 
     if target.peer is None:
         return Spread.of(figures(SUBJECT))
-    if target.excess:
+    if target.excess or target.more:
         pairs = zip(figures(SUBJECT) or [], figures(target.peer) or [])
-        return Spread.of([theirs - ours for ours, theirs in pairs])
+        return Spread.of([ours - theirs if target.more else theirs - ours for ours, theirs in pairs])
     share = races[row.race.key]["threads"] if target.shared else 1
     ratios = _ratios(figures(SUBJECT), figures(target.peer)) or []
     return Spread.of([ratio * share for ratio in ratios])

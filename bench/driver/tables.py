@@ -25,6 +25,8 @@ def _cpu(row: Row, standing: Standing) -> str:
 
 
 def _remark(standing: Standing) -> str:
+    if standing.others.get("realtime") == 0:
+        return "no real-time priority"
     # A scheduler that protects its frames by starving background work must be seen to.
     streamed = standing.others.get("streamed")
     return "" if streamed is None else f"{_number(streamed / NANOSECONDS['ms'])} ms streamed"
@@ -37,6 +39,8 @@ def describe_target(row: Row) -> str:
     limit, peer, base = row.target.limit, row.target.peer, row.target.base
     if row.target.excess:
         return f"{peer} adds ≤ {limit:g}"
+    if row.target.more:
+        return f"≤ {limit:g} more than {peer}"
     if row.target.bound:
         return f"≤ {limit:g} bound"
     return f"≤ {limit:g} {peer or base or ''}{' / threads' if row.target.shared else ''}".strip()

@@ -15,6 +15,12 @@ int usable_cpus();
 /// The CPU time of all the process's threads. That of other running threads may lag by a tick.
 std::chrono::nanoseconds process_cpu_time();
 
+/// The CPU time of the calling thread.
+std::chrono::nanoseconds thread_cpu_time();
+
+/// Gives the calling thread the priority that JACK gives its clients. False if that is refused.
+bool become_realtime();
+
 /// How often the process's other threads have gone to sleep. Each wake-up ends in one more.
 long sleeps_of_other_threads();
 

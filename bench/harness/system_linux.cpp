@@ -56,6 +56,18 @@ std::chrono::nanoseconds process_cpu_time() {
   return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
 }
 
+std::chrono::nanoseconds thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+}
+
+bool become_realtime() {
+  sched_param parameters{};
+  parameters.sched_priority = 5;
+  return sched_setscheduler(0, SCHED_FIFO, &parameters) == 0;
+}
+
 long sleeps_of_other_threads() { return sleeps(RUSAGE_SELF) - sleeps(RUSAGE_THREAD); }
 
 std::size_t resident_bytes() {

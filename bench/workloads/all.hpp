@@ -7,6 +7,7 @@
 // IWYU pragma: begin_exports
 #include "harness/contest.hpp"
 #include "workloads/algorithms.hpp"
+#include "workloads/audio.hpp"
 #include "workloads/commands.hpp"
 #include "workloads/engine.hpp"
 #include "workloads/frames.hpp"
