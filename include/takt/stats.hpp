@@ -49,7 +49,8 @@ struct FrameTimes {
 
 /// The frames that have ended.
 struct FrameStats {
-  /// How many of the latest frames `times` covers, of all names together.
+  /// How many of the latest frames `times` covers, for each of the first 8 names. Any further
+  /// names share this many between them.
   static constexpr std::size_t remembered = 1024;
 
   /// How many there were.

@@ -1,11 +1,32 @@
 #include "core/frame_history.hpp"
 
+#include <algorithm>
+#include <cstring>
+
 namespace takt::detail {
 
-// If the last writer of the slot has been preempted for a whole lap, this frame is only counted.
 void FrameHistory::add(Entry entry, bool is_late) noexcept {
-  Slot& slot = ring_[count_.fetch_add(1, seq_cst) % ring_.size()];
+  count_.fetch_add(1, seq_cst);
   if (is_late) late_.fetch_add(1, seq_cst);
+  Series* const series = series_of(entry.name != nullptr ? entry.name : "");
+  if (series == nullptr) return add_to_shared(entry);
+  series->times[series->count.fetch_add(1, seq_cst) % series->times.size()].store(
+      std::max(entry.time, os::Clock::duration{1}), seq_cst);
+}
+
+FrameHistory::Series* FrameHistory::series_of(const char* name) noexcept {
+  for (Series& series : series_) {
+    const char* owner = series.name.load(seq_cst);
+    if (owner == nullptr && series.name.compare_exchange_strong(owner, name, seq_cst))
+      return &series;
+    if (owner == name || std::strcmp(owner, name) == 0) return &series;
+  }
+  return nullptr;
+}
+
+// If the last writer of the slot has been preempted for a whole lap, this frame is only counted.
+void FrameHistory::add_to_shared(Entry entry) noexcept {
+  Slot& slot = shared_[shared_count_.fetch_add(1, seq_cst) % shared_.size()];
   const std::uint64_t version = slot.version.fetch_or(1, seq_cst);
   if (version % 2 != 0) return;
   slot.name.store(entry.name, seq_cst);
@@ -15,7 +36,15 @@ void FrameHistory::add(Entry entry, bool is_late) noexcept {
 
 std::vector<FrameHistory::Entry> FrameHistory::latest() const {
   std::vector<Entry> entries;
-  for (const Slot& slot : ring_) {
+  for (const Series& series : series_) {
+    const char* const name = series.name.load(seq_cst);
+    if (name == nullptr) break;
+    for (const Atomic<os::Clock::duration>& each : series.times) {
+      const os::Clock::duration time = each.load(seq_cst);
+      if (time != os::Clock::duration::zero()) entries.push_back({name, time});
+    }
+  }
+  for (const Slot& slot : shared_) {
     const std::uint64_t version = slot.version.load(seq_cst);
     if (version == 0 || version % 2 != 0) continue;
     const Entry entry{slot.name.load(seq_cst), slot.time.load(seq_cst)};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -10,8 +11,8 @@
 
 namespace takt::detail {
 
-/// How many frames have ended, and how long the latest took. Any threads may add and read at once,
-/// and none of them ever waits for another.
+/// How many frames have ended, and how long the latest of each name took. Any threads may add and
+/// read at once, and none of them ever waits for another.
 class FrameHistory {
  public:
   struct Entry {
@@ -28,15 +29,29 @@ class FrameHistory {
   [[nodiscard]] std::vector<Entry> latest() const;
 
  private:
+  // The frames of one name. The first such frame claims it for good.
+  struct Series {
+    Atomic<const char*> name{nullptr};
+    Atomic<std::uint64_t> count{0};
+    std::array<Atomic<os::Clock::duration>, FrameStats::remembered> times{};  // a ring; 0 if unused
+  };
+  static constexpr std::size_t series_count = 8;  // as `FrameStats::remembered` promises
+
+  // A frame whose name came too late for a series.
   struct Slot {
     Atomic<std::uint64_t> version{0};  // 0 at first, and odd while a thread writes the rest
     Atomic<const char*> name{nullptr};
     Atomic<os::Clock::duration> time{};
   };
 
+  [[nodiscard]] Series* series_of(const char* name) noexcept;
+  void add_to_shared(Entry entry) noexcept;
+
   Atomic<std::uint64_t> count_{0};
   Atomic<std::uint64_t> late_{0};
-  std::array<Slot, FrameStats::remembered> ring_{};
+  std::array<Series, series_count> series_{};
+  Atomic<std::uint64_t> shared_count_{0};
+  std::array<Slot, FrameStats::remembered> shared_{};  // a ring
 };
 
 }  // namespace takt::detail

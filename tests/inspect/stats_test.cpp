@@ -96,5 +96,23 @@ TEST_P(Statistics, GiveFramePercentilesByName) {
   EXPECT_LE(times[1].p99, times[1].longest);
 }
 
+TEST_P(Statistics, KeepTheLatestFramesOfEachName) {
+  {
+    const Frame frame{scheduler, {.name = "game"}};
+  }
+  for (std::size_t i = 0; i < 2 * FrameStats::remembered; ++i) {
+    const Frame frame{scheduler, {.name = "audio"}};
+  }
+  for (const char* const name : {"h", "i", "j", "k", "l", "m", "n", "o"}) {
+    const Frame frame{scheduler, {.name = name}};
+  }
+  const std::vector<FrameTimes> times = scheduler.stats().frames.times;
+  ASSERT_EQ(times.size(), 10U);
+  EXPECT_EQ(times[0].count, FrameStats::remembered);
+  EXPECT_EQ(times[1].name, "game");
+  EXPECT_EQ(times[1].count, 1U);
+  EXPECT_EQ(times[9].count, 1U);
+}
+
 }  // namespace
 }  // namespace takt::test
