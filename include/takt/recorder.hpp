@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "takt/detail/export.hpp"
@@ -34,10 +35,12 @@ struct RecorderOptions {
   Duration late_frame_pause = std::chrono::seconds{10};
 };
 
-/// One of the frames that have begun and ended within a recording.
+/// One of the frames that have begun and ended within a recording. A call that takes one also
+/// takes a name, and then chooses among the frames of that name. Those with none are "frame".
 enum class WhichFrame : std::uint8_t {
-  slowest,  ///< The one that took longest.
-  latest,   ///< The one that ended last.
+  slowest,      ///< The one that took longest.
+  latest,       ///< The one that ended last.
+  latest_late,  ///< The last to end of those that outlasted their budget.
 };
 
 /// One link of a critical path. Its times follow each other in the order `blocked`, `ready`,
@@ -47,12 +50,20 @@ struct PathStep {
   std::string name{};
   /// The thread that ran it; empty if none did.
   std::string thread{};
-  /// Time in which it ran.
+  /// Time in which a thread was in it, including `off_cpu`.
   std::chrono::nanoseconds running{};
-  /// Time in which it could have run, but no thread had taken it up.
+  /// Time in which it could have run, but no thread had taken it up, less the time of the
+  /// steps that were in its way.
   std::chrono::nanoseconds ready{};
   /// Time behind a timer, or an event that no task triggered.
   std::chrono::nanoseconds blocked{};
+  /// The part of `running` in which the thread had no CPU: it was preempted, or it slept or
+  /// blocked. It is right to about 0.25 ms. It is measured only on Linux, and not on a real-time
+  /// scheduler.
+  std::chrono::nanoseconds off_cpu{};
+  /// Whether it is here only because it kept a thread from a later step, which was ready. Its times
+  /// then count from when that step became ready.
+  bool in_the_way = false;
 };
 
 /// Keeps a scheduler's latest events, in bounded memory, for as long as it exists.
@@ -77,16 +88,19 @@ class TAKT_API Recorder {
 
   /// A frame as a self-contained SVG timeline, with its critical path marked. If there is no frame,
   /// it shows the whole recording.
-  [[nodiscard]] std::string to_svg(WhichFrame frame = WhichFrame::slowest) const;
-  /// Writes `to_svg(frame)` to a file.
+  [[nodiscard]] std::string to_svg(WhichFrame frame = WhichFrame::slowest,
+                                   std::string_view name = {}) const;
+  /// Writes `to_svg(frame, name)` to a file.
   /// @throws Error if it cannot be written.
-  void write_svg(const std::string& path, WhichFrame frame = WhichFrame::slowest) const;
+  void write_svg(const std::string& path, WhichFrame frame = WhichFrame::slowest,
+                 std::string_view name = {}) const;
 
   /// The chain that decided when `task` ended, first step first, as far back as the recording goes.
   /// It is empty if the task did not end within the recording.
   [[nodiscard]] std::vector<PathStep> critical_path(const Task<>& task) const;
   /// Likewise for a frame, back to its beginning. The frame's own code appears under its name.
-  [[nodiscard]] std::vector<PathStep> critical_path(WhichFrame frame) const;
+  [[nodiscard]] std::vector<PathStep> critical_path(WhichFrame frame,
+                                                    std::string_view name = {}) const;
 
  private:
   std::unique_ptr<detail::RecorderState> state_;

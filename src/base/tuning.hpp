@@ -364,4 +364,12 @@ inline constexpr double usual_cost_ratio = 2;
 inline constexpr double costly_item_ratio = 6;
 inline constexpr double costly_range_share = 32;
 
+/// A recorded thread reads its CPU clock, which is a system call, at most this often. Less places
+/// the time that it spent off the CPU more exactly, and makes recording dearer.
+inline constexpr auto cpu_clock_interval = 250us;
+
+/// A critical path names what kept a thread from a ready step if that took this long. Less explains
+/// shorter delays, and lengthens the path.
+inline constexpr auto shortest_explained_delay = 250us;
+
 }  // namespace takt::detail::tuning

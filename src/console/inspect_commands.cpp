@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/runtime.hpp"
@@ -79,15 +80,16 @@ ConsoleCommand stats_command(Scheduler& scheduler) {
       });
 }
 
-ConsoleReply with_history(Runtime& runtime, FunctionRef<ConsoleReply(const History&)> use) {
+ConsoleReply with_history(Runtime& runtime, std::string_view frame_name,
+                          FunctionRef<ConsoleReply(const History&)> use) {
   if (!has_probes) return failure(no_probes);
   const std::optional<Ticks> since = runtime.trace_control().recorded_since();
   if (!since) return failure("Nothing has been recorded. Start with: Trace On");
-  return use(History{Recording{runtime, *since}});
+  return use(History{Recording{runtime, *since, frame_name}});
 }
 
 ConsoleReply save_trace(Runtime& runtime, const std::string& path) {
-  return with_history(runtime, [&path](const History& history) -> ConsoleReply {
+  return with_history(runtime, {}, [&path](const History& history) -> ConsoleReply {
     const std::string problem =
         save_file(path, lowered(path).ends_with(".svg")
                             ? timeline_of(history, history.find(WhichFrame::slowest))
@@ -128,21 +130,34 @@ ConsoleCommand trace_command(Runtime& runtime) {
           .check = check_trace};
 }
 
-ConsoleReply describe_path(const History& history, WhichFrame which) {
-  const History::Slice* const frame = history.find(which);
-  if (frame == nullptr) return failure("The recording holds no whole frame yet.");
-  const std::vector<Stretch> path = critical_path_of(history, *frame->work);
-  std::vector<Row> rows{{"Step", "Thread", "Running", "Ready", "Blocked"}};
+struct FrameChoice {
+  WhichFrame which;
+  std::string name;  // empty for any
+};
+
+std::string absence_of(const FrameChoice& choice) {
+  return std::string{"The recording holds no "} +
+         (choice.which == WhichFrame::latest_late ? "late" : "whole") + " frame" +
+         (choice.name.empty() ? "" : " named " + shown(choice.name)) + " yet.";
+}
+
+ConsoleReply describe_path(const History& history, const FrameChoice& choice) {
+  const History::Slice* const frame = history.find(choice.which, choice.name);
+  if (frame == nullptr) return failure(absence_of(choice));
+  const std::vector<PathStep> path = steps_of(critical_path_of(history, *frame->work));
+  std::vector<Row> rows{{"Step", "Thread", "Running", "Ready", "Blocked", "Off CPU"}};
   PathStep total{.name = "All " + counted(std::ssize(path), "step")};
   const auto list = [&rows](const PathStep& step) {
-    rows.push_back({step.name, step.thread, in_milliseconds(step.running),
-                    in_milliseconds(step.ready), in_milliseconds(step.blocked)});
+    rows.push_back({caption_of(step), step.thread, in_milliseconds(step.running),
+                    in_milliseconds(step.ready), in_milliseconds(step.blocked),
+                    in_milliseconds(step.off_cpu)});
   };
-  for (const Stretch& stretch : path) {
-    if (rows.size() <= most_steps_listed) list(stretch.step);
-    total.running += stretch.step.running;
-    total.ready += stretch.step.ready;
-    total.blocked += stretch.step.blocked;
+  for (const PathStep& step : path) {
+    if (rows.size() <= most_steps_listed) list(step);
+    total.running += step.running;
+    total.ready += step.ready;
+    total.blocked += step.blocked;
+    total.off_cpu += step.off_cpu;
   }
   list(total);
   return {.text = frame->work->name() + " on " + frame->lane->name + " took " +
@@ -153,17 +168,22 @@ ConsoleReply describe_path(const History& history, WhichFrame which) {
 ConsoleCommand critical_path_command(Runtime& runtime) {
   return parsing(
       {.name = "CriticalPath",
-       .usage = "[Slowest|Latest]",
-       .help = "Lists the chain of tasks that decided how long a recorded frame took."},
-      [](ConsoleArguments arguments) -> Parsed<WhichFrame> {
+       .usage = "[Slowest|Latest|Late] [Name]",
+       .help =
+           "Lists the chain of tasks that decided how long a recorded frame took.\n"
+           "Late is the latest frame that was late. With a name, only frames of that name count."},
+      [](ConsoleArguments arguments) -> Parsed<FrameChoice> {
         const std::string word = arguments.empty() ? "slowest" : lowered(arguments[0]);
-        if (word == "slowest") return WhichFrame::slowest;
-        if (word == "latest") return WhichFrame::latest;
-        return Malformed{shown(arguments[0]) + " is neither Slowest nor Latest."};
+        const std::string name{arguments.size() > 1 ? arguments[1] : std::string_view{}};
+        if (word == "slowest") return FrameChoice{WhichFrame::slowest, name};
+        if (word == "latest") return FrameChoice{WhichFrame::latest, name};
+        if (word == "late") return FrameChoice{WhichFrame::latest_late, name};
+        return Malformed{shown(arguments[0]) + " is neither Slowest nor Latest nor Late."};
       },
-      [&runtime](WhichFrame which) {
-        return with_history(
-            runtime, [which](const History& history) { return describe_path(history, which); });
+      [&runtime](const FrameChoice& choice) {
+        return with_history(runtime, choice.name, [&choice](const History& history) {
+          return describe_path(history, choice);
+        });
       });
 }
 

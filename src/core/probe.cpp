@@ -1,12 +1,17 @@
 #include "core/probe.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <limits>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "base/errors.hpp"
+#include "base/tuning.hpp"
+#include "core/activation.hpp"
 #include "core/runtime.hpp"
+#include "os/migration.hpp"
 #include "takt/observer.hpp"
 
 namespace takt::detail {
@@ -21,11 +26,28 @@ TAKT_SLOW_PATH bool load_ring(Context& context, std::size_t capacity) noexcept {
   });
 }
 
+// A reading comes with the first record after each interval. So a long span ends with one, and has
+// another at most an interval before its beginning. A real-time thread makes no such system call.
+TAKT_SLOW_PATH void write_cpu_clock(Context& context, Ticks now) noexcept {
+  context.trace.cpu_clock_due = now + roughly(tuning::cpu_clock_interval);
+  if (context.runtime.is_realtime()) return;
+  const std::optional<std::uint64_t> used = os::cpu_clock(context.identity.os_id.load(seq_cst));
+  if (!used) return;
+  const std::chrono::nanoseconds time{static_cast<std::int64_t>(*used)};
+  context.trace.ring->append(
+      {.time = now, .tag = Tag{std::chrono::duration_cast<std::chrono::microseconds>(time)}});
+}
+
 TAKT_FAST_PATH void write(Context& context, const Record& record) noexcept {
   const std::size_t capacity = context.runtime.trace_control().ring_capacity();
   const bool is_loaded =
       context.trace.ring != nullptr && context.trace.ring->capacity() == capacity;
-  if (is_loaded || load_ring(context, capacity)) context.trace.ring->append(record);
+  if (is_loaded || load_ring(context, capacity)) {
+    if (record.time >= context.trace.cpu_clock_due) [[unlikely]] {
+      write_cpu_clock(context, record.time);
+    }
+    context.trace.ring->append(record);
+  }
   context.trace.last_ended = record.tag.mark() == Mark::ended ? record.subject : nullptr;
   context.trace.last_time = record.time;
 }
@@ -43,6 +65,13 @@ TAKT_FAST_PATH Record about(const Job& job, Mark mark, Ticks time) noexcept {
 TAKT_FAST_PATH void write_located(Context& context, Record record) noexcept {
   record.tag.locate(os::current_cpu(), context.identity.index.load(relaxed));
   write(context, record);
+}
+
+// A pipe's tasks may run on different threads, so only this says which of them held up the next.
+TAKT_FAST_PATH void write_pipe(Context& context, Ticks time) noexcept {
+  const OrderedQueue* const queue = context.activation->queue();
+  if (queue != nullptr && !queue->is_named())
+    write(context, {.time = time, .other = queue, .tag = Tag{Mark::in_pipe}});
 }
 
 Activity activity_of(Mark mark) noexcept {
@@ -81,6 +110,7 @@ TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject
 
     if (group != nullptr) record.other = &group->node();
     write_located(context, record);
+    if (mark == Mark::task_began) write_pipe(context, record.time);
   }
 }
 

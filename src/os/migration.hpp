@@ -35,7 +35,7 @@ MoveResult move_thread(std::uint64_t thread, Move move, std::span<const int> cpu
 /// starts during the call gets its whole mask back too.
 MoveResult pull_thread(std::uint64_t thread) noexcept;
 
-/// A count that grows only while `thread` is on a CPU. None if the OS does not say.
+/// The nanoseconds that `thread` has spent on a CPU. None if the OS does not say.
 [[nodiscard]] std::optional<std::uint64_t> cpu_clock(std::uint64_t thread) noexcept;
 
 /// Held during a move. Only moves of different threads overlap, and none overlaps a pause.

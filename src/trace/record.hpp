@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <concepts>
 #include <cstdint>
 
@@ -21,6 +22,7 @@ enum class Mark : std::uint8_t {
   after,      ///< It starts after `other`. A graph's node gets one as each predecessor ends.
   part,       ///< It ends after `other`: its `complete_after` children, or a group's member.
   completed,  ///< A node ends. Left out if the record before is its `ended`.
+  in_pipe,    ///< The task that has just begun came from the pipe `other`.
 
   // A graph's loop has no span of its own. Each thread's spans in a pass over such loops have one
   // subject, which is finally recorded as a `part` of each loop.
@@ -32,6 +34,8 @@ enum class Mark : std::uint8_t {
   frame_began,
   frame_ended,
   frame_ended_late,
+
+  cpu_clock_read,  ///< It has no subject, and its tag holds the reading of the thread's CPU clock.
 };
 
 /// A record's small fields, joined by arithmetic. Stored one by one, they would stall the ring's
@@ -40,6 +44,11 @@ class Tag {
  public:
   explicit Tag(Mark mark, Job::Kind kind = Job::Kind::raw_job, std::uint16_t line = 0) noexcept
       : word_(put(mark, mark_at) | put(kind, kind_at) | put(line, line_at)) {}
+
+  /// For `cpu_clock_read`. The reading takes the place of the line, the CPU and the thread.
+  explicit Tag(std::chrono::microseconds cpu_time) noexcept
+      : word_(put(Mark::cpu_clock_read, mark_at) | static_cast<std::uint64_t>(cpu_time.count())
+                                                       << line_at) {}
 
   /// Says, once, where a span or frame began: the CPU and the thread's index, or -1 for none.
   void locate(int cpu, int thread) noexcept {
@@ -53,6 +62,9 @@ class Tag {
   [[nodiscard]] std::uint16_t line() const noexcept { return get<std::uint16_t>(line_at); }
   [[nodiscard]] int cpu() const noexcept { return get<std::uint16_t>(cpu_at) - 1; }
   [[nodiscard]] int thread() const noexcept { return get<std::uint16_t>(thread_at) - 1; }
+  [[nodiscard]] std::chrono::microseconds cpu_time() const noexcept {
+    return std::chrono::microseconds{static_cast<std::int64_t>(word_ >> line_at)};
+  }
 
  private:
   static constexpr int mark_at = 0;

@@ -30,6 +30,7 @@ class ThreadTrace {
   // The thread's own.
   const void* last_ended = nullptr;  // the subject of its latest record, if that was an `ended`
   Ticks last_time = 0;               // of its latest record
+  Ticks cpu_clock_due = 0;           // when it may next read its CPU clock
 
   // The thread replaces the ring under the lock, and other threads copy the pointer under it.
   SpinLock ring_lock;

@@ -36,7 +36,7 @@ TEST_P(RecordedSystemsAlone, EachCarriedLoopHasItsOwnSpansAndAllItsTime) {
   graph.add_for({.name = "move"}, writes_each(x), 20, taking(50us));
   const Task<> run = graph.launch();
   run.wait();
-  const std::vector<PathStep> path = recorder.critical_path(run);
+  const std::vector<PathStep> path = chain_of(recorder.critical_path(run));
   ASSERT_THAT(names_of(path), ElementsAre("steer", "move"));
   EXPECT_GT(path[0].running, 1500us);
   EXPECT_GT(path[1].running, 750us);

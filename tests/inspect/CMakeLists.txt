@@ -9,6 +9,7 @@ endif()
 takt_add_test(inspect_test LIBRARIES takt_contract_support SOURCES
   commands_test.cpp
   critical_path_test.cpp
+  late_frame_test.cpp
   names_test.cpp
   observer_test.cpp
   recorder_test.cpp

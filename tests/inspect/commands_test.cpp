@@ -55,6 +55,24 @@ TEST_F(InspectCommands, CriticalPathReadsTheProgramsOwnRecorder) {
   EXPECT_THAT(console.execute("CriticalPath 3"), fails("neither Slowest nor Latest"));
 }
 
+TEST_F(InspectCommands, CriticalPathChoosesALateFrameByNameAndShowsWhatWasInTheWay) {
+  const Recorder recorder{scheduler};
+  EXPECT_THAT(console.execute("CriticalPath Late"), fails("no late frame"));
+  {
+    const Frame frame{scheduler, {.budget = 1ms, .name = "tick"}};
+    game.post({.name = "compile pso"}, [] { work_for(2ms); });
+    game.launch({.name = "draw"}, nothing).wait();
+  }
+  {
+    const Frame frame{scheduler, {.budget = 1h, .name = "audio"}};
+  }
+  EXPECT_THAT(console.execute("CriticalPath late"),
+              says("tick on Game", "compile pso (in the way)", "Off CPU"));
+  EXPECT_THAT(console.execute("CriticalPath Latest tick"), says("tick on Game"));
+  EXPECT_THAT(console.execute("CriticalPath Slowest audio"), says("audio on Game"));
+  EXPECT_THAT(console.execute("CriticalPath Late audio"), fails("no late frame named 'audio'"));
+}
+
 TEST_F(InspectCommands, ExplainWaitsGivesTheReport) {
   EXPECT_THAT(console.execute("ExplainWaits"), says("No thread is held up"));
 }

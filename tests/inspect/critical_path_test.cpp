@@ -15,7 +15,7 @@ TEST_P(CriticalPath, FollowsThePrerequisiteThatEndedLast) {
   const Task<> draw = render.launch({.name = "draw"}, after(slow, quick), nothing);
   quick.wait();
   draw.wait();
-  const std::vector<PathStep> path = recorder.critical_path(draw);
+  const std::vector<PathStep> path = chain_of(recorder.critical_path(draw));
   ASSERT_THAT(names_of(path), ElementsAre("input", "slow", "draw"));
   EXPECT_GE(path[1].running, nearly_2ms);
   EXPECT_EQ(path[2].thread, "Game");
@@ -41,7 +41,7 @@ TEST_P(CriticalPath, CountsTimersAndEventsAsBlocked) {
   const Task<> timed = scheduler.launch({.name = "timed"}, after(delay(scheduler, 3ms)), nothing);
   when_all(scheduler, gated, timed).wait();
   ASSERT_THAT(names_of(recorder.critical_path(gated)), ElementsAre("gated"));
-  EXPECT_GE(recorder.critical_path(gated)[0].blocked, nearly_2ms);
+  EXPECT_GE(chain_of(recorder.critical_path(gated))[0].blocked, nearly_2ms);
   ASSERT_THAT(names_of(recorder.critical_path(timed)), ElementsAre("delay", "timed"));
   EXPECT_GT(recorder.critical_path(timed)[0].blocked, 0ns);
 }

@@ -27,11 +27,20 @@ inline void work_for(std::chrono::nanoseconds time) {
 /// The least that `work_for(2ms)` may be measured as, by a clock whose rate is estimated.
 inline constexpr std::chrono::microseconds nearly_2ms{1900};
 
+/// It leaves out the steps that were in the way, which any preemption may add.
 inline std::vector<std::string> names_of(const std::vector<PathStep>& path) {
   std::vector<std::string> names;
   names.reserve(path.size());
-  for (const PathStep& step : path) names.push_back(step.name);
+  for (const PathStep& step : path) {
+    if (!step.in_the_way) names.push_back(step.name);
+  }
   return names;
+}
+
+/// A path without the steps that were in the way.
+inline std::vector<PathStep> chain_of(std::vector<PathStep> path) {
+  std::erase_if(path, [](const PathStep& step) { return step.in_the_way; });
+  return path;
 }
 
 inline std::string contents_of(const std::string& path) {

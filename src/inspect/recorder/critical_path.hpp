@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "inspect/recorder/history.hpp"
@@ -22,5 +23,10 @@ struct Stretch {
 /// A path's steps as they are reported. Where it goes round and round through carried loops, each
 /// loop is one step, with the sum of its times.
 [[nodiscard]] std::vector<PathStep> steps_of(std::span<const Stretch> path);
+
+/// A step's name as tables show it.
+[[nodiscard]] inline std::string caption_of(const PathStep& step) {
+  return step.in_the_way ? step.name + " (in the way)" : step.name;
+}
 
 }  // namespace takt::detail

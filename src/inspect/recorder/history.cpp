@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <utility>
 
 #include "base/errors.hpp"
 
@@ -21,7 +22,7 @@ class History::Reader {
       : history_(&history), recording_(&recording), track_(track) {}
 
   void read(const Record& record, Time time) {
-    now_ = time;
+    const Time before = std::exchange(now_, time);
     switch (record.tag.mark()) {
       case Mark::task_began:
         return begin_task(record);
@@ -43,6 +44,10 @@ class History::Reader {
       case Mark::completed:
         recognise(record).ended = act();
         return;
+      case Mark::in_pipe:
+        return note_pipe(record.other);
+      case Mark::cpu_clock_read:
+        return note_cpu_time(record.tag.cpu_time(), before);
       case Mark::loop_opened:
         unstarted(record.subject).is_loop = true;
         return;
@@ -64,14 +69,33 @@ class History::Reader {
     begin(record, work);
     work.slice = open_.back();
     if (record.other == nullptr) return;
-    Work& crew = current(record.other);
-    work.crew = crew.has_ended() ? &renew(record.other) : &crew;
-    work.crew->parts.push_back(&work);
-    if (work.crew->first_piece == nullptr) work.crew->first_piece = work.slice;
+    Work& group = current(record.other);
+    work.group = group.has_ended() ? &renew(record.other) : &group;
+    work.group->parts.push_back(&work);
+    if (work.group->first_job == nullptr) work.group->first_job = work.slice;
   }
 
   void begin(const Record& record, Work& work) {
-    open_.push_back(&history_->slices_.emplace_back(slice_of(record, work)));
+    Slice& slice = history_->slices_.emplace_back(slice_of(record, work));
+    if (!open_.empty()) slice.parent = open_.back();
+    slice.previous =
+        std::exchange(open_.empty() ? last_outermost_ : open_.back()->last_child, &slice);
+    open_.push_back(&slice);
+  }
+
+  void note_pipe(const void* pipe) {
+    if (open_.empty()) return;
+    open_.back()->pipe = pipe;
+    open_.back()->previous_in_pipe = history_->last_in_pipe_[pipe];
+  }
+
+  // The events between two readings all come soon after the first. So whatever long time the thread
+  // has lost, it lost after the last of them, which was at `before`.
+  void note_cpu_time(Time used, Time before) {
+    const std::optional<Reading> last = std::exchange(reading_, Reading{now_, used});
+    if (!last || lane_ == nullptr) return;
+    const Time lost = std::min((now_ - last->time) - (used - last->used), now_ - before);
+    if (lost > Time{}) lane_->absences.push_back({before, now_, lost});
   }
 
   // If nothing is open, the span began before the recording did.
@@ -83,6 +107,7 @@ class History::Reader {
     Slice& slice = *open_.back();
     open_.pop_back();
     close(slice);
+    if (slice.pipe != nullptr) history_->last_in_pipe_[slice.pipe] = &slice;
     if (slice.mark == Mark::wait_began) return slice.lane->waits.push_back(&slice);
     slice.work->ended = act();
   }
@@ -100,7 +125,7 @@ class History::Reader {
 
   void begin_frame(const Record& record) {
     Work& work = identify(renew(record.subject), record);
-    if (work.text == nullptr) work.text = "frame";
+    if (work.text == nullptr) work.text = unnamed_frame;
     work.slice = &history_->frames_.emplace_back(slice_of(record, work));
   }
 
@@ -118,7 +143,7 @@ class History::Reader {
   void add_part(Work& whole, const Work& part) const {
     whole.parts.push_back(&part);
     if (whole.is_loop) whole.ended = act();
-    if (whole.crew == nullptr) return;
+    if (whole.group == nullptr) return;
     whole.ended = act();
     whole.is_wrapper = whole.text == part.text && whole.line == part.line && part.submitted &&
                        part.submitted->within == whole.slice;
@@ -192,12 +217,20 @@ class History::Reader {
 
   static constexpr int first_without_index = std::numeric_limits<std::int16_t>::max() + 1;
 
+  // Of the thread's CPU clock.
+  struct Reading {
+    Time time;
+    Time used;
+  };
+
   History* history_;
   const Recording* recording_;
   std::size_t track_;
   Time now_{};
   Lane* lane_ = nullptr;      // of its latest span
   std::vector<Slice*> open_;  // innermost last
+  const Slice* last_outermost_ = nullptr;
+  std::optional<Reading> reading_;  // the latest
 };
 
 History::History(const Recording& recording)
@@ -232,13 +265,15 @@ const History::Work* History::find(const Job* job) const {
   return found != latest_.end() ? found->second : nullptr;
 }
 
-const History::Slice* History::find(WhichFrame which) const {
+const History::Slice* History::find(WhichFrame which, std::string_view name) const {
   const auto rank = [which](const Slice& frame) {
-    return which == WhichFrame::latest ? frame.end : frame.end - frame.begin;
+    return which == WhichFrame::slowest ? frame.end - frame.begin : frame.end;
   };
   const Slice* best = nullptr;
   for (const Slice& frame : frames_) {
-    if (!frame.is_open && (best == nullptr || rank(frame) > rank(*best))) best = &frame;
+    if (frame.is_open || (which == WhichFrame::latest_late && !frame.is_late)) continue;
+    if (!name.empty() && name != frame.work->text) continue;
+    if (best == nullptr || rank(frame) > rank(*best)) best = &frame;
   }
   return best;
 }
@@ -247,6 +282,16 @@ const History::Work* History::last_to_end(std::span<const Work* const> works, Ti
   const Time limit = std::min(until, Time::max() - Time{1});
   const auto later = std::ranges::upper_bound(works, limit, {}, time_ended);
   return later != works.begin() ? *std::prev(later) : nullptr;
+}
+
+History::Time History::Lane::off_cpu(Time from, Time to) const {
+  std::chrono::duration<double, std::nano> sum{};
+  for (auto at = std::ranges::upper_bound(absences, from, {}, &Absence::end);
+       at != absences.end() && at->begin < to; ++at) {
+    const decltype(sum) shared = std::min(to, at->end) - std::max(from, at->begin);
+    sum += at->lost * (shared / (at->end - at->begin));
+  }
+  return std::chrono::duration_cast<Time>(sum);
 }
 
 std::string History::Work::name() const {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
@@ -16,7 +17,7 @@
 
 namespace takt::detail {
 
-/// A recording, pieced together: which work there was, how it was related, and when it ran.
+/// A recording, put together: which work there was, how it was related, and when it ran.
 class History {
  public:
   /// Since the recording began.
@@ -25,11 +26,22 @@ class History {
   struct Work;
   struct Slice;
 
+  /// A time between two of a thread's events, of which it spent `lost` off the CPU.
+  struct Absence {
+    Time begin;
+    Time end;
+    Time lost;
+  };
+
   /// One thread's row.
   struct Lane {
     std::string name;
     int number;  // the thread's index, or for one that has none, above all indices
     std::vector<const Slice*> waits{};  // in the order in which they ended
+    std::vector<Absence> absences{};    // likewise
+
+    /// An absence that is only partly between the two times counts in proportion.
+    [[nodiscard]] Time off_cpu(Time from, Time to) const;
   };
 
   /// A span of one thread's time.
@@ -44,6 +56,11 @@ class History {
     Time end;
     bool is_open = true;  // it was still going on as the recording ended
     bool is_late = false;
+    const Slice* parent = nullptr;    // the innermost span of any kind around it
+    const Slice* previous = nullptr;  // the span before it with that parent
+    const Slice* last_child = nullptr;
+    const void* pipe = nullptr;               // the one that the task came from
+    const Slice* previous_in_pipe = nullptr;  // that pipe's last task to end before it began
   };
 
   /// When and where something was done.
@@ -60,9 +77,9 @@ class History {
     std::uint16_t line = 0;
     std::optional<Act> submitted{};
     Act ended{Time::max(), nullptr, nullptr};
-    const Slice* slice = nullptr;        // of its body
-    const Slice* first_piece = nullptr;  // if it is a crew
-    Work* crew = nullptr;
+    const Slice* slice = nullptr;      // of its body
+    const Slice* first_job = nullptr;  // if it is a group
+    Work* group = nullptr;
     // These are in the order in which they ended.
     std::vector<const Work*> after{};
     std::vector<const Work*> parts{};
@@ -89,7 +106,8 @@ class History {
 
   /// The last to have had this address, or null.
   [[nodiscard]] const Work* find(const Job* job) const;
-  [[nodiscard]] const Slice* find(WhichFrame which) const;
+  /// Among the frames of that name, or if it is empty, among all. Null if there is none.
+  [[nodiscard]] const Slice* find(WhichFrame which, std::string_view name = {}) const;
   /// Of those of `after` or `parts` that had ended by `until`; or null.
   [[nodiscard]] static const Work* last_to_end(std::span<const Work* const> works, Time until);
 
@@ -101,7 +119,8 @@ class History {
   std::deque<Slice> slices_;
   std::deque<Slice> frames_;
   std::deque<Work> works_;
-  std::unordered_map<const void*, Work*> latest_;  // by address
+  std::unordered_map<const void*, Work*> latest_;               // by address
+  std::unordered_map<const void*, const Slice*> last_in_pipe_;  // to end, by the pipe's address
 };
 
 }  // namespace takt::detail

@@ -35,7 +35,9 @@ class RecorderState final : public RecordingListener {
   RecorderState(const RecorderState&) = delete;
   RecorderState& operator=(const RecorderState&) = delete;
 
-  [[nodiscard]] History history() const { return History{Recording{*runtime_, since_}}; }
+  [[nodiscard]] History history(std::string_view frame_name = {}) const {
+    return History{Recording{*runtime_, since_, frame_name}};
+  }
 
  private:
   void frame_was_late() noexcept override {
@@ -82,13 +84,13 @@ void Recorder::write_trace(const std::string& path) const {
   detail::save_or_raise(path, to_trace());
 }
 
-std::string Recorder::to_svg(WhichFrame frame) const {
-  const detail::History history = state_->history();
-  return detail::timeline_of(history, history.find(frame));
+std::string Recorder::to_svg(WhichFrame frame, std::string_view name) const {
+  const detail::History history = state_->history(name);
+  return detail::timeline_of(history, history.find(frame, name));
 }
 
-void Recorder::write_svg(const std::string& path, WhichFrame frame) const {
-  detail::save_or_raise(path, to_svg(frame));
+void Recorder::write_svg(const std::string& path, WhichFrame frame, std::string_view name) const {
+  detail::save_or_raise(path, to_svg(frame, name));
 }
 
 std::vector<PathStep> Recorder::critical_path(const Task<>& task) const {
@@ -97,9 +99,9 @@ std::vector<PathStep> Recorder::critical_path(const Task<>& task) const {
   return detail::path_to(history, history.find(detail::Access::node(task)));
 }
 
-std::vector<PathStep> Recorder::critical_path(WhichFrame frame) const {
-  const detail::History history = state_->history();
-  const detail::History::Slice* const found = history.find(frame);
+std::vector<PathStep> Recorder::critical_path(WhichFrame frame, std::string_view name) const {
+  const detail::History history = state_->history(name);
+  const detail::History::Slice* const found = history.find(frame, name);
   return detail::path_to(history, found != nullptr ? found->work : nullptr);
 }
 

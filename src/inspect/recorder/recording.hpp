@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/tick_rate.hpp"
@@ -11,15 +12,19 @@ namespace takt::detail {
 
 class Runtime;
 
-/// A copy of all tapes, cut to the time for which every one of them is complete.
+/// What a frame with no name is called.
+inline constexpr const char* unnamed_frame = "frame";
+
+/// A copy of all rings, cut to the time for which every one of them is complete.
 struct Recording {
   struct Track {
     std::string name;  // for records whose thread had no index
     std::vector<Record> records;
   };
 
-  /// Any thread, while the others go on. It leaves out what came before `since`.
-  Recording(Runtime& runtime, Ticks since);
+  /// Any thread, while the others go on. It leaves out what came before `since`. Given a
+  /// `frame_name`, it is not cut short by the ring of a thread whose frames all have other names.
+  Recording(Runtime& runtime, Ticks since, std::string_view frame_name = {});
 
   Ticks begin;
   Ticks end;

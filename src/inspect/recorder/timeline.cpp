@@ -167,18 +167,19 @@ class Timeline {
     svg_.line({margin, y_ + bar - 4}, {margin + 24, y_ + bar - 4}, "critical");
     list_row(
         {longest.size() < path.size() ? "The critical path's longest steps" : "The critical path",
-         "Thread", "Running", "Ready", "Blocked"},
+         "Thread", "Running", "Ready", "Blocked", "Off CPU"},
         "note");
     for (const PathStep* const each : longest) {
       const PathStep& step = *each;
-      list_row({step.name, step.thread, in_milliseconds(step.running), in_milliseconds(step.ready),
-                in_milliseconds(step.blocked)},
+      list_row({caption_of(step), step.thread, in_milliseconds(step.running),
+                in_milliseconds(step.ready), in_milliseconds(step.blocked),
+                in_milliseconds(step.off_cpu)},
                "");
     }
   }
 
-  void list_row(const std::array<std::string, 5>& cells, std::string_view style) {
-    constexpr std::array<double, 6> edges{margin + 32, 330, 500, 610, 720, width};
+  void list_row(const std::array<std::string, 6>& cells, std::string_view style) {
+    constexpr std::array<double, 7> edges{margin + 32, 330, 480, 580, 680, 780, width};
     y_ += bar;
     for (std::size_t at = 0; at < cells.size(); ++at) {
       svg_.text({edges.at(at), y_}, cells.at(at), edges.at(at + 1) - edges.at(at) - 8, style);

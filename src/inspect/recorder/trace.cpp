@@ -77,7 +77,7 @@ class TraceWriter {
 
   // A viewer ties each end of an arrow to the slice that is open on that thread at that time.
   void add_arrows_to(const Work& work) {
-    const Slice* const to = work.slice != nullptr ? work.slice : work.first_piece;
+    const Slice* const to = work.slice != nullptr ? work.slice : work.first_job;
     if (to == nullptr || work.is_carried_on) return;
     for (const Work* const prerequisite : work.after) {
       const Slice* const from = last_slice_of(*prerequisite);
