@@ -61,8 +61,8 @@ struct PathStep {
   /// blocked. It is right to about 0.25 ms. It is measured only on Linux, and not on a real-time
   /// scheduler.
   std::chrono::nanoseconds off_cpu{};
-  /// Whether it is here only because it kept a thread from a later step, which was ready. Its times
-  /// then count from when that step became ready.
+  /// Whether it is here because it held up a later step: it had the thread or pipe for which that
+  /// step was ready, or was the last part of that step's loop or `join`. Only the delay counts.
   bool in_the_way = false;
 };
 

@@ -87,7 +87,7 @@ TEST_P(InTheWayInThePool, IsTheTaskAheadInAPipeOnWhicheverThread) {
       work_for(2ms);
     });
     gate.await_arrivals();
-    // The worker's runner is of another priority, so it leaves this task to whoever comes first.
+    // With another priority, the task does not follow at once on the same thread.
     const Task<> load = pipe.launch({.name = "load", .priority = Priority::high}, nothing);
     gate.open();
     load.wait();
@@ -104,6 +104,27 @@ TEST_P(InTheWayOfOneWorker, IsWhatKeptThePoolBusy) {
   gate.open();
   watch(cull);
   EXPECT_GE(in_the_way(recorder.critical_path(cull), "bake"), nearly_2ms);
+}
+
+// The caller has no wait to show if it is preempted until the helper ends, so there are many tries.
+TEST_P(InTheWayInThePool, IsTheHelperThatAJoinWaitedFor) {
+  const std::thread::id caller = here();
+  bool was_named = false;
+  for (int tries = 0; tries < 100 && !was_named; ++tries) {
+    {
+      const Frame frame{scheduler};
+      std::atomic<bool> is_helped = false;
+      join(
+          scheduler, [&] { await([&] { return is_helped.load(); }); },
+          [&] {
+            is_helped = true;
+            if (here() != caller) std::this_thread::sleep_for(5ms);
+          });
+    }
+    for (const PathStep& step : recorder.critical_path(WhichFrame::latest))
+      was_named |= step.in_the_way && step.thread != "Game" && step.running >= 1ms;
+  }
+  EXPECT_TRUE(was_named);
 }
 
 #ifdef __linux__
@@ -127,6 +148,14 @@ TEST_P(OffCpu, IsToldFromTimeOnIt) {
   EXPECT_GT(path[0].off_cpu, 5ms);
   EXPECT_LE(path[0].off_cpu, path[0].running);
   EXPECT_GT(path[1].running - path[1].off_cpu, 5ms);
+}
+
+TEST_P(OffCpu, IsNotMeasuredOnARealTimeScheduler) {
+  Scheduler audio{{.workers = 0, .worker_priority = ThreadPriority::realtime}};
+  const Recorder audio_recorder{audio};
+  const Task<> sleep = audio.launch([] { std::this_thread::sleep_for(2ms); });
+  sleep.wait();
+  EXPECT_EQ(audio_recorder.critical_path(sleep).at(0).off_cpu, 0ns);
 }
 #endif
 

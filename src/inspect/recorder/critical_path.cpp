@@ -113,7 +113,14 @@ class Retrace {
   Next answer(Progress question) {
     const auto [slice, time] = question;
     for (const Slice* const wait : waits_in(*slice, time) | std::views::reverse) {
-      if (const std::optional<Time> reached = moment_reached(*slice, *wait)) {
+      if (!is_own_wait(*slice, *wait)) continue;
+      const Time began = std::max(wait->begin, floor());
+      if (const Next helper =
+              end_of_task(wait->last_helper, began + tuning::shortest_explained_delay)) {
+        add(*slice, helper, began, wait->end, time);
+        return go_on(helper, began, Progress{slice, wait->begin});
+      }
+      if (const std::optional<Time> reached = moment_reached(*wait)) {
         const Next obstacle = end_of_task(wait->last_child, std::max(*reached, floor()));
         add(*slice, obstacle, *reached, wait->end, time);
         return go_on(obstacle, *reached, End{wait->work, *reached});
@@ -198,9 +205,12 @@ class Retrace {
     return {first, std::ranges::upper_bound(first, waits.end(), until, {}, &Slice::end)};
   }
 
-  // When the goal of `wait` ended, if that is the slice's own wait, and was held up by its goal.
-  [[nodiscard]] std::optional<Time> moment_reached(const Slice& slice, const Slice& wait) const {
-    if (wait.within != (&slice == frame_ ? slice.within : &slice)) return {};
+  [[nodiscard]] bool is_own_wait(const Slice& slice, const Slice& wait) const {
+    return wait.within == (&slice == frame_ ? slice.within : &slice);
+  }
+
+  // When the goal of `wait` ended, if the wait was held up by its goal.
+  [[nodiscard]] static std::optional<Time> moment_reached(const Slice& wait) {
     const Work* const last = wait.work->kind == Job::Kind::reusable_group
                                  ? History::last_to_end(wait.work->parts, wait.end)
                                  : wait.work;

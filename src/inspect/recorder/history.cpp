@@ -77,6 +77,7 @@ class History::Reader {
 
   void begin(const Record& record, Work& work) {
     Slice& slice = history_->slices_.emplace_back(slice_of(record, work));
+    slice.address = record.subject;
     if (!open_.empty()) slice.parent = open_.back();
     slice.previous =
         std::exchange(open_.empty() ? last_outermost_ : open_.back()->last_child, &slice);
@@ -108,7 +109,12 @@ class History::Reader {
     open_.pop_back();
     close(slice);
     if (slice.pipe != nullptr) history_->last_in_pipe_[slice.pipe] = &slice;
-    if (slice.mark == Mark::wait_began) return slice.lane->waits.push_back(&slice);
+    if (slice.mark == Mark::help_began) history_->last_helper_[slice.address] = &slice;
+    if (slice.mark == Mark::wait_began) {
+      if (slice.work->kind == Job::Kind::raw_job)
+        slice.last_helper = history_->last_helper_[slice.address];
+      return slice.lane->waits.push_back(&slice);
+    }
     slice.work->ended = act();
   }
 

@@ -59,6 +59,8 @@ class History {
     const Slice* parent = nullptr;    // the innermost span of any kind around it
     const Slice* previous = nullptr;  // the span before it with that parent
     const Slice* last_child = nullptr;
+    const Slice* last_helper = nullptr;       // for a wait in a loop or join, the last part to end
+    const void* address = nullptr;            // of its subject
     const void* pipe = nullptr;               // the one that the task came from
     const Slice* previous_in_pipe = nullptr;  // that pipe's last task to end before it began
   };
@@ -121,6 +123,7 @@ class History {
   std::deque<Work> works_;
   std::unordered_map<const void*, Work*> latest_;               // by address
   std::unordered_map<const void*, const Slice*> last_in_pipe_;  // to end, by the pipe's address
+  std::unordered_map<const void*, const Slice*> last_helper_;   // to end, by the fork's address
 };
 
 }  // namespace takt::detail
