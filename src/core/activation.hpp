@@ -56,7 +56,7 @@ class [[nodiscard]] Activation {
   /// Counts the job as run, and lets probes see it for as long as the result lives.
   Probe show() const noexcept {
     context_->trace.counters.tasks.add();
-    return {*context_, task_ == this ? Mark::task_began : Mark::help_began, job_, group_};
+    return {*context_, task_ == this ? Mark::task_began : Mark::help_began, job_, group_, queue_};
   }
 
   /// Counts and shows the job around one call of its body, which costs less than `show`.

@@ -9,10 +9,10 @@
 
 #include "base/errors.hpp"
 #include "base/tuning.hpp"
-#include "core/activation.hpp"
 #include "core/runtime.hpp"
 #include "os/migration.hpp"
 #include "takt/observer.hpp"
+#include "task/route.hpp"
 
 namespace takt::detail {
 namespace {
@@ -68,8 +68,7 @@ TAKT_FAST_PATH void write_located(Context& context, Record record) noexcept {
 }
 
 // A pipe's tasks may run on different threads, so only this says which of them held up the next.
-TAKT_FAST_PATH void write_pipe(Context& context, Ticks time) noexcept {
-  const OrderedQueue* const queue = context.activation->queue();
+TAKT_FAST_PATH void write_pipe(Context& context, const OrderedQueue* queue, Ticks time) noexcept {
   if (queue != nullptr && !queue->is_named())
     write(context, {.time = time, .other = queue, .tag = Tag{Mark::in_pipe}});
 }
@@ -91,7 +90,7 @@ Span span_of(Mark mark, const Job& subject) noexcept {
 }  // namespace
 
 TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject,
-                                 const GroupBase* group) noexcept {
+                                 const GroupBase* group, const OrderedQueue* queue) noexcept {
   trace_flags_ = context.trace.flags();
   if (subject == nullptr) trace_flags_ = trace_flags_.in_submitting();
   if (!trace_flags_.any()) return;
@@ -110,7 +109,7 @@ TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject
 
     if (group != nullptr) record.other = &group->node();
     write_located(context, record);
-    if (mark == Mark::task_began) write_pipe(context, record.time);
+    write_pipe(context, queue, record.time);
   }
 }
 

@@ -15,11 +15,12 @@ struct OpenFrame;
 /// A span of a thread's time: one that a `Mark` begins, or with `submitted`, a submitting call.
 class [[nodiscard]] Probe {
  public:
-  /// `group` is the one that the subject is a job of.
+  /// `group` is the one that the subject is a job of, and `queue` the one that it came from.
   TAKT_FAST_PATH Probe(Context& context, Mark mark, const Job* subject = nullptr,
-                       const GroupBase* group = nullptr) noexcept {
+                       const GroupBase* group = nullptr,
+                       const OrderedQueue* queue = nullptr) noexcept {
     if (context.trace.flags().any()) [[unlikely]] {
-      enter(context, mark, subject, group);
+      enter(context, mark, subject, group, queue);
     }
   }
   TAKT_FAST_PATH ~Probe() {
@@ -31,7 +32,8 @@ class [[nodiscard]] Probe {
   Probe& operator=(const Probe&) = delete;
 
  private:
-  void enter(Context& context, Mark mark, const Job* subject, const GroupBase* group) noexcept;
+  void enter(Context& context, Mark mark, const Job* subject, const GroupBase* group,
+             const OrderedQueue* queue) noexcept;
   void leave() noexcept;
 
   Context* context_ = nullptr;

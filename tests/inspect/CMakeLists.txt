@@ -17,6 +17,10 @@ takt_add_test(inspect_test LIBRARIES takt_contract_support SOURCES
   stats_test.cpp
   wait_report_test.cpp)
 
+if(LINUX AND NOT CMAKE_CROSSCOMPILING AND NOT TAKT_OS STREQUAL "posix")
+  target_sources(inspect_test PRIVATE off_cpu_linux_test.cpp)
+endif()
+
 if(NOT CMAKE_CROSSCOMPILING)
   find_package(nlohmann_json CONFIG QUIET)
   if(nlohmann_json_FOUND)

@@ -172,7 +172,7 @@ class Retrace {
     if (const Next trigger = is_timer ? Next{} : progress_at(event.ended)) return trigger;
     const Time made = std::max(floor(), event.submitted ? event.submitted->time : Time{});
     const auto is_own = [](const Stretch& each) { return !each.step.in_the_way; };
-    std::find_if(path_.rbegin(), path_.rend(), is_own)->step.blocked +=
+    std::ranges::find_if(path_.rbegin(), path_.rend(), is_own)->step.blocked +=
         std::max(time - made, Time{});
     return event.submitted ? progress_at(*event.submitted) : Next{};
   }
