@@ -8,7 +8,6 @@ namespace {
 
 TAKT_SUITE(WaitStack, ConfigTest, 1, 2);
 TAKT_SUITE(CoroutineStack, ConfigTest, 0, 2);
-TAKT_SUITE(WaitStackWithoutWorkers, ConfigTest, 0, 0);
 
 constexpr std::size_t kib = 1024;
 
@@ -103,6 +102,8 @@ TEST_P(CoroutineStack, RecursionEndsOnANamedThreadWithASmallStack) {
 }
 
 #if defined(__cpp_exceptions)
+TAKT_SUITE(WaitStackWithoutWorkers, ConfigTest, 0, 0);
+
 TEST_P(WaitStackWithoutWorkers, NestingTooDeepIsRefusedAndTheSchedulerGoesOn) {
   Scheduler scheduler{config()};
   TAKT_EXPECT_MISUSE(recursive_waits(scheduler, 1'000'000), "stack");
