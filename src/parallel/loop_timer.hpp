@@ -22,10 +22,7 @@ class LoopTimer {
     if (!plan.cost) return false;
     const Ticks before = std::exchange(time_, ticks() - began_);
     if (time_ - before > margin) [[unlikely]] {
-      const double part =
-          static_cast<double>(chunk.end - chunk.begin) / static_cast<double>(plan.items);
-      stripes_->limit_chunks(
-          plan.largest_chunk(static_cast<double>(time_ - before) / part, plan.slots));
+      stripes_->limit_chunks(plan.largest_chunk_after(chunk, time_ - before));
     }
     return static_cast<double>(time_) > *plan.cost + margin;
   }

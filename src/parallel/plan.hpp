@@ -62,6 +62,16 @@ struct LoopPlan {
                             static_cast<double>(roughly(tuning::chunk_overhead))));
   }
 
+  /// The largest chunk for the rest of the loop, now that `slow` has taken `time`. A chunk counts
+  /// as at least the planned size. Its time may be a preemption, or a cost that every chunk pays,
+  /// and then each smaller chunk would seem to have slower items and shrink the next one further.
+  [[nodiscard]] std::size_t largest_chunk_after(Chunk slow, Ticks time) const noexcept {
+    const double part =
+        std::max(static_cast<double>(slow.end - slow.begin) / static_cast<double>(items),
+                 static_cast<double>(largest) / static_cast<double>(grains));
+    return largest_chunk(static_cast<double>(time) / part, slots);
+  }
+
   [[nodiscard]] std::size_t stripes() const noexcept {
     return std::min(threads, tuning::most_stripes);
   }

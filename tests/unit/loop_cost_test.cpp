@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/ticks.hpp"
+#include "parallel/plan.hpp"
 #include "parallel/sample.hpp"
 #include "support/fixture.hpp"
 #include "support/gate.hpp"
@@ -200,6 +202,14 @@ TEST(LoopCosts, DozensOfLoopsAreRememberedTogether) {
   for (std::uintptr_t loop = 1; loop <= loops; ++loop) costs.note({loop * 64}, 1, loop);
   for (std::uintptr_t loop = 1; loop <= loops; ++loop)
     EXPECT_EQ(costs.predict({loop * 64}, 1), static_cast<double>(loop));
+}
+
+TEST(LoopPlan, RepeatedPreemptionShrinksChunksOnlyOnce) {
+  auto plan = detail::LoopPlan::make({}, 1'000'000'000, 7);
+  plan.size_chunks(detail::LoopPlan::unknown_cost);
+  const std::size_t shrunk = plan.largest_chunk_after({0, plan.largest, 0}, detail::roughly(4ms));
+  EXPECT_LT(shrunk, plan.largest);
+  EXPECT_EQ(plan.largest_chunk_after({0, shrunk, 0}, detail::roughly(4ms)), shrunk);
 }
 
 TEST(LoopSample, MeetsEveryRunOf32ItemsInALoopOf1024) {
