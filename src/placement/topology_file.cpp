@@ -54,6 +54,9 @@ Parsed<std::string> read_topology_file(const std::string& path) {
   if (xml.find('\n') != std::string::npos) std::erase(xml, '\r');
   std::ranges::replace(xml, '\r', '\n');
 
+  // hwloc leaks the objects that it has begun when their text breaks off.
+  if (xml.find("<topology") != std::string::npos && xml.find("</topology>") == std::string::npos)
+    return Malformed{"it is cut short, before </topology>"};
   if (const std::optional<Malformed> missing = find_missing_set(xml)) return *missing;
   return xml;
 }

@@ -111,7 +111,8 @@ TEST(Topology, EachFaultOfAFileHasItsOwnMessage) {
   TAKT_EXPECT_MISUSE(std::ignore = Topology::load("no-such.xml"), "No such file");
   TAKT_EXPECT_MISUSE(loaded(""), "not hwloc XML");
   TAKT_EXPECT_MISUSE(loaded(replaced(xml, "<", {"<\0", 2})), "UTF-16");
-  TAKT_EXPECT_MISUSE(loaded(xml.substr(0, xml.find("</object>"))), "damaged");
+  TAKT_EXPECT_MISUSE(loaded(xml.substr(0, xml.find("</object>"))), "cut short");
+  TAKT_EXPECT_MISUSE(loaded("<topology version=\"2.0\">\n<gpu/>\n</topology>\n"), "damaged");
   TAKT_EXPECT_MISUSE(loaded(replaced(xml, "version=\"2.0", "version=\"9.0")),
                      "version 9.0, which hwloc " HWLOC_VERSION " cannot read");
   TAKT_EXPECT_MISUSE(loaded(replaced(xml, "complete_cpuset", "other")),
