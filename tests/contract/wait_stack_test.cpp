@@ -31,7 +31,10 @@ Task<int> chain_of_waits(Scheduler& scheduler, int length) {
 
 int recursive_waits(Scheduler& scheduler, int depth) {
   if (depth == 0) return 0;
-  return scheduler.launch([&] { return recursive_waits(scheduler, depth - 1); }).get() + 1;
+  // By value: where the wait is refused, the task outlives this call.
+  return scheduler.launch([&scheduler, depth] { return recursive_waits(scheduler, depth - 1); })
+             .get() +
+         1;
 }
 
 int recursive_groups(Scheduler& scheduler, int depth) {
