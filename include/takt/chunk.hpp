@@ -22,7 +22,7 @@ struct Chunk {
 
 /// What a loop may be told.
 struct LoopOptions {
-  /// Shown in errors and reports. Must outlive the scheduler.
+  /// Shown in errors and reports. Must last until the loop has ended, or its graph is destroyed.
   const char* name = nullptr;
   /// How urgently workers join in. By default that of the calling task, or else `normal`.
   std::optional<Priority> priority{};

@@ -59,7 +59,8 @@ struct Config {
   /// cores of waiting threads. Each ends once it is idle.
   int max_standby = 4096;
   /// The source of all task memory; null means `new` and `delete`. It must outlive the scheduler
-  /// and every `Task` and `Event`. One scheduler never calls it from two threads at once.
+  /// and every `Task`, `Event` and `Promise`. One scheduler never calls it from two threads at
+  /// once.
   std::pmr::memory_resource* memory = nullptr;
   /// Receives takt's messages. By default warnings go to standard error.
   std::function<void(LogLevel, std::string_view)> log{};
@@ -88,6 +89,8 @@ struct Config {
   /// Asked of the OS for the workers. A refusal is logged, and they run all the same. `realtime`
   /// also makes this a scheduler that an audio callback may use: see docs/realtime.md.
   ThreadPriority worker_priority = ThreadPriority::normal;
+  /// How many tasks of `launch_blocking` may run at once, at most 4096.
+  int max_blocking = 1024;
 };
 
 }  // namespace takt

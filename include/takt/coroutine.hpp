@@ -4,15 +4,19 @@
 
 /// @file
 /// A function that returns a `Task` may be a coroutine, if a `Scheduler&` or `NamedThread&` is
-/// among its parameters. It starts at once on its caller, and its frame is in that scheduler's
-/// memory.
+/// among its parameters, or if it is a member of a class with a public `scheduler()`. It starts at
+/// once on its caller, and its frame is in that scheduler's memory.
 ///
 /// `co_await task` holds no thread, and gives what `task.get()` gives. The coroutine then resumes
 /// on the named thread on which it was suspended, or otherwise in the pool. An exception that
 /// escapes fails its task, and `Cancelled` cancels it.
 ///
 /// A coroutine that is cancelled, or can never resume, is destroyed where it is suspended. If it
-/// awaits a task with a body, which may be using its variables, that task ends first.
+/// awaits a task with a body, which may be using its variables, that task ends first. Cancelling
+/// the coroutine cancels that task too, if no other handle or dependant wants it.
+///
+/// A coroutine of any other type may await a `Task` too, and resumes by the same rule. If it never
+/// can, as at shutdown, it is resumed on the thread that finds that out, and `Cancelled` is thrown.
 ///
 /// g++ 12 destroys twice the captures of a lambda that is written inside a `co_await` expression.
 /// Give the lambda a name first.
@@ -20,7 +24,7 @@
 #include <coroutine>
 #include <utility>
 
-#include "takt/detail/promise.hpp"
+#include "takt/detail/coroutine_promise.hpp"
 #include "takt/task.hpp"
 
 namespace takt {
@@ -28,7 +32,7 @@ namespace takt {
 /// Suspends a coroutine until `task` has ended, and gives a reference to its result.
 template <class T>
 auto operator co_await(const Task<T>& task) noexcept {
-  return detail::TaskAwaiter<T, false>{{}, task};
+  return detail::TaskAwaiter<T, false>{{}, task, &task};
 }
 
 /// Awaiting a temporary gives a value, by the rules of `Task::get`.
@@ -39,7 +43,7 @@ auto operator co_await(Task<T>&& task) noexcept {
 /// @overload
 template <class T>
 auto operator co_await(const Task<T>&& task) noexcept {
-  return detail::TaskAwaiter<T, true>{{}, task};
+  return detail::TaskAwaiter<T, true>{{}, task, &task};
 }
 
 /// Awaiting this moves the coroutine to the back of the main queue of `thread`.
@@ -57,7 +61,7 @@ auto operator co_await(const Task<T>&& task) noexcept {
 /// @cond
 template <class T, class... Args>
 struct std::coroutine_traits<takt::Task<T>, Args...> {
-  using promise_type = takt::detail::Promise<T, Args...>;
+  using promise_type = takt::detail::CoroutinePromise<T, Args...>;
 };
 /// @endcond
 

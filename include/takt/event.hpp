@@ -9,9 +9,9 @@ namespace takt {
 
 class Scheduler;
 
-/// An event's settings.
+/// The settings of an event or a promise.
 struct EventOptions {
-  /// Shown in reports, which otherwise say where it was made. Must outlive the scheduler.
+  /// Shown in reports, which otherwise say where it was made. Must last until it has ended.
   const char* name = nullptr;
 };
 

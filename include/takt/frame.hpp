@@ -19,7 +19,7 @@ struct OpenFrame;
 struct FrameOptions {
   /// How long the frame's work may take. A frame that takes longer counts as late.
   Duration budget = std::chrono::microseconds{16'667};
-  /// Shown in reports. Must outlive the scheduler.
+  /// Shown in reports. Must last until the frame has ended.
   const char* name = nullptr;
 };
 

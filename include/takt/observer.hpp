@@ -22,7 +22,8 @@ enum class SpanKind : std::uint8_t {
 struct Span {
   /// What it is.
   SpanKind kind = SpanKind::task;
-  /// Null if it has none. It outlives the scheduler.
+  /// Null if it has none. It is the pointer that takt was given, and lasts as long as the program
+  /// keeps that. A wait has a copy that lasts for ever, for up to 16,384 different names.
   const char* name = nullptr;
   /// Where a task with no name was launched. Otherwise its line is 0.
   std::source_location site{};

@@ -16,9 +16,9 @@ enum class Priority : std::uint8_t {
 
 /// What `launch` and `post` may be told about a task.
 struct TaskOptions {
-  /// Shown in errors and reports. Must outlive the scheduler.
+  /// Shown in errors and reports. Must last until the task has ended, or its graph is destroyed.
   const char* name = nullptr;
-  /// On a named thread, `background` means `normal`.
+  /// Less urgent prerequisites are raised to it. On a named thread, `background` means `normal`.
   Priority priority = Priority::normal;
 };
 

@@ -2,6 +2,8 @@
 
 #include "takt/detail/push_macros.hpp"
 
+#include <cstdint>
+
 #include "takt/detail/export.hpp"
 #include "takt/executor.hpp"
 
@@ -9,20 +11,28 @@ namespace takt {
 
 class Scheduler;
 
+/// Which of a pipe's queued tasks starts next.
+enum class PipeOrder : std::uint8_t {
+  fifo,      ///< The one that was queued first. An urgent task hurries those ahead of it.
+  priority,  ///< The most urgent, and of those the one that has been queued longest at that
+             ///< priority.
+};
+
 /// A pipe's settings.
 struct PipeOptions {
   /// How many of its tasks may run at once, at least 1.
   int width = 1;
-  /// Shown in errors and reports. Must outlive the scheduler.
+  /// Shown in errors and reports. The pipe keeps a copy.
   const char* name = nullptr;
+  /// Whether an urgent task overtakes others.
+  PipeOrder order = PipeOrder::fifo;
 };
 
 /// Runs tasks on any worker, but in order and only so many at a time. Cheap enough to have one for
 /// each resource, in place of a lock.
 ///
-/// Tasks start in the order in which they were queued, which for a dependant is when its
-/// prerequisites have ended. Priority never changes that order: an urgent task hurries those ahead
-/// of it. A place is freed when a body returns, and the next body in it sees what that one wrote.
+/// A task is queued when its prerequisites have ended. A place is freed when a body returns, and
+/// the next body in it sees what that one wrote.
 class TAKT_API Pipe : public Executor {
  public:
   /// An empty pipe.

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "takt/config.hpp"
@@ -22,8 +23,8 @@ struct ShutdownOptions {
 
 /// A pool of work-stealing workers, and the home of named threads, groups and loops.
 ///
-/// There is no global state: several schedulers can live in one process. Only `Task` and `Event`
-/// may outlive theirs. Any thread may call any member.
+/// There is no global state: several schedulers can live in one process. Only `Task`, `Event`
+/// and `Promise` may outlive theirs. Any thread may call any member.
 ///
 /// Tasks of one priority from one thread that is not a worker start oldest first, except those that
 /// are being waited for. Those that workers submit are unordered.
@@ -60,6 +61,10 @@ class TAKT_API Scheduler : public Executor {
   [[nodiscard]] int thread_index_limit() const;
   /// The threads that are alive or attached, in order of index.
   [[nodiscard]] std::vector<ThreadInfo> threads() const;
+
+  /// A copy of `name` that lives as long as the scheduler, for a name that is made at run time.
+  /// Equal names give the same pointer, so each takes memory once.
+  [[nodiscard]] const char* intern(std::string_view name);
 
   /// What the scheduler has done so far.
   [[nodiscard]] Stats stats() const;

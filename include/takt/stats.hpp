@@ -33,7 +33,7 @@ struct ThreadStats {
 
 /// How long the latest frames of one name took.
 struct FrameTimes {
-  /// Empty for frames that have none.
+  /// Its first 63 bytes. Empty for frames that have none.
   std::string name{};
   /// How many frames these figures cover.
   std::size_t count = 0;

@@ -63,8 +63,9 @@ class Task<void> {
   [[nodiscard]] TAKT_API Status status() const noexcept;
 
   /// Returns when the task has ended. Meanwhile the caller runs what the task needs, also from its
-  /// own queues, and otherwise lends its core to the pool. It runs other work only while an `Event`
-  /// or a `BlockingScope` holds the task up, and no other thread could run that work.
+  /// own queues, and otherwise lends its core to the pool. It runs other work only while an
+  /// `Event`,
+  /// a `Promise` or a `BlockingScope` holds the task up, and no other thread could run that work.
   /// @throws Error if the task depends on the caller's returning, or the stack is too deep for it.
   TAKT_API Status wait() const;  // NOLINT(*-nodiscard): most callers only want the wait
 
@@ -78,8 +79,14 @@ class Task<void> {
   }
 
   /// A task that has not started ends at once, as cancelled, and never runs. In a running task,
-  /// `this_task::cancelled()` turns true. A task that has ended is left as it is.
+  /// `this_task::cancelled()` turns true. A task that has ended is left as it is. A coroutine also
+  /// cancels the task that it awaits, if no other handle or dependant wants that.
   TAKT_API void cancel() const;
+
+  /// Changes the priority of the task, and of all that it still needs, including what a coroutine
+  /// awaits now and later. It lowers nothing that a more urgent task needs. Tasks that are queued
+  /// on a named thread keep their order, except that this one overtakes if it is made `high`.
+  TAKT_API void set_priority(Priority priority) const;
 
  private:
   friend detail::Access;
@@ -159,13 +166,13 @@ class Task : public Task<> {
     T& result = get();
     if constexpr (detail::can_copy<T>()) {
       if constexpr (detail::CountsReaders<T> && std::is_move_constructible_v<T>) {
-        if (node_.is_reader() && detail::has_one_reader(*node_)) return T(std::move(result));
+        if (node_.take_result()) return T(std::move(result));
       }
       const T& original = result;
       return T(original);  // If this fails, T only claims to be copyable. Declare it move-only.
     } else {
       // Leaving and counting are one step, so of several racing temporaries the last one succeeds.
-      if (!node_.stop_reading()) detail::refuse_shared_result(*node_);
+      if (!node_.take_result_or_stop_reading()) detail::refuse_shared_result(*node_);
       return T(std::move(result));
     }
   }

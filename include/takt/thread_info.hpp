@@ -9,10 +9,11 @@ namespace takt {
 
 /// What a thread does for its scheduler.
 enum class ThreadRole : std::uint8_t {
-  worker,   ///< Runs the pool's tasks.
-  standby,  ///< A worker that was started in the place of a thread that blocks or waits.
-  named,    ///< Serves a `NamedThread`, whether started or attached.
-  timer,    ///< Sleeps until the next `delay` is due.
+  worker,    ///< Runs the pool's tasks.
+  standby,   ///< A worker that was started in the place of a thread that blocks or waits.
+  named,     ///< Serves a `NamedThread`, whether started or attached.
+  timer,     ///< Sleeps until the next `delay` is due.
+  blocking,  ///< Runs the tasks of `launch_blocking`.
 };
 
 /// How the OS should rank a thread that takt starts against others.

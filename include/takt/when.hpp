@@ -15,9 +15,9 @@ namespace takt {
 /// Takes what `after` takes.
 template <class... Tasks>
   requires requires(Tasks&... tasks) { after(tasks...); }
-Task<> when_all(Scheduler& scheduler, Tasks&&... tasks) {  // NOLINT(*-missing-std-forward)
-  return detail::Access::adopt<Task<>>(
-      detail::when_all(detail::Access::impl(scheduler), detail::NodeList::of(after(tasks...))));
+Task<> when_all(Scheduler& scheduler, Tasks&&... tasks) {
+  return detail::Access::adopt<Task<>>(detail::when_all(
+      detail::Access::impl(scheduler), detail::NodeList::of(after(std::forward<Tasks>(tasks)...))));
 }
 
 /// A task that gives the index of the first of `tasks` to end, however it ended. The others go on.
@@ -26,9 +26,9 @@ Task<> when_all(Scheduler& scheduler, Tasks&&... tasks) {  // NOLINT(*-missing-s
 /// @throws Error if there are no tasks.
 template <class... Tasks>
   requires requires(Tasks&... tasks) { after(tasks...); }
-Task<std::size_t> when_any(Scheduler& scheduler, Tasks&&... tasks) {  // NOLINT(*-std-forward)
-  return detail::Access::adopt<Task<std::size_t>>(
-      detail::when_any(detail::Access::impl(scheduler), detail::NodeList::of(after(tasks...))));
+Task<std::size_t> when_any(Scheduler& scheduler, Tasks&&... tasks) {
+  return detail::Access::adopt<Task<std::size_t>>(detail::when_any(
+      detail::Access::impl(scheduler), detail::NodeList::of(after(std::forward<Tasks>(tasks)...))));
 }
 
 }  // namespace takt

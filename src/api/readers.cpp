@@ -1,4 +1,5 @@
 #include "dependency/group.hpp"
+#include "dependency/promises.hpp"
 #include "takt/detail/node_pointer.hpp"
 #include "task/node.hpp"
 #include "task/reader_count.hpp"
@@ -6,9 +7,11 @@
 namespace takt::detail {
 namespace {
 
-// A coroutine keeps the count in its group. Any other task has it in its body's last word.
+// A coroutine or a promise keeps the count in its payload. Any other task has it in its body's last
+// word.
 ReaderCount& readers_of(Node& node) noexcept {
   if (node.kind() == Job::Kind::group_task) return *Group::of(node).readers();
+  if (node.kind() == Job::Kind::promise) return PromiseState::of(node).readers();
   return stored<ReaderCount>(node.storage() + node.body().size - BodyType::word);
 }
 
@@ -22,8 +25,10 @@ void construct_reader_count(std::byte* place) noexcept {
 
 void add_reader(Node& node) noexcept { readers_of(node).add(); }
 
-bool drop_reader(Node& node) noexcept { return readers_of(node).drop(); }
+void drop_reader(Node& node) noexcept { readers_of(node).drop(); }
 
-bool has_one_reader(Node& node) noexcept { return readers_of(node).is_one(); }
+bool take_result(Node& node) noexcept { return readers_of(node).take(); }
+
+bool take_result_or_drop_reader(Node& node) noexcept { return readers_of(node).take_or_drop(); }
 
 }  // namespace takt::detail

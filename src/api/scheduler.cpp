@@ -67,6 +67,10 @@ std::optional<int> Scheduler::thread_index() const {
   return index != detail::no_index ? std::optional{index} : std::nullopt;
 }
 
+const char* Scheduler::intern(std::string_view name) {
+  return detail::SchedulerImpl::of(*impl_).intern(name);
+}
+
 int Scheduler::thread_index_limit() const { return impl_->services().named_threads->index_limit(); }
 
 std::vector<ThreadInfo> Scheduler::threads() const { return impl_->thread_registry().threads(); }

@@ -15,12 +15,15 @@ SchedulerImpl::SchedulerImpl(Scheduler& scheduler, Config config)
       driver_(*this),
       timers_(*this, arena()),
       worker_pool_(*this),
-      named_threads_(workers().capacity() + 1) {  // the timers' thread has the index before
+      blocking_pool_(*this, workers().capacity() + 1),  // the timers' thread has the index before
+      named_threads_(workers().capacity() + 1 + Runtime::config().max_blocking) {
   set_services({.scheduler = &scheduler,
                 .events = &events_,
+                .promises = &promises_,
                 .timers = &timers_,
                 .trimmer = &trimmer_,
                 .worker_pool = &worker_pool_,
+                .blocking_pool = &blocking_pool_,
                 .named_threads = &named_threads_,
                 .watchdog = &watchdog_});
 }
@@ -49,6 +52,11 @@ SchedulerImpl::~SchedulerImpl() {
       for (NamedQueue* queue : named.queues()) queue->commands().shrink(context.heap);
     });
   });
+}
+
+const char* SchedulerImpl::intern(std::string_view name) {
+  const std::lock_guard lock{names_mutex_};
+  return names_.intern(name);
 }
 
 TAKT_WHOLE_PATH Node* SchedulerImpl::launch(Context& context, Job::Kind kind, Label label,

@@ -1,14 +1,19 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
+#include <string_view>
 
 #include "api/shutdown.hpp"
+#include "base/name_set.hpp"
 #include "core/runtime.hpp"
 #include "dependency/events.hpp"
+#include "dependency/promises.hpp"
 #include "exec/timers.hpp"
 #include "exec/trimmer.hpp"
 #include "named/named_threads.hpp"
+#include "pool/blocking_pool.hpp"
 #include "pool/worker_pool.hpp"
 #include "task/route.hpp"
 #include "wait/blocked_wait.hpp"
@@ -33,6 +38,7 @@ class SchedulerImpl final : private Hooks, public Runtime, public Route {
 
   void shut_down(ShutdownOptions options) { driver_.run(options); }
   [[nodiscard]] Shutdown& driver() noexcept { return driver_; }
+  [[nodiscard]] const char* intern(std::string_view name);
 
  private:
   Node* launch(Context& context, Job::Kind kind, Label label, const NodeList& after,
@@ -53,10 +59,15 @@ class SchedulerImpl final : private Hooks, public Runtime, public Route {
   Shutdown driver_;
   Watchdog watchdog_;
   Events events_;
+  Promises promises_;
   Timers timers_;
   Trimmer trimmer_;
   WorkerPool worker_pool_;
+  BlockingPool blocking_pool_;
   NamedThreads named_threads_;
+
+  std::mutex names_mutex_;
+  NameSet names_;
 };
 
 }  // namespace takt::detail

@@ -10,11 +10,13 @@
 #include "core/sleep.hpp"
 #include "core/stack.hpp"
 #include "dependency/events.hpp"
+#include "dependency/promises.hpp"
 #include "exec/execute.hpp"
 #include "exec/timers.hpp"
 #include "named/named_state.hpp"
 #include "named/named_threads.hpp"
 #include "named/pump.hpp"
+#include "pool/blocking_pool.hpp"
 #include "pool/worker_pool.hpp"
 
 namespace takt::detail {
@@ -108,6 +110,7 @@ void Shutdown::drain(Context& driver) noexcept {
     if (cancelling) {
       runtime_->services().named_threads->close(driver, [](const NamedState&) { return true; });
       runtime_->services().events->cancel_all(driver);
+      runtime_->services().promises->ask_all_to_cancel();
     }
     const bool stands_in = cancelling || runtime_->workers().count() == 0;
     const bool served = serve_queues(driver, [] { return false; });
@@ -143,7 +146,7 @@ bool Shutdown::unblock_something(Context& driver) noexcept {
   const auto is_stuck = [](const NamedState& named) { return named.has_work(); };
   state_->begin_cutting();
   if (runtime_->services().named_threads->close(driver, is_unserved) ||
-      runtime_->services().events->cancel_all(driver) ||
+      runtime_->services().events->cancel_all(driver) || await_or_cut_off_promises(driver) ||
       runtime_->services().named_threads->close(driver, is_stuck) || run_any_task(driver)) {
     return true;
   }
@@ -154,6 +157,18 @@ bool Shutdown::unblock_something(Context& driver) noexcept {
     context.parker.unpark();
     return true;
   });
+}
+
+// An outside operation may be writing to the memory of whatever waits for it, so it gets some time.
+bool Shutdown::await_or_cut_off_promises(Context& driver) noexcept {
+  // Longer lets slower operations finish, and delays the exit of a program that has forgotten one.
+  constexpr std::chrono::seconds time_to_settle{2};
+  Promises& promises = *runtime_->services().promises;
+  if (promises.ask_all_to_cancel()) {
+    if (!promise_deadline_) promise_deadline_ = os::Clock::now() + time_to_settle;
+    if (os::Clock::now() < *promise_deadline_) return park(driver, *promise_deadline_), true;
+  }
+  return promises.cut_off_all(driver);
 }
 
 // Every count that `sum_of_park_counts` adds only grows, so two equal sums mean that there was a
@@ -181,6 +196,7 @@ void Shutdown::close(Context& driver) noexcept {
   full_fence();
   runtime_->services().named_threads->close(driver, [](const NamedState&) { return true; });
   runtime_->services().events->cancel_all(driver);
+  runtime_->services().promises->cut_off_all(driver);
   while (run_any_task(driver)) {
   }
   runtime_->contexts().for_each([](Context& context) { context.parker.unpark(); });
@@ -193,6 +209,7 @@ void Shutdown::close(Context& driver) noexcept {
   runtime_->services().named_threads->for_each(
       [](NamedState& named) { NamedThreadImpl::of(named).thread.join(); });
   runtime_->services().timers->join();
+  runtime_->services().blocking_pool->join();
   runtime_->services().worker_pool->join();
 }
 

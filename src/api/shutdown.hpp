@@ -41,6 +41,7 @@ class Shutdown {
   void close(Context& driver) noexcept;
   void log_what_was_cut_off(LogLevel level) const noexcept;
   bool unblock_something(Context& driver) noexcept;
+  bool await_or_cut_off_promises(Context& driver) noexcept;
   [[nodiscard]] bool is_quiescent(const Context& driver) const noexcept;
   [[nodiscard]] std::optional<std::uint64_t> sum_of_park_counts(
       const Context& driver) const noexcept;
@@ -48,7 +49,8 @@ class Shutdown {
   Runtime* runtime_;
   ShutdownStage* state_;
   Atomic<bool> watches_for_exit_{false};
-  std::mutex mutex_;  // held by the driver
+  std::mutex mutex_;                              // held by the driver
+  std::optional<os::Deadline> promise_deadline_;  // the driver's own
 };
 
 }  // namespace takt::detail

@@ -6,31 +6,26 @@
 #include "core/entry_scope.hpp"
 #include "dependency/complete.hpp"
 #include "dependency/group.hpp"
+#include "dependency/needs.hpp"
+#include "dependency/priority.hpp"
+#include "dependency/promises.hpp"
+#include "task/titles.hpp"
 #include "wait/wait.hpp"
 
 namespace takt {
 namespace detail {
-namespace {
-
-// A handle may outlive the scheduler, but a name need not.
-std::string name_of(Node& node) {
-  const HandleScope visit{node};
-  if (visit.context() == nullptr) return "a task of a scheduler that has ended";
-  return quoted_task(node.label(), node.kind() == Job::Kind::event ? "event" : "task");
-}
-
-}  // namespace
 
 std::byte* await_result(Node* node) {
   if (node == nullptr) raise("get() was called on an empty Task, which has no result");
   const Status status = wait_for_task(*node);
   if (status == Status::failed) rethrow_if(node->error());
-  if (status != Status::done) raise_cancelled(name_of(*node));
+  if (status != Status::done) raise_cancelled(quoted_ended_node(*node));
+  if (node->kind() == Job::Kind::promise) return PromiseState::of(*node).result();
   return node->kind() == Job::Kind::group_task ? Group::of(*node).result() : node->storage();
 }
 
 void refuse_shared_result(Node& node) {
-  raise("a temporary handle cannot give the result of " + name_of(node) +
+  raise("a temporary handle cannot give the result of " + quoted_ended_node(node) +
         ": the result cannot be copied, and another handle can still read it. Keep the handle in a "
         "variable, whose get() or co_await gives a reference");
 }
@@ -65,6 +60,16 @@ void Task<>::cancel() const {
   const detail::HandleScope visit{*task.node_};
   if (visit.context() == nullptr) return;
   detail::cancel_node(*visit.context(), *task.node_);
+  visit.context()->yield_point();
+}
+
+void Task<>::set_priority(Priority priority) const {
+  if (node_ == nullptr || detail::has_been_set_to(*node_, priority)) return;
+  // Once it has been hurried, the task may run and destroy this very handle.
+  const detail::NodeRef task = detail::retain(*node_);
+  const detail::HandleScope visit{*task};
+  if (visit.context() == nullptr) return;
+  detail::set_priority(*visit.context(), *task, priority);
   visit.context()->yield_point();
 }
 

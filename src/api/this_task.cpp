@@ -29,7 +29,7 @@ void add_child(Context& context, Activation& task, const Task<>& child) {
   Group* const group = group_of(task);
   if (task.node() == nullptr && (group == nullptr || !group->collects_children())) {
     // A posted body has no dependants, but its group's waiter is one.
-    if (group != nullptr) group->adopt(context, child);
+    if (group != nullptr) group->adopt(context, child, Group::Role::child);
     return;
   }
   if (node_of(child) == task.node()) {
@@ -78,7 +78,7 @@ bool this_task::should_yield() noexcept {
   context->yield_point();
   detail::Runtime& runtime = context->runtime;
   if (runtime.is_stopping()) return true;
-  const Priority own = context->activation->job().priority();
+  const Priority own = context->activation->priority();
   if (own == Priority::background && detail::has_queued_work(*context)) return true;
   const auto is_waiting = [&](Priority priority) {
     return priority < own && detail::StealRing::has_work(context->run_queues, priority);

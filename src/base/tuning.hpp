@@ -23,6 +23,10 @@ inline constexpr int most_woken_at_once = 2;
 /// A standby thread ends once it has slept this long. Longer saves starting it again, and keeps
 /// its stack longer.
 inline constexpr auto standby_idle_time = 100ms;
+/// The same for a thread of `launch_blocking`.
+inline constexpr auto blocking_idle_time = 500ms;
+/// How long `launch_blocking` waits for a thread whose task has ended, before it starts another.
+inline constexpr auto wait_for_blocking_thread = 1ms;
 
 /// How often the usable CPUs are counted again. Sooner follows a changed mask or quota sooner, and
 /// costs a few system calls each time.
@@ -228,10 +232,17 @@ inline constexpr std::size_t edges_per_lock = 32;
 /// holds less memory, and freezes the deques more often.
 inline constexpr std::size_t stale_entries_per_sweep = 256;
 
+// Priorities.
+
+/// A task with more dependants than this is never lowered. More lowers more widely shared tasks,
+/// and makes lowering each of their dependants slower.
+inline constexpr std::size_t most_dependants_asked = 64;
+
 // Recursion. More uses more stack, and defers less work to a list or the pool.
 
-/// Events that are cancelled because the dependant of another held their last copy.
-inline constexpr int deepest_abandoned_event = 16;
+/// Tasks that are cancelled because the dependant of another held the last copy of their event or
+/// promise, or because the coroutine that awaits them was.
+inline constexpr int deepest_cancellation = 16;
 /// Tasks that end because a task of another scheduler has ended.
 inline constexpr int deepest_bridge_crossing = 8;
 /// Coroutines that end because the one that they await has ended.

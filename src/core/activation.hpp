@@ -20,15 +20,20 @@ namespace takt::detail {
 /// graph, one after another. The functions of `this_task` read the innermost one.
 class [[nodiscard]] Activation {
  public:
-  /// A task, a posted body or a command, described by `job`. It came from `queue` or the pool, and
-  /// may be a job of `group`.
-  Activation(Context& context, Job& job, OrderedQueue* queue, GroupBase* group) noexcept
-      : Activation(context, job, nullptr, this, queue, group) {}
+  /// A task that the thread has claimed.
+  Activation(Context& context, Node& task) noexcept
+      : Activation(context, task, task.state().load().priority(), nullptr, this, task.queue(),
+                   nullptr) {}
+
+  /// A posted body or a command, described by `job`. It came from `queue` or the pool, and may be a
+  /// job of `group`.
+  Activation(Context& context, RawJob& job, OrderedQueue* queue, GroupBase* group) noexcept
+      : Activation(context, job, job.priority(), nullptr, this, queue, group) {}
 
   /// A part of a join or a loop that another thread has called.
   Activation(Context& context, ForkJob& fork) noexcept
-      : Activation(context, fork, &fork.origin(), task_of(fork.origin().activation()), nullptr,
-                   nullptr) {}
+      : Activation(context, fork, fork.priority(), &fork.origin(),
+                   task_of(fork.origin().activation()), nullptr, nullptr) {}
 
   ~Activation() {
     if (published_ != nullptr) [[unlikely]] {
@@ -71,7 +76,7 @@ class [[nodiscard]] Activation {
   /// Goes on to another job of the same group. Other threads read the job only while its body runs.
   void switch_to(Context& context, RawJob& job) noexcept {
     job_ = &job;
-    context.scheduling.fork_priority = fork_priority_of(context, job);
+    context.scheduling.fork_priority = fork_priority_for(context, job.priority());
   }
 
   [[nodiscard]] Job& job() const noexcept { return *job_; }
@@ -86,6 +91,11 @@ class [[nodiscard]] Activation {
   }
   [[nodiscard]] Node* node() const noexcept {
     return job_->kind() != Job::Kind::raw_job ? static_cast<Node*>(job_) : nullptr;
+  }
+
+  /// The priority that its job has now.
+  [[nodiscard]] Priority priority() const noexcept {
+    return node() != nullptr ? node()->state().load().priority() : job_->priority();
   }
 
   /// The task's `complete_after` children, which any thread that helps it may add to under the
@@ -105,8 +115,8 @@ class [[nodiscard]] Activation {
   }
 
  private:
-  Activation(Context& context, Job& job, ActivationNode* origin, Activation* task,
-             OrderedQueue* queue, GroupBase* group) noexcept
+  Activation(Context& context, Job& job, Priority priority, ActivationNode* origin,
+             Activation* task, OrderedQueue* queue, GroupBase* group) noexcept
       : context_(&context),
         job_(&job),
         below_(std::exchange(context.activation, this)),
@@ -114,14 +124,14 @@ class [[nodiscard]] Activation {
         task_(task),
         queue_(queue),
         group_(group),
-        outer_fork_priority_(
-            std::exchange(context.scheduling.fork_priority, fork_priority_of(context, job))) {}
+        outer_fork_priority_(std::exchange(context.scheduling.fork_priority,
+                                           fork_priority_for(context, priority))) {}
 
   static Activation* task_of(const Activation* activation) noexcept {
     return activation != nullptr ? activation->task_ : nullptr;
   }
-  static Priority fork_priority_of(const Context& context, const Job& job) noexcept {
-    return std::min(job.priority(), context.scheduling.waiter_priority);
+  static Priority fork_priority_for(const Context& context, Priority own) noexcept {
+    return std::min(own, context.scheduling.waiter_priority);
   }
 
   static ActivationNode& publish_stack(Context& context);

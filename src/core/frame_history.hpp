@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/atomic.hpp"
+#include "base/short_name.hpp"
 #include "os/os.hpp"
 #include "takt/stats.hpp"
 
@@ -16,11 +17,11 @@ namespace takt::detail {
 class FrameHistory {
  public:
   struct Entry {
-    const char* name = nullptr;
+    ShortName name;
     os::Clock::duration time{};
   };
 
-  void add(Entry entry, bool is_late) noexcept;
+  void add(const Entry& entry, bool is_late) noexcept;
 
   [[nodiscard]] std::uint64_t count() const noexcept { return count_.load(seq_cst); }
   /// No more than a later `count`.
@@ -31,7 +32,10 @@ class FrameHistory {
  private:
   // The frames of one name. The first such frame claims it for good.
   struct Series {
-    Atomic<const char*> name{nullptr};
+    enum class Claim : std::uint8_t { vacant, being_named, named };
+
+    Atomic<Claim> claim{Claim::vacant};
+    ShortName name;
     Atomic<std::uint64_t> count{0};
     std::array<Atomic<os::Clock::duration>, FrameStats::remembered> times{};  // a ring; 0 if unused
   };
@@ -40,12 +44,12 @@ class FrameHistory {
   // A frame whose name came too late for a series.
   struct Slot {
     Atomic<std::uint64_t> version{0};  // 0 at first, and odd while a thread writes the rest
-    Atomic<const char*> name{nullptr};
+    AtomicName name;
     Atomic<os::Clock::duration> time{};
   };
 
-  [[nodiscard]] Series* series_of(const char* name) noexcept;
-  void add_to_shared(Entry entry) noexcept;
+  [[nodiscard]] Series* series_of(const ShortName& name) noexcept;
+  void add_to_shared(const Entry& entry) noexcept;
 
   Atomic<std::uint64_t> count_{0};
   Atomic<std::uint64_t> late_{0};

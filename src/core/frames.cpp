@@ -34,7 +34,8 @@ void Frames::close(OpenFrame& frame, os::Deadline now) noexcept {
     without_slot_.fetch_sub(1, seq_cst);
   }
   (frame.is_on_named_thread ? on_named_threads_ : on_other_threads_).fetch_sub(1, seq_cst);
-  history_.add({frame.name, now - frame.began}, now > frame.deadline);
+  history_.add({ShortName{frame.name != nullptr ? frame.name : ""}, now - frame.began},
+               now > frame.deadline);
 }
 
 os::Deadline Frames::ready_until() const noexcept {

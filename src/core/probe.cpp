@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <chrono>
+#include <concepts>
 #include <limits>
 #include <memory>
 #include <mutex>
 #include <optional>
 
 #include "base/errors.hpp"
+#include "base/name_set.hpp"
 #include "base/tuning.hpp"
 #include "core/runtime.hpp"
 #include "os/migration.hpp"
 #include "takt/observer.hpp"
+#include "task/event_names.hpp"
 #include "task/route.hpp"
 
 namespace takt::detail {
@@ -38,7 +41,7 @@ TAKT_SLOW_PATH void write_cpu_clock(Context& context, Ticks now) noexcept {
       {.time = now, .tag = Tag{std::chrono::duration_cast<std::chrono::microseconds>(time)}});
 }
 
-TAKT_FAST_PATH void write(Context& context, const Record& record) noexcept {
+TAKT_FAST_PATH void write(Context& context, Record record) noexcept {
   const std::size_t capacity = context.runtime.trace_control().ring_capacity();
   const bool is_loaded =
       context.trace.ring != nullptr && context.trace.ring->capacity() == capacity;
@@ -46,20 +49,33 @@ TAKT_FAST_PATH void write(Context& context, const Record& record) noexcept {
     if (record.time >= context.trace.cpu_clock_due) [[unlikely]] {
       write_cpu_clock(context, record.time);
     }
+    if (record.text != nullptr && record.text != delay_name.data())
+      record.text = context.trace.names.copy_of(record.text, capacity);
     context.trace.ring->append(record);
   }
   context.trace.last_ended = record.tag.mark() == Mark::ended ? record.subject : nullptr;
   context.trace.last_time = record.time;
 }
 
-TAKT_FAST_PATH Record about(const Job& job, Mark mark, Ticks time) noexcept {
-  const Label label = job.label();
+TAKT_FAST_PATH Record about(const Job& job, Label label, Mark mark, Ticks time) noexcept {
   const std::uint32_t line =
       std::min<std::uint32_t>(label.site().line(), std::numeric_limits<std::uint16_t>::max());
   return {.time = time,
           .subject = &job,
           .text = line != 0 ? label.site().file_name() : label.name(),
           .tag = Tag{mark, job.kind(), static_cast<std::uint16_t>(line)}};
+}
+
+TAKT_FAST_PATH Record about(const Job& job, Mark mark, Ticks time) noexcept {
+  return about(job, job.label(), mark, time);
+}
+
+// The goal of a wait may end at any moment, and its name with it.
+TAKT_FAST_PATH void with_label(Mark mark, const Job& subject, std::invocable<Label> auto read) {
+  if (mark != Mark::wait_began || subject.kind() == Job::Kind::raw_job)
+    return read(subject.label());
+  // NOLINTNEXTLINE(*-const-cast): only to take the lock
+  read_label(const_cast<Node&>(static_cast<const Node&>(subject)), read);
 }
 
 TAKT_FAST_PATH void write_located(Context& context, Record record) noexcept {
@@ -83,8 +99,25 @@ SpanKind kind_of(Mark mark) noexcept {
   return mark == Mark::wait_began ? SpanKind::wait : SpanKind::loop;
 }
 
-Span span_of(Mark mark, const Job& subject) noexcept {
-  return {.kind = kind_of(mark), .name = subject.label().name(), .site = subject.label().site()};
+// A wait's span ends after its goal has, and an observer may keep the name of a span for ever.
+TAKT_SLOW_PATH const char* lasting_copy(const char* name) noexcept {
+  constexpr std::size_t most_names = 16'384;
+  struct Copies {
+    std::mutex mutex;
+    NameSet names;
+  };
+  const char* copy = nullptr;
+  static_cast<void>(guarded([&] {
+    static auto* const copies = new Copies;  // NOLINT(*-non-const-global-variables)
+    const std::lock_guard lock{copies->mutex};
+    copy =
+        copies->names.size() < most_names ? copies->names.intern(name) : copies->names.find(name);
+  }));
+  return copy;
+}
+
+Span span_of(Mark mark, const Job& subject, const char* name) noexcept {
+  return {.kind = kind_of(mark), .name = name, .site = subject.label().site()};
 }
 
 }  // namespace
@@ -102,14 +135,19 @@ TAKT_SLOW_PATH void Probe::enter(Context& context, Mark mark, const Job* subject
     outer_ = context.trace.counters.switch_to(activity_of(mark), ticks());
   if (subject == nullptr) return;
   if (trace_flags_.has(TraceFlag::observing)) {
-    context.runtime.config().observer->on_span_begin(span_of(mark, *subject));
+    with_label(mark, *subject, [&](Label label) {
+      const bool needs_copy = mark == Mark::wait_began && label.name() != nullptr;
+      observed_name_ = needs_copy ? lasting_copy(label.name()) : label.name();
+    });
+    context.runtime.config().observer->on_span_begin(span_of(mark, *subject, observed_name_));
   }
   if (trace_flags_.has(TraceFlag::recording)) {
-    Record record = about(*subject, mark, ticks());
-
-    if (group != nullptr) record.other = &group->node();
-    write_located(context, record);
-    write_pipe(context, queue, record.time);
+    with_label(mark, *subject, [&](Label label) {
+      Record record = about(*subject, label, mark, ticks());
+      if (group != nullptr) record.other = &group->node();
+      write_located(context, record);
+      write_pipe(context, queue, record.time);
+    });
   }
 }
 
@@ -120,7 +158,7 @@ TAKT_SLOW_PATH void Probe::leave() noexcept {
           mark_ != Mark::wait_began ? about(*subject_, Mark::ended, now) : Record{.time = now});
   }
   if (trace_flags_.has(TraceFlag::observing)) {
-    context_->runtime.config().observer->on_span_end(span_of(mark_, *subject_));
+    context_->runtime.config().observer->on_span_end(span_of(mark_, *subject_, observed_name_));
   }
   if (trace_flags_.has(TraceFlag::timing)) context_->trace.counters.switch_to(outer_, ticks());
   context_->yield_point();
@@ -138,7 +176,7 @@ TAKT_SLOW_PATH void write_link(Context& context, Mark mark, const Job& subject,
 }
 
 TAKT_SLOW_PATH void write_submitted(Context& context, Job& job) noexcept {
-  if (job.kind() == Job::Kind::continuation) return;
+  if (job.is_continuation()) return;
   const Ticks now = ticks();
   write(context, about(job, Mark::submitted, now));
   if (job.kind() == Job::Kind::raw_job) return;
@@ -150,7 +188,7 @@ TAKT_SLOW_PATH void write_submitted(Context& context, Job& job) noexcept {
 }
 
 TAKT_SLOW_PATH void write_completed(Context& context, const Node& node) noexcept {
-  if (node.kind() == Job::Kind::continuation) return;
+  if (node.is_continuation()) return;
   if (std::exchange(context.trace.last_ended, nullptr) == &node) return;
   write(context, about(node, Mark::completed, ticks()));
 }

@@ -39,6 +39,7 @@ class [[nodiscard]] Probe {
   Context* context_ = nullptr;
   // The rest is set only with a context.
   const Job* subject_;
+  const char* observed_name_;
   TraceFlags trace_flags_;
   Mark mark_;
   Activity outer_;

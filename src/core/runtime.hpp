@@ -16,6 +16,7 @@
 #include "takt/config.hpp"
 #include "task/dead_edges.hpp"
 #include "task/edge_observers.hpp"
+#include "task/unwanted_handles.hpp"
 #include "thread/context_table.hpp"
 #include "thread/hooks.hpp"
 #include "thread/migration.hpp"
@@ -28,8 +29,10 @@ class Scheduler;
 
 namespace takt::detail {
 
+class BlockingPool;
 class Events;
 class NamedThreads;
+class Promises;
 class Timers;
 class Trimmer;
 class Watchdog;
@@ -42,9 +45,11 @@ class Runtime {
   struct Services {
     Scheduler* scheduler;
     Events* events;
+    Promises* promises;
     Timers* timers;
     Trimmer* trimmer;
     WorkerPool* worker_pool;
+    BlockingPool* blocking_pool;
     NamedThreads* named_threads;
     Watchdog* watchdog;
   };
@@ -61,6 +66,7 @@ class Runtime {
   [[nodiscard]] Arena& arena() const noexcept { return *arena_; }
   DeadEdges& dead_edges() noexcept { return dead_edges_; }
   EdgeObservers& edge_observers() noexcept { return edge_observers_; }
+  UnwantedHandles& unwanted_handles() noexcept { return unwanted_handles_; }
   StealRing& steal_ring() noexcept { return steal_ring_; }
   ContextTable& contexts() noexcept { return contexts_; }
   ThreadRegistry& thread_registry() noexcept { return thread_registry_; }
@@ -167,6 +173,7 @@ class Runtime {
   Arena::Owner arena_;  // before all that holds its memory
   DeadEdges dead_edges_;
   EdgeObservers edge_observers_;
+  UnwantedHandles unwanted_handles_;
   StealRing steal_ring_;
   ContextTable contexts_;
   TraceControl trace_control_;

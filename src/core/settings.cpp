@@ -27,6 +27,7 @@ Config checked(Config config) {
   check_range("max_workers", max_workers, 0, most_threads_of_a_kind);
   if (!config.max_workers) check_range("workers", config.workers, 0, most_threads_of_a_kind);
   check_range("max_standby", config.max_standby, 0, most_threads_of_a_kind);
+  check_range("max_blocking", config.max_blocking, 0, most_threads_of_a_kind);
   config.max_background =
       std::min(config.max_background.value_or(most_threads_of_a_kind), most_threads_of_a_kind);
   check_range("max_background", *config.max_background, 1, most_threads_of_a_kind);

@@ -7,5 +7,8 @@ target_sources(takt PRIVATE
   handle.cpp
   job_index.cpp
   link.cpp
+  needs.cpp
+  priority.cpp
+  promises.cpp
   stale_entries.cpp
   submit.cpp)

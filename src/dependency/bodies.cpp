@@ -10,6 +10,7 @@
 #include "core/runtime.hpp"
 #include "dependency/complete.hpp"
 #include "dependency/events.hpp"
+#include "dependency/needs.hpp"
 #include "dependency/when_ended.hpp"
 #include "takt/detail/function_ref.hpp"
 #include "task/payload.hpp"
@@ -69,10 +70,10 @@ bool has_pending_body(Node& task) noexcept {
 }
 
 // It follows one body at a time, and looks again when that one has ended.
-void cancel_after_bodies(Context& context, const Task<>& task) noexcept {
+void cancel_after_bodies(Context& context, Node& task) noexcept {
   const auto follow = [&](Edge& from_body, Node& successor) {
-    const auto look_again = [task](Context& ender) { cancel_after_bodies(ender, task); };
-    Node& callback = make_end_callback(context, successor, look_again);
+    auto look_again = [own = retain(task)](Context& ender) { cancel_after_bodies(ender, *own); };
+    Node& callback = make_end_callback(context, successor, std::move(look_again));
     OnExit undo{[&] {
       callback.discard_body();
       context.heap.free(reinterpret_cast<std::byte*>(&callback));
@@ -83,7 +84,7 @@ void cancel_after_bodies(Context& context, const Task<>& task) noexcept {
     undo.dismiss();
     static_cast<void>(successor.state().ask_to_stop());
   };
-  if (!find_pending_body(*node_of(task), follow)) cancel_node(context, *node_of(task));
+  if (!find_pending_body(task, follow)) cancel_node(context, task);
 }
 
 }  // namespace takt::detail

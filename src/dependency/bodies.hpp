@@ -18,7 +18,7 @@ namespace takt::detail {
 [[nodiscard]] bool has_pending_body(Node& task) noexcept;
 
 /// Cancels `task` as soon as none of its prerequisites `has_pending_body`, which may be at once.
-/// Without memory for that, the task is left alone.
-void cancel_after_bodies(Context& context, const Task<>& task) noexcept;
+/// The caller has a reference. Without memory for that, the task is left alone.
+void cancel_after_bodies(Context& context, Node& task) noexcept;
 
 }  // namespace takt::detail

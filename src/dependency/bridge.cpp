@@ -63,7 +63,9 @@ class Bridge final : public Continuation {
       : node_(&node), task_(std::move(task)), event_(std::move(event)) {}
 
   [[nodiscard]] Node& node() const noexcept { return *node_; }
-  void notify(Context& context) noexcept override { cross(context, task_, event_); }
+  void notify(Context& context, Outcome /*outcome*/) noexcept override {
+    cross(context, task_, event_);
+  }
 
  private:
   Node* node_;

@@ -8,9 +8,10 @@
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
 #include "core/sleep.hpp"
-#include "dependency/event_names.hpp"
 #include "dependency/handoff.hpp"
+#include "dependency/pool_entry.hpp"
 #include "dependency/stale_entries.hpp"
+#include "task/event_names.hpp"
 #include "task/group_base.hpp"
 #include "task/payload.hpp"
 #include "task/route.hpp"
@@ -19,11 +20,6 @@ namespace takt::detail {
 namespace {
 
 using Signal = AtomicState::Signal;
-
-struct Outcome {
-  Status status = Status::done;
-  std::exception_ptr error;
-};
 
 // Lets go of the prerequisites that failed or were cancelled. The first failure counts.
 TAKT_SLOW_PATH Outcome take_failures(Heap& heap, std::span<Edge> edges) noexcept {
@@ -40,24 +36,44 @@ TAKT_SLOW_PATH Outcome take_failures(Heap& heap, std::span<Edge> edges) noexcept
   return outcome;
 }
 
-std::uint32_t length(const Edge* chain) noexcept {
+// Clears each edge whose successor has no use for the failure, and counts the others.
+std::uint32_t count_heirs(Edge* chain) noexcept {
   std::uint32_t count = 0;
-  for (; chain != nullptr; chain = chain->next) ++count;
+  for (; chain != nullptr; chain = chain->next) {
+    if (chain->successor->inherits_failure()) {
+      ++count;
+    } else {
+      chain->prerequisite.store(nullptr, relaxed);  // published by the signal
+    }
+  }
   return count;
+}
+
+// If `edge` holds a failure, lets go of it. A node that has ended early may linger for as long as
+// some event does, and must not keep an exception from a module that is to be unloaded.
+TAKT_SLOW_PATH void forget_failure(Heap& heap, Node& node, Edge& edge) noexcept {
+  if (edge.prerequisite.load(relaxed) == nullptr) return;
+  const State state = node.state().lock();
+  Node* failed = edge.prerequisite.load(relaxed);
+  const bool has_failed = failed != nullptr && failed->status() > Status::done;
+  failed = has_failed ? edge.prerequisite.exchange(nullptr, relaxed) : nullptr;
+  node.state().unlock(state, state.has_waiters());
+  if (failed != nullptr) failed->drop_handle(&heap);
 }
 
 auto dead_edge_signal(Context& context) noexcept {
   return [&context](Edge& edge) { count_ended(context, *edge.successor, edge, 1, false); };
 }
 
-TAKT_SLOW_PATH void note_dead_edges(Context& context, Node& node) noexcept {
+TAKT_SLOW_PATH void note_dead_edges(Context& context, Node& node, std::span<Edge> edges) noexcept {
   // Each edge from another scheduler's task has a bridge of its own.
   const auto cancel_if_bridge = [&context](Node& prerequisite) {
     if (prerequisite.label().name() != bridge_name.data()) return false;
     cancel_node(context, prerequisite);
     return true;
   };
-  context.runtime.dead_edges().add(context.heap, node, dead_edge_signal(context), cancel_if_bridge);
+  context.runtime.dead_edges().add(context.heap, node, edges, dead_edge_signal(context),
+                                   cancel_if_bridge);
 }
 
 // Ends one node, and every node that ends because of it. A node that ends without being queued
@@ -70,15 +86,17 @@ class CompletionWorklist {
   void end(Node& node, Status status) noexcept {
     record_completed(context_, node);
     if (status != Status::done) return end_badly(node, status);
-    if (node.state().load().is_unobserved()) {
-      // Nobody can ask about it or add to it any more, so there is nothing to publish.
-      node.destroy_outcome(status);
+    const State before = node.state().end(status, 0);
+    if (before.handles() == 0) {
+      // Nobody can wait for it, or add a successor, any more.
+      destroy_outcome(node, status);
       signal_all(node.successors().settled(), status);
       return node.release_outcome();
     }
-    const bool is_kept = publish(node, status, 0);
+    if (before.has_waiters()) [[unlikely]] {
+      tell_waiters_of_end(node, before);
+    }
     while (!node.successors().close_if_empty()) signal_all(node.successors().take(), status);
-    if (!is_kept) node.release_outcome();
   }
 
   // The prerequisites behind `edges` of the node's edges have ended. `edge` is one of those edges.
@@ -86,18 +104,17 @@ class CompletionWorklist {
     if (node.kind() == Job::Kind::first_of) [[unlikely]] {
       declare_winner(node, edge);
     }
-    if (upstream_failure && node.kind() == Job::Kind::resumption && has_exceptions) [[unlikely]] {
-      upstream_failure = false;  // its `co_await` throws instead
-      forget_failure(node, edge);
+    if (upstream_failure && !node.inherits_failure()) [[unlikely]] {
+      upstream_failure = false;
+      forget_failure(context_.heap, node, edge);
     }
-    const Phase next = phase_when_released(node);
+    const auto [next, queue] = destination_of(node);
     const auto [signal, state] = node.state().signal(edges, upstream_failure, next);
     if (state.is_asked_to_stop()) [[unlikely]] {
       signal_observers(&edge);
     }
     if (signal == Signal::more_to_come) return;
     if (signal == Signal::ended_early) {
-      take_failures(context_.heap, node.edges());
       leave_queue(context_, node);
       node.release(&context_.heap);
     } else if (signal == Signal::finished) {
@@ -107,7 +124,7 @@ class CompletionWorklist {
     } else if (next == Phase::running) {
       hand_off(node);
     } else {
-      enqueue(context_, node, state);
+      enqueue(context_, node, state, queue);
     }
   }
 
@@ -121,12 +138,12 @@ class CompletionWorklist {
   TAKT_SLOW_PATH Status outcome_without_running(Node& node) noexcept {
     if (node.kind() == Job::Kind::first_of) return Status::done;
     Outcome outcome = take_failures(context_.heap, node.edges());
-    if (node.kind() == Job::Kind::continuation) {
-      Payload<Continuation>::of(node).notify(context_);
-      outcome = {};
-    }
-    if (node.is_queued_when_ready() && outcome.status == Status::cancelled)
+    if (node.is_continuation())
+      Payload<Continuation>::of(node).notify(context_, std::exchange(outcome, {}));
+    if (node.is_queued_when_ready() && outcome.status != Status::failed) {
+      outcome.status = Status::cancelled;
       context_.runtime.shutdown().note_cancelled();
+    }
     leave_queue(context_, node);
     const Disposal disposal{context_, &node};
     node.discard_body();
@@ -134,16 +151,16 @@ class CompletionWorklist {
     return outcome.status;
   }
 
-  // `state` is what the node had as it became `ready` or `in_queue`.
-  TAKT_SLOW_PATH static void enqueue(Context& context, Node& node, State state) noexcept {
-    OrderedQueue* const queue = state.phase() == Phase::in_queue ? node.queue() : nullptr;
+  // `state` is what the node had as it became `ready` or `in_queue`. Since then `set_priority` may
+  // have had it run, so its `queue` cannot be read any more.
+  TAKT_SLOW_PATH static void enqueue(Context& context, Node& node, State state,
+                                     OrderedQueue* queue) noexcept {
     const bool keeps_queue = queue != nullptr && queue->is_kept_by(node);
     // Waiters hear of it before the workers do, so that no other thread is woken for their cores.
     if (state.has_waiters()) notify_waiters(node);
     const std::exception_ptr error = guarded([&] {
       if (queue != nullptr) return queue->enqueue(context, node);
-      context.run_queues.tasks(node.priority()).reserve();
-      offer(context, node);
+      offer(context, make_entry(context, node, state.priority()));
     });
     if (error) [[unlikely]] {
       fail_to_enqueue(context, node, state.phase(), error);
@@ -169,7 +186,7 @@ class CompletionWorklist {
     Edge*& list = ran ? finished_ : unstarted_;
     Node& node = *std::exchange(list, list->next)->successor;
     end(node, ran ? outcome_with_children(node) : outcome_without_running(node));
-    if (node.kind() == Job::Kind::first_of) note_dead_edges(context_, node);
+    if (node.kind() == Job::Kind::first_of) note_dead_edges(context_, node, node.edges());
     node.release(&context_.heap);
   }
 
@@ -182,13 +199,18 @@ class CompletionWorklist {
     node.release(&context.heap);
   }
 
-  // Each successor gets a handle to the node, to read the outcome once its other edges have
+  // Each heir gets a handle to the node, to read the outcome once its other edges have
   // arrived. The list is closed first to count them, so `link` may find it closed before the status
   // is set.
   TAKT_SLOW_PATH void end_badly(Node& node, Status status) noexcept {
     Edge* const successors = node.successors().close();
     if (successors != nullptr) node.state().await_unlocked();  // a sweep may be among them
-    const bool is_kept = publish(node, status, length(successors));
+    if (status == Status::cancelled) node.keep_name(context_.heap);
+    const std::uint32_t heirs = count_heirs(successors);
+    const State before = node.state().end(status, heirs);
+    const bool is_kept = before.handles() + heirs != 0;
+    if (!is_kept) destroy_outcome(node, status);
+    if (before.has_waiters()) tell_waiters_of_end(node, before);
     signal_all(successors, status);
     if (!is_kept) node.release_outcome();
   }
@@ -202,17 +224,6 @@ class CompletionWorklist {
     }
   }
 
-  // Sets the node's status, and wakes its waiters. True if a handle keeps the result or exception.
-  bool publish(Node& node, Status status, std::uint32_t new_handles) noexcept {
-    const State before = node.state().end(status, new_handles);
-    const bool is_kept = before.handles() + new_handles != 0;
-    if (!is_kept) node.destroy_outcome(status);
-    if (before.has_waiters()) [[unlikely]] {
-      tell_waiters_of_end(node, before);
-    }
-    return is_kept;
-  }
-
   TAKT_FAST_PATH void signal_all(Edge* newest_first, Status status) noexcept {
     for (Edge* rest = reversed(newest_first); rest != nullptr;) {
       Edge& edge = *std::exchange(rest, rest->next);
@@ -222,16 +233,15 @@ class CompletionWorklist {
     }
   }
 
+  // The outcome may own a group of which the node is a member.
+  void destroy_outcome(Node& node, Status status) noexcept {
+    const Disposal disposal{context_, &node};
+    node.destroy_outcome(status);
+  }
+
   void hand_off(Node& node) noexcept {
     handed_off_ = &node;
     may_hand_off_ = false;
-  }
-
-  TAKT_SLOW_PATH void forget_failure(Node& node, Edge& edge) noexcept {
-    const State state = node.state().lock();
-    Node* const failed = edge.prerequisite.exchange(nullptr, relaxed);
-    node.state().unlock(state, state.has_waiters());
-    failed->drop_handle(&context_.heap);
   }
 
   TAKT_SLOW_PATH void declare_winner(Node& node, Edge& edge) noexcept {
@@ -241,13 +251,14 @@ class CompletionWorklist {
     edge.next = std::exchange(unstarted_, &edge);
   }
 
-  Phase phase_when_released(Node& node) const noexcept {
-    if (!node.is_queued_when_ready() || node.state().load().phase() != Phase::blocked) {
-      return Phase::running;
-    }
-    if (node.queue() != nullptr) return Phase::in_queue;
-    return may_hand_off_ && worker_may_keep(context_, node.priority()) ? Phase::running
-                                                                       : Phase::ready;
+  // Where a node goes if its last edge is signalled now.
+  std::pair<Phase, OrderedQueue*> destination_of(Node& node) const noexcept {
+    const State state = node.state().load();
+    if (!node.is_queued_when_ready() || state.phase() != Phase::blocked)
+      return {Phase::running, nullptr};
+    if (OrderedQueue* const queue = node.queue()) return {Phase::in_queue, queue};
+    const bool is_kept = may_hand_off_ && worker_may_keep(context_, state.priority());
+    return {is_kept ? Phase::running : Phase::ready, nullptr};
   }
 
   TAKT_SLOW_PATH Status outcome_with_children(Node& node) noexcept {
@@ -301,9 +312,9 @@ void count_ended(Context& context, Node& node, Edge& edge, std::uint32_t edges,
 void submit_without_edges(Context& context, Node& node) noexcept {
   if (!node.is_queued_when_ready()) return end_at_once(context, node);
   const Phase phase = node.queue() != nullptr ? Phase::in_queue : Phase::ready;
-  const State state{phase, 0, node.state().load().handles()};
+  const State state = node.state().load().in(phase);
   node.state().reset(state);
-  CompletionWorklist::enqueue(context, node, state);
+  CompletionWorklist::enqueue(context, node, state, node.queue());
 }
 
 void leave_queue(Context& context, Node& node) noexcept {
@@ -316,8 +327,10 @@ void cancel_node(Context& context, Node& node) noexcept {
     if (node.kind() == Job::Kind::group_task) GroupBase::of(node).cancel_members(context);
     return;
   }
+  const std::span<Edge> edges = node.edges();
+  for (Edge& edge : edges) forget_failure(context.heap, node, edge);
   end_unstarted(context, node);
-  note_dead_edges(context, node);
+  note_dead_edges(context, node, edges);
   if (node.is_queued_when_ready()) note_stale_entry(context);
 }
 

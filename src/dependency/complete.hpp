@@ -10,15 +10,21 @@
 
 namespace takt::detail {
 
-/// The payload of a continuation node.
+/// How some tasks have ended. The first failure outranks a cancellation.
+struct Outcome {
+  Status status = Status::done;
+  std::exception_ptr error;
+};
+
+/// The payload of a node that `is_continuation`.
 class Continuation {
  public:
   Continuation() = default;
   Continuation(const Continuation&) = delete;
   Continuation& operator=(const Continuation&) = delete;
 
-  /// All its prerequisites have ended.
-  virtual void notify(Context& context) noexcept = 0;
+  /// All its prerequisites have ended. Only a `member` is told how.
+  virtual void notify(Context& context, Outcome outcome) noexcept = 0;
   void dispose() noexcept { this->~Continuation(); }
 
  protected:

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/errors.hpp"
-#include "base/tuning.hpp"
 #include "core/entry_scope.hpp"
 #include "core/probe.hpp"
 #include "core/runtime.hpp"
@@ -39,24 +38,11 @@ void Events::Entry::set_source(Node& source) noexcept {
   if (source_.exchange(&source, seq_cst) != nullptr) cancel_and_drop(source);
 }
 
-// A dependant's callable may hold the last copy of another event, and so on for any length.
 void Events::Entry::abandon() {
   // After `exit` from a task, a waiter that was released might return from `main` and exit again.
   if (node_->status() != Status::pending || this_thread.is_exiting) return;
   const HandleScope visit{*node_};
-  Context* const context = visit.context();
-  if (context == nullptr) return;
-
-  node_->retain();
-  next_abandoned_ = std::exchange(context->scheduling.abandoned_events, node_);
-  if (context->scheduling.abandon_depth == tuning::deepest_abandoned_event) return;
-  ++context->scheduling.abandon_depth;
-  while (Node* const node = context->scheduling.abandoned_events) {
-    context->scheduling.abandoned_events = Payload<Entry>::of(*node).next_abandoned_;
-    cancel_node(*context, *node);
-    node->release(&context->heap);
-  }
-  --context->scheduling.abandon_depth;
+  if (visit.context() != nullptr) abandonment_.run(*visit.context(), *node_, &cancel_node);
 }
 
 Node& Events::make(Context& context, Label label) {

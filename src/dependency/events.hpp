@@ -5,8 +5,9 @@
 
 #include "base/atomic.hpp"
 #include "base/linked_list.hpp"
-#include "dependency/event_names.hpp"
+#include "dependency/nested_cancellation.hpp"
 #include "takt/detail/function_ref.hpp"
+#include "task/event_names.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
@@ -44,7 +45,7 @@ class Events {
 
    private:
     Node* node_;
-    Node* next_abandoned_ = nullptr;
+    NestedCancellation abandonment_;
     Events* events_;
     Atomic<ActivationNode*> ended_by_{nullptr};
     Atomic<Node*> source_{nullptr};  // `node_` once the event has ended

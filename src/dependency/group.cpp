@@ -3,31 +3,51 @@
 #include <utility>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "core/disposal.hpp"
+#include "core/entry_scope.hpp"
 #include "core/probe.hpp"
+#include "dependency/needs.hpp"
 #include "dependency/submit.hpp"
 #include "takt/after.hpp"
 
 namespace takt::detail {
 
-void Group::Member::notify(Context& context) noexcept {
+namespace {
+
+void cancel_in_its_scheduler(Context& context, Node& task) noexcept {
+  if (&Arena::of(&task) == &context.runtime.arena()) return cancel_node(context, task);
+  // Without a context there, it is left to run.
+  static_cast<void>(guarded([&task] {
+    if (const HandleScope visit{task}; visit.context() != nullptr)
+      cancel_node(*visit.context(), task);
+  }));
+}
+
+}  // namespace
+
+Group::Member::Member(Node& node, Group& group, Node& task, Role role, RawJob* cause) noexcept
+    : node_(&node), group_(&group), task_(&task), cause_(cause), role_(role) {
+  task.retain();
+}
+
+void Group::Member::notify(Context& context, detail::Outcome outcome) noexcept {
   {
     const std::lock_guard lock{group_->lock_};
     group_->members_.remove(*this);
-    if (status_of(task_) == Status::failed) {
-      Outcome& outcome = group_->outcome_;
-      std::exception_ptr& first = role_ == Role::posted ? outcome.escaped : outcome.failure;
-      if (!first) first = node_of(task_)->error();
-    }
+    Outcome& all = group_->outcome_;
+    std::exception_ptr& first = role_ == Role::posted ? all.escaped : all.failure;
+    if (!first) first = outcome.error;
   }
   record_link(context, Mark::part, cause_ != nullptr ? static_cast<Job&>(*cause_) : group_->node(),
-              *node_of(task_));
-  group_->note(status_of(task_));
-  if (cause_ != nullptr) group_->member_ended(context, *cause_, status_of(task_));
+              *task_);
+  group_->note(outcome.status);
+  if (cause_ != nullptr) group_->member_ended(context, *cause_, outcome.status);
   {
     const Disposal disposal{context, &group_->node()};
-    task_ = {};  // its result is gone before the group's waiter returns
+    outcome.error = nullptr;  // it is gone before the group's waiter returns
   }
+  task_->release(&context.heap);
   group_->subtract(context, 1);
 }
 
@@ -40,8 +60,9 @@ TAKT_SLOW_PATH void Group::begin(Context& context) noexcept {
 
 Group::Member& Group::prepare_member(Context& context, const Task<>& task, Role role,
                                      RawJob* cause) {
-  auto& member = make_with_payload<Member>(context, Job::Kind::continuation, {},
-                                           NodeList::of(after(task)), 0, *this, task, role, cause);
+  const Job::Kind kind = role == Role::followed ? Job::Kind::continuation : Job::Kind::member;
+  auto& member = make_with_payload<Member>(context, kind, {}, NodeList::of(after(task)), 0, *this,
+                                           *node_of(task), role, cause);
   add(context);
   members_prepared_.fetch_add(1, seq_cst);
   return member;
@@ -54,7 +75,8 @@ void Group::add_member(Context& context, Member& member) noexcept {
     ++members_added_;
   }
   notify_any_waiters(node());  // no fence: a waiter subscribes before it takes the same lock
-  if (member.role() != Role::child && is_cancelled()) cancel_node(context, *node_of(member.task()));
+  if (member.is_cancelled_with_group() && is_cancelled())
+    cancel_in_its_scheduler(context, member.task());
   submit(context, member.node());
 }
 
@@ -69,18 +91,24 @@ void Group::submit_member(Context& context, Admission admission, Node& node, Rol
   Member& member = prepare_member(context, task, role, cause);
   undo.dismiss();
   const Disposal disposal{context, &this->node()};  // a task that is cancelled at once ends in here
-  submit_if(context, role != Role::child && is_cancelled() ? Admission::refused : admission, node);
+  submit_if(context,
+            member.is_cancelled_with_group() && is_cancelled() ? Admission::refused : admission,
+            node);
   add_member(context, member);
 }
 
-// Cancelling runs the user's destructors, so not under the lock.
+// Cancelling runs the user's destructors, so not under the lock. The oldest are the next to start.
 void Group::cancel_members(Context& context) noexcept {
-  std::vector<Task<>> tasks;
+  std::vector<NodeRef> tasks;
   visit_members([&tasks](Member& member) {
-    if (member.role() != Role::child) tasks.push_back(member.task());
+    if (member.is_cancelled_with_group()) tasks.push_back(retain(member.task()));
     return true;
   });
-  for (const Task<>& task : tasks) cancel_node(context, *node_of(task));
+  for (; !tasks.empty(); tasks.pop_back()) cancel_in_its_scheduler(context, *tasks.back());
+}
+
+void Group::for_each_member(FunctionRef<void(Node&)> visit) {
+  visit_members([visit](Member& member) { return visit(member.task()), true; });
 }
 
 TAKT_SLOW_PATH void Group::note(Status status) noexcept {

@@ -33,7 +33,12 @@ class Group : public GroupBase {
 
  public:
   /// How a task came to be a member.
-  enum class Role : std::uint8_t { launched, posted, child };
+  enum class Role : std::uint8_t {
+    launched,
+    posted,
+    child,     ///< It is not cancelled with the group.
+    followed,  ///< Nor does the group want it, or its outcome.
+  };
 
   /// How the group's parts have ended so far.
   struct Outcome {
@@ -45,18 +50,17 @@ class Group : public GroupBase {
   /// Follows one member, as a continuation.
   class Member final : public Continuation, public LinkedList<Member>::Link {
    public:
-    Member(Node& node, Group& group, Task<> task, Role role, RawJob* cause) noexcept
-        : node_(&node), group_(&group), task_(std::move(task)), cause_(cause), role_(role) {}
+    Member(Node& node, Group& group, Node& task, Role role, RawJob* cause) noexcept;
 
     [[nodiscard]] Node& node() const noexcept { return *node_; }
-    [[nodiscard]] const Task<>& task() const noexcept { return task_; }
-    [[nodiscard]] Role role() const noexcept { return role_; }
-    void notify(Context& context) noexcept override;
+    [[nodiscard]] Node& task() const noexcept { return *task_; }
+    [[nodiscard]] bool is_cancelled_with_group() const noexcept { return role_ < Role::child; }
+    void notify(Context& context, detail::Outcome outcome) noexcept override;
 
    private:
     Node* node_;
     Group* group_;
-    Task<> task_;
+    Node* task_;  // with a reference. A handle would keep the result after the user's last one
     RawJob* cause_;
     Role role_;
   };
@@ -151,10 +155,12 @@ class Group : public GroupBase {
   /// cancelled and the handle dropped.
   void submit_member(Context& context, Admission admission, Node& node, Role role,
                      RawJob* cause = nullptr);
-  /// Cancels all but the children.
+  /// Cancels those that it has launched, posted or been given, oldest first.
   void cancel_members(Context& context) noexcept override;
-  void adopt(Context& context, const Task<>& child) {
-    add_member(context, prepare_member(context, child, Role::child));
+  void for_each_member(FunctionRef<void(Node&)> visit) final;
+  /// Both steps, for a task that has been submitted. It may be another scheduler's.
+  void adopt(Context& context, const Task<>& task, Role role) {
+    add_member(context, prepare_member(context, task, role));
   }
 
   /// Whether some thread is between `prepare_member` and `add_member`.
@@ -177,6 +183,9 @@ class Group : public GroupBase {
 
   /// Whether `complete_after` in a job delays that job's end, as in a task, or adds a member.
   [[nodiscard]] virtual bool collects_children() const noexcept { return false; }
+
+  /// Whether the object that launched it keeps a handle to it.
+  [[nodiscard]] virtual bool has_owner() const noexcept { return false; }
 
   /// What `Task::get` refers to, and its end.
   virtual std::byte* result() noexcept { return nullptr; }

@@ -5,6 +5,7 @@
 
 #include "base/tuning.hpp"
 #include "core/runtime.hpp"
+#include "dependency/pool_entry.hpp"
 #include "queue/steal_ring.hpp"
 
 namespace takt::detail {
@@ -13,11 +14,11 @@ namespace {
 using JobBatch = std::array<Job*, tuning::jobs_per_freeze>;
 
 bool is_stale(Job& job) noexcept {
-  return job.kind() != Job::Kind::raw_job && static_cast<Node&>(job).state().load().has_started();
+  return job.kind() != Job::Kind::raw_job && node_behind(job).state().load().has_started();
 }
 
 void release_first(Context& context, const JobBatch& jobs, std::size_t count) noexcept {
-  for (Job* job : std::span{jobs}.first(count)) static_cast<Node*>(job)->release(&context.heap);
+  for (Job* job : std::span{jobs}.first(count)) redeem(context.heap, *job).release(&context.heap);
 }
 
 // Calls `wanted` on each job in the deque, and `take` on each batch of those that it wants.

@@ -34,7 +34,8 @@ constexpr BodyType no_body{.construct = nullptr,
 Node* combine(Runtime& runtime, Job::Kind kind, const char* name, const BodyType& type,
               const NodeList& tasks) {
   Context& context = runtime.context();
-  Node& node = make_bare_node(context, kind, Label{name}, type, tasks, 1);
+  // It asks nothing of its tasks until some dependant does.
+  Node& node = make_bare_node(context, kind, Label{name, Priority::background}, type, tasks, 1);
   submit(context, node);
   return &node;
 }
@@ -71,11 +72,11 @@ TAKT_SLOW_PATH void refuse(Context& context, Node& node) noexcept {
 }  // namespace
 
 Node& make_bare_node(Context& context, Job::Kind kind, Label label, const BodyType& type,
-                     const NodeList& after, std::uint32_t handles) {
+                     const NodeList& after, std::uint32_t handles, std::size_t trailer) {
   const std::size_t count = after.size();
   if (count > State::max_pending) refuse_prerequisites(count);
-  Node& node =
-      Node::make(context.heap, kind, label, type, static_cast<std::uint32_t>(count), handles);
+  Node& node = Node::make(context.heap, kind, label, type, static_cast<std::uint32_t>(count),
+                          handles, trailer);
   const std::span<Edge> edges = node.edges();
   std::size_t made = 0;
   OnExit undo{[&] {

@@ -20,16 +20,16 @@ namespace takt::detail {
 /// A node with its edges, but no body. An edge to another scheduler's task goes through a bridge,
 /// to which it holds a handle until `submit`; its `successor` is null meanwhile.
 Node& make_bare_node(Context& context, Job::Kind kind, Label label, const BodyType& type,
-                     const NodeList& after, std::uint32_t handles);
+                     const NodeList& after, std::uint32_t handles, std::size_t trailer = 0);
 
 /// Frees a node that was never submitted, and has no body.
 void free_bare_node(Context& context, Node& node) noexcept;
 
 /// A node that `construct` gives a body. Submit it, or discard the body and free it.
 Node& make_node(Context& context, Job::Kind kind, Label label, const BodyType& type,
-                const NodeList& after, std::uint32_t handles,
-                std::invocable<Node&> auto construct) {
-  Node& node = make_bare_node(context, kind, label, type, after, handles);
+                const NodeList& after, std::uint32_t handles, std::invocable<Node&> auto construct,
+                std::size_t trailer = 0) {
+  Node& node = make_bare_node(context, kind, label, type, after, handles, trailer);
   OnExit undo{[&] { free_bare_node(context, node); }};
   construct(node);
   undo.dismiss();
@@ -39,8 +39,11 @@ Node& make_node(Context& context, Job::Kind kind, Label label, const BodyType& t
 /// A node for the user's `body`, bound for `queue`, or if that is null, the pool.
 inline Node& make_node(Context& context, Job::Kind kind, Label label, const NodeList& after,
                        Body body, std::uint32_t handles, OrderedQueue* queue) {
-  Node& node = make_node(context, kind, label, *body.type, after, handles,
-                         [body](Node& made) { body.construct(made.storage()); });
+  const bool has_ticket = queue != nullptr && !queue->is_named();
+  Node& node = make_node(
+      context, kind, label, *body.type, after, handles,
+      [body](Node& made) { body.construct(made.storage()); }, has_ticket ? sizeof(Ticket) : 0);
+  if (has_ticket) ::new (node.trailer()) Ticket{.node = &node};
   node.set_queue(queue);
   if (queue != nullptr && queue->is_kept_by(node)) queue->node().retain();
   return node;

@@ -17,7 +17,7 @@ class EndCallback final : public Continuation {
   EndCallback(Node& node, F call) noexcept : node_(&node), call_(std::move(call)) {}
 
   [[nodiscard]] Node& node() const noexcept { return *node_; }
-  void notify(Context& context) noexcept override { call_(context); }
+  void notify(Context& context, Outcome /*outcome*/) noexcept override { call_(context); }
 
  private:
   Node* node_;

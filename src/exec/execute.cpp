@@ -9,6 +9,7 @@
 #include "dependency/complete.hpp"
 #include "dependency/group.hpp"
 #include "dependency/link.hpp"
+#include "dependency/pool_entry.hpp"
 #include "dependency/stale_entries.hpp"
 
 namespace takt::detail {
@@ -27,9 +28,11 @@ TAKT_SLOW_PATH void end_eventfully(Context& context, Node& node, std::exception_
 }
 
 // Goes on with each successor that is handed off.
-TAKT_WHOLE_PATH TAKT_SLOW_PATH bool run_queued_node(Context& context, Node& first,
+TAKT_WHOLE_PATH TAKT_SLOW_PATH bool run_queued_node(Context& context, Job& entry,
                                                     Handoff handoff) noexcept {
-  if (!first.state().claim(Phase::ready)) {
+  const Priority found_at = entry.priority();
+  Node& first = redeem(context.heap, entry);
+  if (!first.state().claim_from_deque(found_at)) {
     first.release(&context.heap);
     return false;
   }
@@ -47,11 +50,12 @@ bool run_job(Context& context, Job& job, Handoff handoff) noexcept {
     static_cast<RawJob&>(job).run(context, handoff);
     return true;
   }
-  return run_queued_node(context, static_cast<Node&>(job), handoff);
+  return run_queued_node(context, job, handoff);
 }
 
 bool claim_and_run(Context& context, Node& node) {
-  if (context.run_queues.tasks(node.priority()).pop_if_newest(&node)) return run_job(context, node);
+  if (context.run_queues.tasks(node.priority()).pop_if_newest(&node) && run_job(context, node))
+    return true;
   if (!node.state().claim(Phase::ready)) return false;
   context.flush_decrements();
   run_claimed(context, node);
@@ -72,7 +76,7 @@ Node* run_claimed(Context& context, Node& node, Handoff handoff, Exceptions exce
   ChildrenEdge* children_edge = nullptr;
   std::exception_ptr error;
   {
-    Activation activation{context, node, node.queue(), nullptr};
+    Activation activation{context, node};
     const auto run = [&] { activation.call(context, node.body().run, node.storage()); };
     error = exceptions == Exceptions::caught ? guarded(run) : guarded_from_cancellation(run);
     children_edge = activation.take_children();

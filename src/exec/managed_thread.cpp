@@ -15,7 +15,8 @@ ManagedThread::ManagedThread(Runtime& runtime, ThreadInfo info, Work& work)
 
 void ManagedThread::start() {
   Runtime& runtime = context_->runtime;
-  participant_ = role() != ThreadRole::timer ? runtime.schedule().enrol() : nullptr;
+  const bool takes_turns = role() == ThreadRole::worker || role() == ThreadRole::standby;
+  participant_ = takes_turns ? runtime.schedule().enrol() : nullptr;
   runtime.thread_registry().expect();
   is_running_.store(true, seq_cst);
   OnExit undo{[&] {

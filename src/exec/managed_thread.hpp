@@ -7,8 +7,8 @@
 
 namespace takt::detail {
 
-/// A thread that takt starts for itself: a worker, or the one for timers. Once it has ended and
-/// been joined, it can be started again, with the same context.
+/// A thread that takt starts for itself: a worker, one for blocking tasks, or the one for timers.
+/// Once it has ended and been joined, it can be started again, with the same context.
 class ManagedThread {
  public:
   /// What the thread does.

@@ -1,6 +1,9 @@
 #include "takt/coroutine.hpp"
 
 #include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -12,8 +15,14 @@
 #include "core/stack.hpp"
 #include "dependency/bodies.hpp"
 #include "dependency/group.hpp"
+#include "dependency/needs.hpp"
+#include "dependency/nested_cancellation.hpp"
+#include "dependency/priority.hpp"
+#include "dependency/promises.hpp"
 #include "dependency/submit.hpp"
 #include "dependency/when_ended.hpp"
+#include "flow/resumption.hpp"
+#include "flow/unwanted.hpp"
 #include "named/named_state.hpp"
 #include "wait/wait.hpp"
 
@@ -28,7 +37,8 @@ class Coroutine final : public Group {
       : Group(node),
         runtime_(&context.runtime),
         frame_(frame),
-        queue_(named_queue_of(context)),
+        frame_size_(size_of(frame, context.scheduling.newest_frame)),
+        queue_(queue_to_resume_on(context)),
         label_(node.label()),
         destroy_(result.destroy),
         result_(result.size != 0 ? context.heap.allocate(result.size, result.alignment) : nullptr) {
@@ -71,39 +81,33 @@ class Coroutine final : public Group {
     if (result_ != nullptr) Heap::free(nullptr, result_);
   }
 
-  void resume_after(const Task<>& awaited) {
+  void resume_after(const Task<>& awaited, const Task<>* original) {
     Node* const task = node_of(awaited);
     if (task != nullptr && &Arena::of(task) != &runtime_->arena()) [[unlikely]] {
       foreign_ = task;
     }
+    // The awaiter has one, and so has the bridge from another scheduler.
+    handles_to_awaited_.store(
+        1U + (is_in_frame(original) ? 1U : 0U) + (foreign_ != nullptr ? 1U : 0U), relaxed);
     OnExit undo{[this] { foreign_ = nullptr; }};
     // Cancelling must not destroy the frame under a task that may be using it.
     const bool may_have_body = task != nullptr && task->kind() != Job::Kind::event;
-    if (task == nullptr || !is_combination(*task)) {
-      suspend(NodeList::of(after(awaited)), may_have_body ? Role::child : Role::launched);
-      return undo.dismiss();
-    }
-    // The coroutine may have ended by the time that `suspend` returns.
-    Context& context = runtime_->context();
-    node().retain();
-    const OnExit let_go{[&context, own = &node()] { own->release(&context.heap); }};
-    suspend(NodeList::of(after(awaited)), Role::child);
+    suspend(NodeList::of(after(awaited)), may_have_body ? Role::child : Role::launched);
     undo.dismiss();
-    if (is_cancelled()) cancel_members(context);
   }
 
-  /// Also cancels a step behind a combination, once only events and timers are left in that.
+  // Relaxed: it is written before the step is made, and only guides priorities elsewhere.
+  [[nodiscard]] std::uint32_t handles_to_awaited() const noexcept override {
+    return handles_to_awaited_.load(relaxed);
+  }
+
   void cancel_members(Context& context) noexcept override {
-    Task<> step;
-    visit_members([&step](Member& member) {
-      Node& task = *node_of(member.task());
-      if (task.kind() != Job::Kind::resumption) return true;
-      if (task.state().load().phase() == Phase::blocked) step = member.task();
-      return node_of(step) == nullptr;
-    });
+    const NodeRef step = blocked_step();
     Group::cancel_members(context);
-    if (node_of(step) != nullptr && node_of(step)->state().ask_to_stop())  // only the first time
-      cancel_after_bodies(context, step);
+    if (step == nullptr || !step->state().ask_to_stop()) return;  // only once
+    cancellation_.run(context, node(), [](Context& own, Node& task) noexcept {
+      static_cast<Coroutine&>(of(task)).cancel_await(own);
+    });
   }
 
   /// A coroutine that would start on too deep a stack starts from its queue instead.
@@ -168,14 +172,53 @@ class Coroutine final : public Group {
     raw_job.group()->retire(context);
   }
 
-  // Where the running code belongs, which is not always the thread that a wait has run it on.
-  static OrderedQueue* named_queue_of(Context& context) noexcept {
-    if (context.activation == nullptr) {
-      NamedState* const named = context.identity.named.load(seq_cst);
-      return named != nullptr ? &named->main() : nullptr;
-    }
-    OrderedQueue* const queue = context.activation->queue();
-    return queue != nullptr && queue->is_named() ? queue : nullptr;
+  static std::size_t size_of(std::coroutine_handle<> frame,
+                             std::span<const std::byte> newest) noexcept {
+    return frame.address() == newest.data() ? newest.size() : 0;
+  }
+
+  // A handle among the coroutine's own variables wants a task no longer than the coroutine does.
+  bool is_in_frame(const Task<>* handle) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(handle) -
+               reinterpret_cast<std::uintptr_t>(frame_.address()) <
+           frame_size_;
+  }
+
+  // Null unless it is suspended behind a task that has not ended.
+  NodeRef blocked_step() noexcept {
+    NodeRef step;
+    visit_members([&step](Member& member) {
+      Node& task = member.task();
+      if (task.kind() != Job::Kind::resumption || task.state().load().phase() != Phase::blocked)
+        return true;
+      step = retain(task);
+      return false;
+    });
+    return step;
+  }
+
+  // Cancels the awaited task if nobody else wants it, and the step once no body is left in that.
+  void cancel_await(Context& context) noexcept {
+    const NodeRef step = blocked_step();
+    if (step == nullptr) return;
+    NodeRef awaited;
+    // The step's lock keeps the coroutine suspended meanwhile.
+    for_each_prerequisite(*step, [&](Node& prerequisite) {
+      Node& task = foreign_ != nullptr ? *foreign_ : prerequisite;
+      if (guarded([&] { runtime_->unwanted_handles().add(task, handles_to_awaited()); })) return;
+      unwanted_ = &task;
+      awaited = retain(task);
+    });
+    if (awaited != nullptr) cancel_if_unwanted(*awaited, runtime_->unwanted_handles());
+    cancel_after_bodies(context, *step);
+  }
+
+  // Until it is set or raised, a coroutine asks nothing of the tasks that it awaits. See
+  // src/dependency/README.md. On a named thread it keeps its place among its own commands.
+  [[nodiscard]] Priority priority_of_step() const noexcept {
+    if (queue_ != nullptr) return std::min(label_.priority, Priority::normal);
+    const Urgency urgency = node().state().load().urgency();
+    return urgency.is_set ? urgency.priority : std::min(label_.priority, urgency.priority);
   }
 
   void set_queue(OrderedQueue* queue) noexcept {
@@ -186,8 +229,7 @@ class Coroutine final : public Group {
 
   void suspend(const NodeList& awaited, Role role) {
     Context& context = runtime_->context();
-    Label label = label_;
-    if (queue_ != nullptr) label.priority = std::min(label.priority, Priority::normal);
+    const Label label = label_.at(priority_of_step());
     const Admission admission = awaited.size() != 0
                                     ? runtime_->shutdown().admits_continuation()
                                     : runtime_->shutdown().admits(context, label.priority);
@@ -199,13 +241,23 @@ class Coroutine final : public Group {
     Member& member = prepare_member(context, handle, role);
     undo.dismiss();
     stored<Resume>(step.storage()).arm(*this);
+    const NodeRef own = retain(node());  // from here on, the coroutine may resume and end
     submit_if(context, admission, step);
     add_member(context, member);
+
+    // A change that comes after these reads finds the step among the members.
+    const Urgency urgency = node().state().load().urgency();
+    if (urgency.is_set || urgency.priority != Priority::background) {
+      pass_on_priority(context, node(), step, handles_to_awaited());
+    }
+    if (!urgency.is_set && label.priority == Priority::high)
+      raise_priority(context, step, Priority::high);
+    if (is_cancelled()) cancel_members(context);
   }
 
   void resume() {
     if (is_cancelled()) return abandon();
-    if (foreign_ != nullptr && !await_foreign_task()) [[unlikely]] {
+    if (kept_frames() != nullptr || (foreign_ != nullptr && !await_foreign_task())) [[unlikely]] {
       runtime_->shutdown().note_cancelled();
       return abandon();
     }
@@ -214,7 +266,7 @@ class Coroutine final : public Group {
     if (runtime_->is_stopping()) [[unlikely]] {
       runtime_->shutdown().late_work().add_alias(node(), context.activation->job());
     }
-    RawJob description{nullptr, label_};
+    RawJob description{nullptr, label_.at(context.activation->priority())};
     const Activation activation{context, description, queue_, this};  // probes see the step
     frame_.resume();
   }
@@ -231,10 +283,19 @@ class Coroutine final : public Group {
     return foreign_->status() != Status::pending;
   }
 
+  // Not null if shutdown has cancelled a promise's task, whose operation may yet write to any
+  // frame.
+  [[nodiscard]] std::shared_ptr<KeptFrames> kept_frames() const noexcept {
+    return runtime_->is_stopping() ? runtime_->services().promises->kept_frames() : nullptr;
+  }
+
   void abandon() noexcept {
     note(Status::cancelled);
+    if (unwanted_ != nullptr) runtime_->unwanted_handles().remove(*unwanted_, handles_to_awaited());
     if (foreign_ != nullptr && has_pending_body(*foreign_)) [[unlikely]] {
       leave_frame_to_foreign_task();
+    } else if (const std::shared_ptr<KeptFrames> kept = kept_frames()) {
+      kept->add(std::exchange(frame_, nullptr));
     }
     end();
   }
@@ -257,9 +318,13 @@ class Coroutine final : public Group {
 
   Runtime* runtime_;
   std::coroutine_handle<> frame_;
+  std::size_t frame_size_;
   OrderedQueue* queue_;  // where it resumes, with a reference; null for the pool
   // What it awaits, if that is another scheduler's task. The frame has a handle to it.
   Node* foreign_ = nullptr;
+  Atomic<std::uint32_t> handles_to_awaited_{0};
+  Node* unwanted_ = nullptr;  // what it awaits, once those handles count as unwanted
+  NestedCancellation cancellation_;
   Label label_;
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
@@ -271,7 +336,10 @@ class Coroutine final : public Group {
 // Compilers assume no more than the default alignment, and a cache line serves locals that need
 // more.
 std::byte* allocate_frame(Runtime& runtime, std::size_t size) {
-  return runtime.context().heap.allocate(size, cache_line);
+  Context& context = runtime.context();
+  std::byte* const frame = context.heap.allocate(size, cache_line);
+  context.scheduling.newest_frame = {frame, size};
+  return frame;
 }
 
 void free_frame(std::byte* frame) noexcept {
@@ -284,7 +352,10 @@ Coroutine& begin_coroutine(Runtime& runtime, std::coroutine_handle<> frame, Resu
   auto& coroutine = make_with_payload<Coroutine>(context, Job::Kind::group_task,
                                                  Label{nullptr, context.scheduling.fork_priority},
                                                  {}, 1, context, frame, result);
-  coroutine.node().state().reset(State{Phase::running, 0, 1});
+  const bool is_urgent = coroutine.node().priority() == Priority::high;
+  coroutine.node().state().reset(
+      State{Phase::running, 0, 1,
+            Urgency::launched_at(is_urgent ? Priority::high : Priority::background)});
   coroutine.add(context);
   coroutine.node().release(&context.heap);  // it has started
   return coroutine;
@@ -317,7 +388,9 @@ bool can_skip_suspension(const Coroutine& coroutine, const Task<>& awaited) noex
   return coroutine.can_skip_suspension(awaited);
 }
 
-void resume_after(Coroutine& coroutine, const Task<>& awaited) { coroutine.resume_after(awaited); }
+void resume_after(Coroutine& coroutine, const Task<>& awaited, const Task<>* original) {
+  coroutine.resume_after(awaited, original);
+}
 
 void resume_on(Coroutine& coroutine, Scheduler& scheduler, NamedThread* thread,
                TaskOptions options) {

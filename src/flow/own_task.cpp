@@ -5,9 +5,9 @@
 #include "base/errors.hpp"
 #include "core/activation.hpp"
 #include "core/disposal.hpp"
+#include "dependency/needs.hpp"
 #include "memory/heap_allocator.hpp"
 #include "sync/backoff.hpp"
-#include "wait/needs.hpp"
 
 namespace takt::detail {
 namespace {
@@ -47,7 +47,7 @@ bool holds_up_members(Context& context, Group& group) {
     if (seen.try_emplace(&node, retain(node)).second) unread.push_back(&node);
   };
   const auto look_at_member = [&](Group::Member& member) {
-    look_at(*node_of(member.task()));
+    look_at(member.task());
     return !found;
   };
   group.visit_members(look_at_member);

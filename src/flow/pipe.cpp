@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -14,6 +15,7 @@
 #include "dependency/submit.hpp"
 #include "exec/execute.hpp"
 #include "flow/reusable_group.hpp"
+#include "flow/ticket_queue.hpp"
 #include "takt/scheduler.hpp"
 #include "wait/needed_work.hpp"
 
@@ -26,13 +28,15 @@ namespace {
 // parts are the runners, the queued and running tasks, and a member for each blocked task.
 class PipeQueue final : public ReusableGroup, public OrderedQueue {
  public:
-  PipeQueue(Node& node, Runtime& runtime, int width) noexcept
+  PipeQueue(Node& node, Runtime& runtime, PipeOptions options) noexcept
       : ReusableGroup(node, runtime),
         OrderedQueue(Kind::pipe, node),
+        width_(static_cast<std::uint32_t>(options.width)),
         runners_{{{&step, node.label().at(Priority::high), this},
                   {&step, node.label().at(Priority::normal), this},
                   {&step, node.label().at(Priority::background), this}}},
-        width_(static_cast<std::uint32_t>(width)) {}
+
+        tickets_(options.order) {}
   ~PipeQueue() = default;
 
   using Group::node;
@@ -47,20 +51,28 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     const Admission admission = runtime().shutdown().admits(context, label.priority);
     if (after.size() == 0) return launch_node(context, admission, this, kind, label, after, body);
     Node& node = make_node(context, kind, label, after, body, 1, this);
-    submit_member(context, admission, node, Role::child);
+    submit_member(context, admission, node, Role::followed);
     return handle_if(context, kind == Job::Kind::task, node);
   }
 
   void enqueue(Context& context, Node& node) override {
-    context.run_queues.tasks(node.priority()).reserve();
-    auto& ticket = make_pooled<Ticket>(context.heap, nullptr, &node);
+    Ticket* const ticket = ticket_if_queued(node);
+    if (ticket == nullptr) return node.release(&context.heap);
+    context.run_queues.tasks(node.state().load().priority()).reserve();
     add(context);
     std::unique_lock lock{queue_lock_};
-    *std::exchange(end_, &ticket.next) = &ticket;
-    ++queued_[index(node.priority())];
+    tickets_.push(*ticket, node.state().load().priority());
     static_cast<void>(offer_runner(context, std::move(lock)));
     // A waiter may have seen the task's phase before the task was in the queue.
     notify_any_waiters(this->node());
+  }
+
+  void reorder(Context& context, Node& node) noexcept override {
+    std::unique_lock lock{queue_lock_};
+    Ticket* const ticket = ticket_if_queued(node);
+    if (ticket == nullptr || !TicketQueue::is_listed(*ticket)) return;
+    tickets_.change_priority(*ticket, node.state().load().priority());
+    static_cast<void>(offer_runner(context, std::move(lock)));
   }
 
   void escaped(Context& /*context*/, const std::exception_ptr& error) noexcept override {
@@ -94,10 +106,11 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
   }
 
  private:
-  struct Ticket {
-    Ticket* next;
-    Node* node;  // with a reference
-  };
+  // Null if the task has been cancelled, after which its module may be gone.
+  static Ticket* ticket_if_queued(Node& task) noexcept {
+    const NodeLock lock{task};
+    return lock.state().phase() == Phase::in_queue ? &stored<Ticket>(task.trailer()) : nullptr;
+  }
 
   static std::size_t index(Priority priority) noexcept {
     return static_cast<std::size_t>(priority);
@@ -115,12 +128,12 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     std::unique_lock lock{pipe.queue_lock_};
     --pipe.offered_[index(priority)];
     // A runner from an urgent task that has gone must not let background work past the cap.
-    for (bool goes_on = pipe.can_start() && pipe.urgency() <= priority;;) {
+    for (bool goes_on = pipe.can_start() && pipe.tickets_.urgency() <= priority;;) {
       if (goes_on) {
         pipe.run_first(context, lock);
         pipe.retire(context);
-        goes_on =
-            pipe.can_start() && pipe.urgency() == priority && may_keep(context, handoff, priority);
+        goes_on = pipe.can_start() && pipe.tickets_.urgency() == priority &&
+                  may_keep(context, handoff, priority);
         if (goes_on) continue;
       }
       if (pipe.offer_runner(context, std::move(lock))) break;
@@ -132,19 +145,13 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
 
   // The rest need the lock.
 
-  [[nodiscard]] bool can_start() const noexcept { return first_ != nullptr && running_ < width_; }
-
-  // Needs a queued task.
-  [[nodiscard]] Priority urgency() const noexcept {
-    if (queued_[index(Priority::high)] != 0) return Priority::high;
-    return queued_[index(Priority::normal)] != 0 ? Priority::normal : Priority::background;
-  }
+  [[nodiscard]] bool can_start() const noexcept { return !tickets_.empty() && running_ < width_; }
 
   // Unlocks. One runner at a time is enough, as whoever takes a task offers the next. False if one
   // is needed and there is no memory for it.
   [[nodiscard]] bool offer_runner(Context& context, std::unique_lock<SpinLock> lock) noexcept {
     if (!can_start()) return true;
-    const Priority priority = urgency();
+    const Priority priority = tickets_.urgency();
     if (offered_[index(priority)] != 0) return true;
     if (guarded([&] { context.run_queues.tasks(priority).reserve(); })) return false;
     ++offered_[index(priority)];
@@ -157,15 +164,11 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
   // Needs `can_start`. The task is claimed under the lock, so one that is `in_queue` is still in
   // the list.
   void run_first(Context& context, std::unique_lock<SpinLock>& lock) noexcept {
-    Ticket& ticket = *std::exchange(first_, first_->next);
-    if (first_ == nullptr) end_ = &first_;
-    Node& node = *ticket.node;
-    --queued_[index(node.priority())];
+    Node& node = *tickets_.pop().node;
     ++running_;
     const bool claimed = node.state().claim(Phase::in_queue);
     static_cast<void>(offer_runner(context, std::move(lock)));
 
-    free_pooled(&context.heap, ticket);
     if (claimed) {
       const Disposal disposal{context, &this->node()};
       run_claimed(context, node);
@@ -180,23 +183,28 @@ class PipeQueue final : public ReusableGroup, public OrderedQueue {
     lock.lock();
   }
 
-  std::array<RawJob, all_priorities.size()> runners_;
+  // In this order, a pipe fits a block of 512 bytes.
   std::uint32_t width_;
+  std::array<RawJob, all_priorities.size()> runners_;
 
   SpinLock queue_lock_;  // guards the rest
-  Ticket* first_ = nullptr;
-  Ticket** end_ = &first_;
-
-  std::uint32_t running_ = 0;
-  std::array<std::uint32_t, all_priorities.size()> queued_{};
   std::array<std::uint8_t, all_priorities.size()> offered_{};
+  std::uint32_t running_ = 0;
+  TicketQueue tickets_;
 };
 
 PipeQueue& make_pipe(Runtime& runtime, PipeOptions options) {
   if (options.width < 1)
     raise("a pipe's width is " + std::to_string(options.width) + ", but must be at least 1");
-  return make_with_payload<PipeQueue>(runtime.context(), Job::Kind::reusable_group,
-                                      Label{options.name}, {}, 0, runtime, options.width);
+  // Its tasks may outlive the pipe, so the name is copied into the node's trailer.
+  const std::size_t name_size = options.name != nullptr ? std::strlen(options.name) + 1 : 0;
+  const auto construct = [&](Node& node) {
+    if (name_size != 0)
+      node.set_name(static_cast<char*>(std::memcpy(node.trailer(), options.name, name_size)));
+    ::new (Payload<PipeQueue>::address(node)) PipeQueue(node, runtime, options);
+  };
+  return Payload<PipeQueue>::of(make_node(runtime.context(), Job::Kind::reusable_group, {},
+                                          Payload<PipeQueue>::type, {}, 0, construct, name_size));
 }
 
 }  // namespace

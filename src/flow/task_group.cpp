@@ -35,6 +35,12 @@ class TaskGroupState final : public ReusableGroup {
     return handle_if(context, !posted, node);
   }
 
+  void add_task(const Task<>& task) {
+    Context& context = runtime().context();
+    const EntryScope entry{context};
+    adopt(context, task, Role::launched);
+  }
+
   void cancel() {
     Context& context = runtime().context();
     const EntryScope entry{context};
@@ -69,6 +75,11 @@ Status TaskGroup::wait() {
   const detail::Group::Outcome outcome = detail::ReusableGroup::of(*this).wait();
   detail::rethrow_if(outcome.escaped);
   return outcome.status;
+}
+
+void TaskGroup::add_member(const Task<>& task) {
+  if (detail::node_of(task) != nullptr)
+    static_cast<detail::TaskGroupState&>(detail::ReusableGroup::of(*this)).add_task(task);
 }
 
 void TaskGroup::cancel() {

@@ -396,7 +396,7 @@ void GraphRun::leave_to_waiter(Context& context) noexcept {
   began_ = ticks();
   backup_.launcher = &context;
   backup_.due = began_ + 2 * graph_->costs.work() + roughly(tuning::tiny_graph_grace);
-  node().state().reset(State{Phase::ready, 0, node().state().load().handles()});
+  node().state().reset(node().state().load().in(Phase::ready));
   detail::offer(context, backup_);
 }
 

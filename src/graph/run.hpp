@@ -69,6 +69,7 @@ class GraphRun final : public Group {
   void member_ended(Context& context, RawJob& cause, Status status) noexcept override;
   void finished(Context& context) noexcept override;
   [[nodiscard]] bool collects_children() const noexcept override { return true; }
+  [[nodiscard]] bool has_owner() const noexcept override { return true; }
 
   PreparedGraph* graph_;
   RunPlan plan_;

@@ -55,7 +55,7 @@ std::vector<ThreadStats> thread_stats(Runtime& runtime) {
 FrameStats frame_stats(const FrameHistory& history) {
   std::map<std::string, std::vector<std::chrono::nanoseconds>> by_name;
   for (const auto& [name, time] : history.latest()) {
-    by_name[name != nullptr ? name : ""].emplace_back(time);
+    by_name[name.c_str()].emplace_back(time);
   }
   const std::uint64_t late = history.late();
   FrameStats stats{.count = history.count(), .late = late};

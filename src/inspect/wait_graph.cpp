@@ -14,6 +14,7 @@
 #include "inspect/thread_name.hpp"
 #include "named/named_state.hpp"
 #include "pool/worker_pool.hpp"
+#include "task/titles.hpp"
 #include "wait/blocked_wait.hpp"
 
 namespace takt::detail {
@@ -22,15 +23,11 @@ namespace {
 // A node stays locked while its needs are read, and no report has room for more.
 constexpr std::size_t most_needs = 4096;
 
-const char* noun_of(const Node& node) noexcept {
-  if (node.kind() == Job::Kind::event) return "event";
-  return node.kind() == Job::Kind::reusable_group ? "group or pipe" : "task";
-}
-
 std::string title_of_current_command(const Context& context) {
   const auto [text, line] = context.trace.current_command.get();
-  if (text == nullptr) return "another task";
-  return line != 0 ? "the task from " + place_in_source(text, line) : quoted_task(Label{text});
+  if (text.empty()) return "another task";
+  return line != 0 ? "the task from " + place_in_source(text.c_str(), line)
+                   : quoted_task(Label{text.c_str()});
 }
 
 std::string why_not_triggered(const Node& event) {
@@ -61,10 +58,10 @@ const WaitGraph::Vertex& WaitGraph::at(Key key) {
   return vertices_.emplace(key, read(*nodes_.at(key))).first->second;
 }
 
-std::string WaitGraph::title_of(const Node& node) {
+std::string WaitGraph::title_of(Node& node) {
   const char* const name = node.label().name();
   if (name == delay_name.data()) return "a delay";
-  return name == bridge_name.data() ? name : quoted_task(node.label(), noun_of(node));
+  return name == bridge_name.data() ? name : quoted_node(node);
 }
 
 void WaitGraph::add_sleeper(Context& context) {
@@ -116,11 +113,13 @@ WaitGraph::Vertex WaitGraph::read(Node& node) {
   if (phase >= Phase::done) return vertex;
   if (node.kind() == Job::Kind::event) {
     vertex.cause = why_not_triggered(node);
+  } else if (node.kind() == Job::Kind::promise) {
+    vertex.cause = "nobody has settled it";
   } else if (node.kind() == Job::Kind::reusable_group ||
              (node.kind() == Job::Kind::group_task && phase == Phase::running)) {
     add_parts(vertex, node);
   } else if (phase == Phase::ready) {
-    vertex.cause = why_unstarted(node.priority());
+    vertex.cause = why_unstarted(node.state().load().priority());
   } else if (phase == Phase::in_queue) {
     add_queue(vertex, node);
   } else if (phase != Phase::running) {
@@ -152,7 +151,7 @@ void WaitGraph::add_prerequisites(Vertex& vertex, Node& node) {
 void WaitGraph::add_parts(Vertex& vertex, Node& node) {
   Group& group = Group::of(node);
   group.visit_members([&](Group::Member& member) {
-    add_need(vertex, *Access::node(member.task()), "includes");
+    add_need(vertex, member.task(), "includes");
     return vertex.needs.size() < most_needs;
   });
   add_holders(vertex, "has a part running on", [&](const Entry& entry) {

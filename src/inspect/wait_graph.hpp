@@ -43,7 +43,7 @@ class WaitGraph {
   const Vertex& at(Key key);
 
   /// As in `event "loaded"`.
-  [[nodiscard]] static std::string title_of(const Node& node);
+  [[nodiscard]] static std::string title_of(Node& node);
   /// Why a named thread is not getting on with its queues; empty if it is asleep in a wait.
   [[nodiscard]] std::string state_of(NamedState& named) const;
 

@@ -72,7 +72,9 @@ void NamedRoute::enqueue(Context& context, Node& node) {
     refuse(context, named(), node);
     return;
   }
-  commands().list(node.priority()).push_pointer(context.heap, node);
+  // An inherited priority must not change the order of a thread's commands.
+  const bool overtakes = node.state().load().urgency().is_own_high;
+  commands().list(overtakes ? Priority::high : Priority::normal).push_pointer(context.heap, node);
   notify_any_waiters(this->node());  // a waiter may have seen its phase before it was in the queue
   after_push(&context);
 }

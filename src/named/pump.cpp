@@ -126,7 +126,10 @@ bool serve_queues(Context& context, FunctionRef<bool()> enough) {
 bool serve_queue_up_to(Context& context, NamedQueue& queue, Node& needed,
                        FunctionRef<bool()> enough) {
   const auto is_past = [&] { return needed.state().load().phase() != Phase::in_queue || enough(); };
-  Drain drain{context, queue.named(), &queue, is_past, needed.priority()};
+  // After `set_priority`, it may be in either list.
+  const Priority lowest =
+      needed.state().load().urgency().is_set ? Priority::normal : needed.priority();
+  Drain drain{context, queue.named(), &queue, is_past, lowest};
   return drain.mark() && drain.run() != 0;
 }
 

@@ -1,5 +1,3 @@
-#include "parallel/launched_loop.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -22,6 +20,8 @@
 
 namespace takt::detail {
 namespace {
+
+using CallChunk = void (*)(std::byte* storage, Chunk);
 
 // The group behind `launch_for`. Its jobs are invitations, which are all the same object. The
 // thread that finishes the last of them ends the task, so no thread waits for another.
@@ -56,6 +56,7 @@ class LaunchedLoop final : public Group {
  private:
   void start(Context& context) noexcept override {
     if (plan_.items == 0) return;
+    invitation_ = {&help, node().label().at(node().state().load().priority()), this};
     stripes_.emplace(plan_, reinterpret_cast<Stripes::Cursor*>(block_));
     invitations_.add(plan_.threads - 1);
     work(context, *stripes_);
@@ -133,20 +134,15 @@ class LaunchedLoop final : public Group {
 
 }  // namespace
 
-Node& make_loop_node(Context& context, const LoopOptions& options, Site site, const NodeList& after,
-                     std::size_t count, Body body, CallChunk call, std::uintptr_t target) {
-  const Label as_task{{options.name, options.priority.value_or(context.scheduling.fork_priority)},
-                      site};
-  return make_with_payload<LaunchedLoop>(context, Job::Kind::group_task, as_task, after, 1, context,
-                                         options, count, body, call, target)
-      .node();
-}
-
 Node* launch_loop(Runtime& runtime, const LoopOptions& options, Site site, const NodeList& after,
                   std::size_t count, Body body, CallChunk call, std::uintptr_t target) {
   Context& context = runtime.context();
   const Probe probe{context, Mark::submitted};
-  Node& node = make_loop_node(context, options, site, after, count, body, call, target);
+  const Label as_task{{options.name, options.priority.value_or(context.scheduling.fork_priority)},
+                      site};
+  Node& node = make_with_payload<LaunchedLoop>(context, Job::Kind::group_task, as_task, after, 1,
+                                               context, options, count, body, call, target)
+                   .node();
   submit_if(context, runtime.shutdown().admits(context, node.priority()), node);
   return &node;
 }

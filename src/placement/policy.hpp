@@ -53,7 +53,7 @@ struct Policy {
 };
 
 inline bool is_worker(ThreadRole role) {
-  return role == ThreadRole::worker || role == ThreadRole::standby;
+  return role == ThreadRole::worker || role == ThreadRole::standby || role == ThreadRole::blocking;
 }
 
 /// A policy, worked out for the named threads and the available CPUs of one moment.

@@ -1,3 +1,4 @@
 target_sources(takt PRIVATE
+  blocking_pool.cpp
   worker.cpp
   worker_pool.cpp)

@@ -8,23 +8,15 @@
 namespace takt::detail {
 namespace {
 
-// The edge's prerequisite with a new reference, or null if that has ended. The node's last signal
-// releases failed prerequisites without clearing their edges, so the pointer may only be followed
-// while some edge is pending.
+// The edge's prerequisite with a new reference, or null if that has ended.
 Node* retain_pending_prerequisite(Node& node, const Edge& edge) noexcept {
   if (edge.prerequisite.load(relaxed) == nullptr) return nullptr;
   const State state = node.state().lock();
-  Node* prerequisite = state.pending() != 0 ? edge.prerequisite.load(relaxed) : nullptr;
+  Node* prerequisite = edge.prerequisite.load(relaxed);
   if (prerequisite != nullptr && prerequisite->state().load().has_ended()) prerequisite = nullptr;
   if (prerequisite != nullptr) prerequisite->retain();
   node.state().unlock(state, state.has_waiters());
   return prerequisite;
-}
-
-// Whether holding the node's lock keeps the thread that ends it out of its list of successors. A
-// running node without handles ends without changing its state, and so does not wait for the lock.
-bool does_lock_keep_list(State state) noexcept {
-  return !state.has_ended() && (state.phase() != Phase::running || state.handles() != 0);
 }
 
 struct Unlinked {
@@ -36,7 +28,7 @@ struct Unlinked {
 Unlinked unlink_dead_edges(Node& prerequisite) noexcept {
   Unlinked result;
   const State state = prerequisite.state().lock();
-  Edge* kept = does_lock_keep_list(state) ? prerequisite.successors().newest() : nullptr;
+  Edge* kept = !state.has_ended() ? prerequisite.successors().newest() : nullptr;
   while (Edge* const edge = kept != nullptr ? kept->next : nullptr) {
     if (edge->successor->state().load().awaits_edges()) {
       kept = edge;
@@ -44,6 +36,8 @@ Unlinked unlink_dead_edges(Node& prerequisite) noexcept {
     } else {
       kept->next = std::exchange(edge->next, result.dead);
       result.dead = edge;
+      // Before the prerequisite can fail, or the edge would seem to hold that failure.
+      edge->prerequisite.store(nullptr, relaxed);
     }
   }
   prerequisite.state().unlock(state, state.has_waiters());
@@ -59,11 +53,11 @@ DeadEdges::~DeadEdges() {
   }
 }
 
-void DeadEdges::add(Heap& heap, Node& node, Signal signal,
+void DeadEdges::add(Heap& heap, Node& node, std::span<const Edge> edges, Signal signal,
                     FunctionRef<bool(Node&)> cancel_if_private) noexcept {
   if (node.state().load().pending() == 0) return;
   std::size_t count = 0;
-  for (const Edge& edge : node.edges()) {
+  for (const Edge& edge : edges) {
     Node* const prerequisite = retain_pending_prerequisite(node, edge);
     if (prerequisite == nullptr) continue;
     if (cancel_if_private(*prerequisite)) {
@@ -111,11 +105,7 @@ void DeadEdges::sweep(Heap& heap, Signal signal) noexcept {
     prerequisite.state().unmark_for_sweep();
     Unlinked edges = unlink_dead_edges(prerequisite);
     live += edges.live;
-    while (edges.dead != nullptr) {
-      Edge& edge = *std::exchange(edges.dead, edges.dead->next);
-      edge.prerequisite.store(nullptr, relaxed);  // published by the signal
-      signal(edge);
-    }
+    while (edges.dead != nullptr) signal(*std::exchange(edges.dead, edges.dead->next));
     prerequisite.release(&heap);
   }
   allowance_.store(live, relaxed);

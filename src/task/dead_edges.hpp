@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
@@ -24,10 +25,11 @@ class alignas(cache_line) DeadEdges {
   DeadEdges(const DeadEdges&) = delete;
   DeadEdges& operator=(const DeadEdges&) = delete;
 
-  /// Notes the pending edges of `node`, which has ended early and which the caller keeps alive. It
-  /// sweeps once there are enough to pay for that. `cancel_if_private` gets each prerequisite
-  /// first, and gives true if that existed only for this edge, and has now been cancelled.
-  void add(Heap& heap, Node& node, Signal signal,
+  /// Notes the pending ones among the `edges` of `node`, which has ended early and which the caller
+  /// keeps alive. It sweeps once there are enough to pay for that. `cancel_if_private` gets each
+  /// prerequisite first, and gives true if that existed only for this edge, and has now been
+  /// cancelled.
+  void add(Heap& heap, Node& node, std::span<const Edge> edges, Signal signal,
            FunctionRef<bool(Node&)> cancel_if_private) noexcept;
 
   /// Call it once a trim period, so that dead edges go even when no more follow them.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
+#include "takt/detail/function_ref.hpp"
 #include "task/activation_node.hpp"
 #include "task/node.hpp"
 #include "task/payload.hpp"
@@ -23,6 +25,11 @@ class alignas(cache_line) GroupBase {
   /// Counts `parts` as finished.
   virtual void subtract(Context& context, std::size_t parts) noexcept = 0;
   virtual void cancel_members(Context& context) noexcept = 0;
+  /// Holds a lock meanwhile, so `visit` may retain the member's task.
+  virtual void for_each_member(FunctionRef<void(Node&)> visit) = 0;
+
+  /// For a coroutine: how many handles it has to the task that it awaits.
+  [[nodiscard]] virtual std::uint32_t handles_to_awaited() const noexcept { return 0; }
 
  protected:
   explicit GroupBase(Node& node) noexcept : node_(&node) {}

@@ -20,7 +20,7 @@ enum class Handoff : std::uint8_t {
 class Job {
  public:
   enum class Kind : std::uint8_t {
-    raw_job,  ///< A `RawJob`. The rest are `Node`s.
+    raw_job,  ///< A `RawJob`. The rest are `Node`s, but for the last.
 
     // Queued when their prerequisites have ended.
     task,        ///< From `launch`.
@@ -32,12 +32,16 @@ class Job {
     all_of,        ///< From `when_all`.
     first_of,      ///< From `when_any`.
     continuation,  ///< takt's own; its body runs however the prerequisites ended.
+    member,        ///< The same, for a group that wants the task and its outcome.
 
     // Never queued.
     event,           ///< Ended from outside.
+    promise,         ///< Ended from outside, and `running` until then, so that `cancel` only asks.
     reusable_group,  ///< Holds a `Group` that is used again and again, and so never ends.
     activation,      ///< An `ActivationNode`.
     queue,           ///< Holds the waiters of a named thread's queue.
+
+    stand_in,  ///< A `StandIn`.
   };
 
   Job(Kind kind, Label label) noexcept
@@ -47,14 +51,20 @@ class Job {
         has_site_(label.has_site) {}
 
   [[nodiscard]] Label label() const noexcept { return {identity_, has_site_, priority_}; }
-  /// For a job that no other thread knows of yet.
+  // For a job that no other thread knows of yet.
+  void set_name(const char* name) noexcept { identity_ = {.name = name}; }
   void set_site(Site site) noexcept {
     identity_ = {.site = site};
     has_site_ = true;
   }
   [[nodiscard]] Kind kind() const noexcept { return kind_; }
+  /// The one that it was made with, and that of any deque that it is in. A node may have been given
+  /// another since: see `State::priority`.
   [[nodiscard]] Priority priority() const noexcept { return priority_; }
   [[nodiscard]] bool is_queued_when_ready() const noexcept { return kind_ <= Kind::group_task; }
+  [[nodiscard]] bool is_continuation() const noexcept {
+    return kind_ == Kind::continuation || kind_ == Kind::member;
+  }
 
  private:
   Label::Identity identity_;

@@ -1,5 +1,6 @@
 #include "task/node.hpp"
 
+#include <cstring>
 #include <utility>
 
 namespace takt::detail {
@@ -9,6 +10,16 @@ Waiter* Node::take_waiters() noexcept {
   Waiter* const waiters = std::exchange(waiters_, nullptr);
   state_.unlock(before, false);
   return waiters;
+}
+
+TAKT_SLOW_PATH void Node::keep_name(Heap& heap) noexcept {
+  char* copy = nullptr;
+  if (const char* const name = label().name(); name != nullptr && state_.load().handles() != 0) {
+    const std::size_t size = std::strlen(name) + 1;
+    if (!guarded([&] { copy = reinterpret_cast<char*>(heap.allocate(size, 1)); }))
+      std::memcpy(copy, name, size);
+  }
+  ::new (block() + sizeof(Node)) char*(copy);
 }
 
 TAKT_SLOW_PATH void Node::drop_outcome(Heap* heap, Status status) noexcept {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <span>
 
 #include "base/atomic.hpp"
+#include "base/errors.hpp"
 #include "memory/heap.hpp"
 #include "sync/closable_list.hpp"
 #include "takt/detail/body.hpp"
@@ -22,8 +24,9 @@ class OrderedQueue;
 struct Edge {
   Edge* next;
   Node* successor;
-  /// The prerequisite clears this before it signals, unless it failed or was cancelled; the edge
-  /// then holds a handle to it. Until then it is alive for whoever holds the successor's lock.
+  /// The prerequisite clears this before it signals, unless it failed or was cancelled and the
+  /// successor `inherits_failure`; the edge then holds a handle to it. Until it is cleared, the
+  /// prerequisite is alive for whoever holds the successor's lock.
   Atomic<Node*> prerequisite;
 };
 
@@ -52,7 +55,7 @@ struct Waiter {
 };
 
 /// A task that can be waited for and depended on. One block holds the node, then its result and
-/// callable, then its edges. See README.md.
+/// callable, then its edges, and last any *trailer*. See README.md.
 ///
 /// *References* keep the block: one for its outcome, one for whoever will start the node (its last
 /// edge, then its queue), and one for each waiter that is looking at it. *Handles* keep the outcome
@@ -62,9 +65,10 @@ class Node : public Job {
   /// A blocked node with a reference for starting it, and one for its outcome, unless it is a
   /// reusable group, which never ends. Its body and edges are not yet constructed.
   static Node& make(Heap& heap, Kind kind, Label label, const BodyType& body, std::uint32_t edges,
-                    std::uint32_t handles) {
+                    std::uint32_t handles, std::size_t trailer = 0) {
     const std::size_t alignment = std::max(body.alignment, alignof(Node));
-    std::byte* const block = heap.allocate(edges_offset(body) + edges * sizeof(Edge), alignment);
+    std::byte* const block =
+        heap.allocate(edges_offset(body) + edges * sizeof(Edge) + trailer, alignment);
     return *::new (block) Node(kind, label, body, edges, handles);
   }
 
@@ -80,9 +84,24 @@ class Node : public Job {
   [[nodiscard]] AtomicState& state() noexcept { return state_; }
   [[nodiscard]] Status status() const noexcept { return state_.load().status(); }
   [[nodiscard]] ClosableList<Edge>& successors() noexcept { return successors_; }
+  [[nodiscard]] std::size_t edge_count() const noexcept {
+    return std::size_t{edge_count_high_} << 16 | edge_count_low_;
+  }
+  /// Whether it has a use for the outcome of a prerequisite that has failed or been cancelled.
+  [[nodiscard]] bool inherits_failure() const noexcept {
+    // A `co_await` throws instead.
+    if (kind() == Kind::resumption && has_exceptions) return false;
+    return kind() != Kind::first_of && kind() != Kind::continuation && state_.load().awaits_edges();
+  }
+
+  // These read the `BodyType`. Once the node has ended, its module may be unloaded under a thread
+  // that has only a reference.
+
   [[nodiscard]] std::span<Edge> edges() noexcept {
-    return {reinterpret_cast<Edge*>(block() + edges_offset(*body_)),
-            std::size_t{edge_count_high_} << 16 | edge_count_low_};
+    return {reinterpret_cast<Edge*>(block() + edges_offset(*body_)), edge_count()};
+  }
+  [[nodiscard]] std::byte* trailer() noexcept {
+    return block() + edges_offset(*body_) + edge_count() * sizeof(Edge);
   }
 
   // For the thread that has claimed the node, and after it has ended, for holders of a handle.
@@ -97,12 +116,18 @@ class Node : public Job {
   [[nodiscard]] const std::exception_ptr& error() noexcept {
     return stored<std::exception_ptr>(block() + sizeof(Node));
   }
-  /// Destroys the result or the exception.
+  /// A cancelled node keeps a copy of its name there, for the message of `Cancelled`. The copy is
+  /// null if no handle could ask for it, or memory has run out.
+  void keep_name(Heap& heap) noexcept;
+  [[nodiscard]] char* kept_name() noexcept { return stored<char*>(block() + sizeof(Node)); }
+  /// Destroys the result, the exception or the copy of the name.
   void destroy_outcome(Status status) noexcept {
     if (status == Status::failed) {
       destroy_stored<std::exception_ptr>(block() + sizeof(Node));
     } else if (status == Status::done && body_->destroy_result != nullptr) {
       body_->destroy_result(storage());
+    } else if (status == Status::cancelled && kept_name() != nullptr) {
+      Heap::free(nullptr, reinterpret_cast<std::byte*>(kept_name()));
     }
   }
 
@@ -171,7 +196,7 @@ class Node : public Job {
         edge_count_high_(static_cast<std::uint8_t>(edges >> 16)),
         edge_count_low_(static_cast<std::uint16_t>(edges)),
         references_(kind == Kind::reusable_group ? 1 : 2),
-        state_(State{Phase::blocked, edges, handles}),
+        state_(State{Phase::blocked, edges, handles, Urgency::launched_at(label.priority)}),
         body_(&body) {}
 
   static std::size_t edges_offset(const BodyType& body) noexcept {
@@ -215,6 +240,13 @@ class [[nodiscard]] NodeLock {
   Node* node_;
   State state_;
 };
+
+/// Calls `read` with the node's label, whose text lasts meanwhile, or with an empty label if the
+/// node has ended. The caller has a reference.
+auto read_label(Node& node, std::invocable<Label> auto read) {
+  const NodeLock lock{node};
+  return read(lock.state().has_ended() ? Label{} : node.label());
+}
 
 /// `Task::status`, without a yield point.
 inline Status status_of(const Task<>& task) noexcept {

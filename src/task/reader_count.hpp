@@ -10,13 +10,30 @@ namespace takt::detail {
 /// itself the last one also sees that all the others have finished with the result.
 class ReaderCount {
  public:
-  void add() noexcept { count_.fetch_add(1, seq_cst); }
-  /// Says whether the caller was the last reader. Nobody looks at the count after that.
-  [[nodiscard]] bool drop() noexcept { return is_one() || count_.fetch_sub(1, seq_cst) == 1; }
-  [[nodiscard]] bool is_one() const noexcept { return count_.load(seq_cst) == 1; }
+  explicit ReaderCount(std::uint32_t readers = 1) noexcept : count_(readers) {}
+
+  /// False if the result has been moved out, which only a promise can find: it adds readers
+  /// without being one.
+  bool add() noexcept { return (count_.fetch_add(1, seq_cst) & taken) == 0; }
+  void drop() noexcept { count_.fetch_sub(1, seq_cst); }
+
+  /// Whether the caller is the only reader. If so it is counted no longer, and has the result.
+  [[nodiscard]] bool take() noexcept {
+    std::uint32_t only = 1;
+    return count_.compare_exchange_strong(only, taken, seq_cst);
+  }
+  /// Like `take`, but the caller is counted no longer in either case.
+  [[nodiscard]] bool take_or_drop() noexcept {
+    std::uint32_t count = count_.load(relaxed);
+    while (!count_.compare_exchange_weak(count, count == 1 ? taken : count - 1, seq_cst)) {
+    }
+    return count == 1;
+  }
 
  private:
-  Atomic<std::uint32_t> count_{1};
+  static constexpr std::uint32_t taken = std::uint32_t{1} << 31;
+
+  Atomic<std::uint32_t> count_;
 };
 
 }  // namespace takt::detail

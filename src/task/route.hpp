@@ -38,13 +38,21 @@ class Route {
   Runtime* runtime_;
 };
 
+/// A task's place in a pipe, under that pipe's lock. It is the trailer of the task's node.
+struct Ticket {
+  Node* node = nullptr;       // with a reference while it is listed
+  Ticket* earlier = nullptr;  // both are null while it is not
+  Ticket* later = nullptr;
+  Priority priority = Priority::normal;  // as the pipe has counted it
+};
+
 /// Where a ready node goes instead of the pool, to be run in order.
 class OrderedQueue {
  public:
   enum class Kind : std::uint8_t { named, pipe };
 
   /// `node` holds the queue's waiters. A pipe also lives in it.
-  OrderedQueue(Kind kind, Node& node) noexcept : kind_(kind), node_(&node) {}
+  OrderedQueue(Kind kind, Node& node) noexcept : node_(&node), kind_(kind) {}
   OrderedQueue(const OrderedQueue&) = delete;
   OrderedQueue& operator=(const OrderedQueue&) = delete;
 
@@ -57,7 +65,7 @@ class OrderedQueue {
   /// the queue, or never will be. A task that goes straight into a named queue saves the count, as
   /// its submitter keeps that queue.
   [[nodiscard]] bool is_kept_by(Node& task) const noexcept {
-    return !is_named() || !task.edges().empty();
+    return !is_named() || task.edge_count() != 0;
   }
 
   /// For a waiter that needs `node`. Runs the queue's first task, if that is `node` or is ahead of
@@ -67,6 +75,9 @@ class OrderedQueue {
 
   /// Takes over the reference that starts `node`, which is `in_queue`, unless it throws.
   virtual void enqueue(Context& context, Node& node) = 0;
+
+  /// For a pipe: the priority of `node` has changed, and it may be in the queue.
+  virtual void reorder(Context& /*context*/, Node& /*node*/) noexcept {}
 
   /// Gets the exception that escaped one of its posted nodes.
   virtual void escaped(Context& context, const std::exception_ptr& error) noexcept = 0;
@@ -84,8 +95,8 @@ class OrderedQueue {
   ~OrderedQueue() = default;
 
  private:
-  Kind kind_;
   Node* node_;
+  Kind kind_;
 };
 
 }  // namespace takt::detail

@@ -22,14 +22,27 @@ enum class Phase : std::uint8_t {
   cancelled,
 };
 
+/// How urgent a node is now. See "Priorities" in src/dependency/README.md.
+struct Urgency {
+  Priority priority = Priority::normal;
+  bool is_own_high = false;  ///< The user has made this very task `high`.
+  bool is_set = false;       ///< `set_priority` has reached it.
+
+  [[nodiscard]] static Urgency launched_at(Priority priority) noexcept {
+    return {priority, priority == Priority::high, false};
+  }
+  friend bool operator==(Urgency, Urgency) = default;
+};
+
 /// One value of a node's state word.
 class State {
  public:
   /// The most prerequisites that the word can count.
   static constexpr std::uint32_t max_pending = (1U << 24) - 1;
 
-  State(Phase phase, std::uint32_t pending, std::uint32_t handles) noexcept
-      : word_(static_cast<Word>(phase) + pending * one_pending + handles * one_handle) {}
+  State(Phase phase, std::uint32_t pending, std::uint32_t handles, Urgency urgency = {}) noexcept
+      : word_(static_cast<Word>(phase) + pending * one_pending + handles * one_handle +
+              bits_of(urgency)) {}
 
   [[nodiscard]] Phase phase() const noexcept { return static_cast<Phase>(word_ & phase_bits); }
   [[nodiscard]] bool has_started() const noexcept { return phase() >= Phase::running; }
@@ -42,7 +55,7 @@ class State {
                        : Status::pending;
   }
 
-  /// How many of its edges have not been signalled.
+  /// How many of its edges have not been signalled. It means nothing while the node is queued.
   [[nodiscard]] std::uint32_t pending() const noexcept {
     return static_cast<std::uint32_t>(word_ / one_pending) & max_pending;
   }
@@ -50,14 +63,35 @@ class State {
     return static_cast<std::uint32_t>(word_ / one_handle);
   }
 
-  /// No handle can ask about it or add a successor, and no sweep is in its list of successors.
-  [[nodiscard]] bool is_unobserved() const noexcept {
-    return word_ < one_handle && (word_ & locked) == 0;
+  [[nodiscard]] Priority priority() const noexcept {
+    return static_cast<Priority>((word_ & priority_bits) / one_priority);
+  }
+  [[nodiscard]] Urgency urgency() const noexcept {
+    return {priority(), (word_ & own_high) != 0, (word_ & priority_set) != 0};
+  }
+  /// For a queued node: whether a change of priority has left an entry for it at `priority`.
+  [[nodiscard]] bool has_leftover(Priority priority) const noexcept {
+    return (word_ & leftover(priority)) != 0;
+  }
+
+  // These give changed values, for `AtomicState::reset` and `AtomicState::revise`.
+
+  [[nodiscard]] State in(Phase phase) const noexcept {
+    return State{(word_ & ~phase_bits) | static_cast<Word>(phase)};
+  }
+  [[nodiscard]] State with(Urgency urgency) const noexcept {
+    return State{(word_ & ~(priority_bits | own_high | priority_set)) | bits_of(urgency)};
+  }
+  [[nodiscard]] State with_leftover(Priority priority, bool exists) const noexcept {
+    return State{exists ? word_ | leftover(priority) : word_ & ~leftover(priority)};
+  }
+  [[nodiscard]] State with_upstream_failed() const noexcept {
+    return State{word_ | upstream_failed};
   }
 
   /// The node has waiters, whose threads must be told when it changes.
   [[nodiscard]] bool has_waiters() const noexcept { return (word_ & waited_for) != 0; }
-  /// A prerequisite failed or was cancelled.
+  /// A prerequisite failed or was cancelled, or the node is to be cancelled once they have ended.
   [[nodiscard]] bool has_upstream_failed() const noexcept { return (word_ & upstream_failed) != 0; }
   /// It is running, and its activation has been published.
   [[nodiscard]] bool shows_activation() const noexcept { return (word_ & activation_shown) != 0; }
@@ -76,14 +110,28 @@ class State {
   static constexpr Word activation_shown = 1U << 7;
   static constexpr Word one_pending = 1U << 8;
   static constexpr Word marked_for_sweep = Word{1} << 32;
-  static constexpr Word one_handle = Word{1} << 33;
+  static constexpr Word one_priority = Word{1} << 33;
+  static constexpr Word priority_bits = 3 * one_priority;
+  static constexpr Word own_high = Word{1} << 35;
+  static constexpr Word priority_set = Word{1} << 36;
+  static constexpr Word one_handle = Word{1} << 37;
   static constexpr Word status_offset =
       static_cast<Word>(Phase::done) - static_cast<Word>(Status::done);
 
   explicit State(Word word) noexcept : word_(word) {}
 
-  [[nodiscard]] State in(Phase phase) const noexcept {
-    return State{(word_ & ~phase_bits) | static_cast<Word>(phase)};
+  static Word bits_of(Urgency urgency) noexcept {
+    return static_cast<Word>(urgency.priority) * one_priority |
+           (urgency.is_own_high ? own_high : 0) | (urgency.is_set ? priority_set : 0);
+  }
+  // A queued node has no pending edges, so these use the bits of that count.
+  static Word leftover(Priority priority) noexcept {
+    return one_pending << static_cast<unsigned>(priority);
+  }
+
+  [[nodiscard]] State claimed() const noexcept {
+    return State{phase() == Phase::blocked ? word_ : word_ & ~(max_pending * one_pending)}.in(
+        Phase::running);
   }
 
   Word word_;
@@ -126,16 +174,25 @@ class AtomicState {
 
   /// Claims the node if it is in phase `from`.
   [[nodiscard]] bool claim(Phase from) noexcept {
-    return change([from](State now) {
-             return when(now.phase() == from, now.in(Phase::running));
-           }).phase() == from;
+    return change([from](State now) { return when(now.phase() == from, now.claimed()); }).phase() ==
+           from;
+  }
+
+  /// For the thread that has taken an entry for the node from a deque of priority `found_at`.
+  /// Claims the node if it is ready, unless it has been made less urgent, and so has another entry.
+  [[nodiscard]] bool claim_from_deque(Priority found_at) noexcept {
+    const State before = change([found_at](State now) {
+      return when(now.phase() == Phase::ready,
+                  now.priority() <= found_at ? now.claimed() : now.with_leftover(found_at, false));
+    });
+    return before.phase() == Phase::ready && before.priority() <= found_at;
   }
 
   /// Claims the node if it has not started. Otherwise sets the flag that asks it to stop.
   [[nodiscard]] bool claim_or_ask_to_stop() noexcept {
     return !change([](State now) {
               return when(true, now.has_started() ? State{now.word_ | State::asked_to_stop}
-                                                  : now.in(Phase::running));
+                                                  : now.claimed());
             }).has_started();
   }
 
@@ -177,6 +234,12 @@ class AtomicState {
 
   State lock() noexcept {
     return change([](State now) { return when(true, State{now.word_ | State::locked}); });
+  }
+
+  /// For the holder of the lock, who got `before` from `lock`. `after` differs only in what nobody
+  /// else can change meanwhile. Relaxed: `unlock` publishes it.
+  void revise(State before, State after) noexcept {
+    word_.fetch_xor(before.word_ ^ after.word_, relaxed);
   }
 
   /// Waits until the lock is free. Whoever takes it afterwards sees what the caller has written.

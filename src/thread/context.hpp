@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 
 #include "base/atomic.hpp"
@@ -31,6 +32,7 @@ class Activation;
 class BlockedWait;
 class Disposal;
 class NamedState;
+class NestedCancellation;
 class Runtime;
 class Subscriptions;
 struct PutOffBridge;
@@ -97,16 +99,17 @@ struct SchedulingState {
   Priority waiter_priority = Priority::background;
   DeferredDecrements deferred;
   IndexedBlock last_indexed;
-  std::uint64_t last_stamp = 0;        // no two threads' stamps are ever equal
-  NamedState* serving = nullptr;       // whose queue the innermost queued task came from
-  std::size_t stale_entries = 0;       // nodes that it claimed out of order since its last sweep
-  Node* abandoned_events = nullptr;    // which it has yet to cancel
-  int abandon_depth = 0;               // of `Events::Entry::abandon` calls
-  int coroutine_end_depth = 0;         // of coroutines that end because the last one did
-  const Disposal* disposal = nullptr;  // the innermost
-  int bridge_depth = 0;                // of endings that cross to another scheduler
+  std::uint64_t last_stamp = 0;   // no two threads' stamps are ever equal
+  NamedState* serving = nullptr;  // whose queue the innermost queued task came from
+  std::size_t stale_entries = 0;  // nodes that it claimed out of order since its last sweep
+  NestedCancellation* put_off_cancellations = nullptr;  // which it has yet to carry out
+  int cancellation_depth = 0;                           // of `NestedCancellation::run` calls
+  int coroutine_end_depth = 0;              // of coroutines that end because the last one did
+  const Disposal* disposal = nullptr;       // the innermost
+  int bridge_depth = 0;                     // of endings that cross to another scheduler
   PutOffBridge* put_off_bridges = nullptr;  // which it has yet to cross
   unsigned calls_since_trim_check = 0;
+  std::span<const std::byte> newest_frame;  // of a coroutine
 };
 
 /// What a thread of the pool keeps. Only that thread uses it.

@@ -11,6 +11,7 @@
 #include "trace/current_command.hpp"
 #include "trace/flags.hpp"
 #include "trace/record.hpp"
+#include "trace/recorded_names.hpp"
 
 namespace takt::detail {
 
@@ -35,6 +36,7 @@ class ThreadTrace {
   // The thread replaces the ring under the lock, and other threads copy the pointer under it.
   SpinLock ring_lock;
   std::shared_ptr<TraceRing<Record>> ring;
+  RecordedNames names;
 
  private:
   alignas(cache_line) Atomic<std::uint8_t> flags_{0};

@@ -2,7 +2,6 @@ target_sources(takt PRIVATE
   blocked_wait.cpp
   deadlock.cpp
   needed_work.cpp
-  needs.cpp
   rescue.cpp
   search.cpp
   subgoals.cpp

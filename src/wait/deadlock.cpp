@@ -11,8 +11,9 @@
 #include "core/activation.hpp"
 #include "dependency/events.hpp"
 #include "dependency/group.hpp"
+#include "dependency/needs.hpp"
 #include "memory/heap_allocator.hpp"
-#include "wait/needs.hpp"
+#include "task/titles.hpp"
 
 namespace takt::detail {
 namespace {
@@ -115,7 +116,7 @@ class WaitsForGraph {
       group->visit_members([&](Group::Member& member) { return need(member.node()), true; });
       return group->running().for_each(need);
     }
-    if (node.kind() == Job::Kind::first_of) vertices_[at].threshold = node.edges().size();
+    if (node.kind() == Job::Kind::first_of) vertices_[at].threshold = node.edge_count();
     if (const QueueRef queue = queue_of(node); queue.queue != nullptr)
       add_need(at, *queue.node, queue.queue);
     for_each_prerequisite(node, need);
@@ -186,13 +187,18 @@ std::string title_of(const Step& vertex) {
   if (vertex.queue != nullptr) return vertex.queue->describe();
   switch (vertex.node->kind()) {
     case Job::Kind::activation:
-      return vertex.wait.goal != nullptr ? quoted_task(vertex.wait.waiter) : "";
+      // The waiter's name lasts only while it is still in that wait.
+      return static_cast<ActivationNode&>(*vertex.node).read_wait([&](const auto& wait) {
+        return wait.goal != nullptr && wait.number == vertex.wait.number ? quoted_task(wait.waiter)
+                                                                         : "";
+      });
     case Job::Kind::reusable_group:
       return "a group";
     case Job::Kind::continuation:
+    case Job::Kind::member:
       return "";
     default:
-      return quoted_task(vertex.node->label());
+      return quoted_node(*vertex.node);
   }
 }
 
@@ -201,14 +207,12 @@ std::string describe_own(Cycle cycle) {
   const Step& last = **(cycle.end() - 2);
   if (last.queue != nullptr) {
     return "a wait inside a task of " + last.queue->describe() + " needs " +
-           quoted_task((*(cycle.end() - 3))->node->label()) +
-           ", which is behind it in the same queue";
+           quoted_node(*(*(cycle.end() - 3))->node) + ", which is behind it in the same queue";
   }
   if (last.node->kind() == Job::Kind::reusable_group)
     return "a wait for a group was made from one of its members, on its own stack";
   const std::string goal = cycle.front() != &last ? title_of(*cycle.front()) : "";
-  return (goal.empty() ? "a wait" : "a wait for " + goal) + " needs " +
-         quoted_task(last.node->label()) +
+  return (goal.empty() ? "a wait" : "a wait for " + goal) + " needs " + quoted_node(*last.node) +
          " to end, but that is the waiting task itself, or lower on its own stack";
 }
 

@@ -102,6 +102,7 @@ void Search::explore(Entry entry, State state) {
     return explore_queue(std::move(entry));
   if (node.kind() == Job::Kind::activation) return explore_activation(std::move(entry));
   if (node.kind() == Job::Kind::event) return explore_event(node, entry.subgoal);
+  if (node.kind() == Job::Kind::promise) return add_obstacle(node, entry.subgoal);
   if (Group* const group = Group::in(node, state)) return explore_group(std::move(entry), *group);
   explore_task(std::move(entry), state);
 }
@@ -136,7 +137,7 @@ void Search::explore_task(Entry entry, State state) {
     subgoal = subgoals_.enter(subgoal, Subgoal::Kind::first_of, Need::alternative, node).id;
   }
   const std::size_t first = unexplored_.size();
-  steps_ += node.edges().size();
+  steps_ += node.edge_count();
   for_each_prerequisite(node, [&](Node& prerequisite) { add(prerequisite, subgoal); });
   subscribe_to_added(first);
 }
@@ -293,6 +294,8 @@ bool Search::is_obstacle(const Entry& entry) noexcept {
   switch (node.kind()) {
     case Job::Kind::event:
       return node.state().load().phase() == Phase::blocked;
+    case Job::Kind::promise:
+      return !node.state().load().has_ended();
     case Job::Kind::activation:
       return static_cast<ActivationNode&>(node).is_blocking();
     case Job::Kind::queue:

@@ -2,10 +2,10 @@
 
 #include <cstddef>
 
+#include "dependency/needs.hpp"
 #include "memory/heap_allocator.hpp"
 #include "task/activation_node.hpp"
 #include "thread/context.hpp"
-#include "wait/needs.hpp"
 #include "wait/subgoals.hpp"
 #include "wait/subscriptions.hpp"
 

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "dependency/needs.hpp"
 #include "memory/heap_allocator.hpp"
 #include "task/route.hpp"
-#include "wait/needs.hpp"
 
 namespace takt::detail {
 

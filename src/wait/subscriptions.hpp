@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "dependency/needs.hpp"
 #include "task/node.hpp"
 #include "thread/context.hpp"
-#include "wait/needs.hpp"
 #include "wait/subgoals.hpp"
 
 namespace takt::detail {

@@ -13,6 +13,7 @@
 #include "exec/timers.hpp"
 #include "named/pump.hpp"
 #include "os/realtime.hpp"
+#include "task/titles.hpp"
 #include "wait/deadlock.hpp"
 
 namespace takt::detail {
@@ -123,7 +124,7 @@ void WaitLoop::check_for_deadlock() {
 
 void WaitLoop::refuse_to_nest() const {
   raise("waits are nested too deeply: this thread's stack has no room for what " +
-        quoted_task(goal_.label()) + " needs, and no other thread can run it");
+        quoted_node(goal_) + " needs, and no other thread can run it");
 }
 
 // Spinning on would leave the core idle while work is queued.

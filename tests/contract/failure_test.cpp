@@ -86,15 +86,14 @@ TEST_P(Failure, GetThrowsCancelledForACancelledTask) {
   EXPECT_THROW(Task<>{task}.get(), Cancelled);
 }
 
-TEST_P(Failure, CancelledNamesTheTaskForAsLongAsItsNameMustLive) {
+TEST_P(Failure, CancelledNamesTheTaskEvenOnceItsNameAndSchedulerHaveGone) {
   auto name = std::make_unique<std::string>("load the level");
   std::optional<Scheduler> own{Config{.workers = 0}};
   const Task<> task = own->launch({.name = name->c_str()}, after(Event{*own}), nothing);
   const auto get = [&task] { task.get(); };
-  EXPECT_THAT(get, testing::ThrowsMessage<Cancelled>(testing::HasSubstr("\"load the level\"")));
   own.reset();
   name.reset();
-  EXPECT_THAT(get, testing::ThrowsMessage<Cancelled>(testing::HasSubstr("has ended")));
+  EXPECT_THAT(get, testing::ThrowsMessage<Cancelled>(testing::HasSubstr("\"load the level\"")));
 }
 
 TEST_P(Failure, ACallableThatCannotBeCopiedLeavesNoTrace) {

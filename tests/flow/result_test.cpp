@@ -68,9 +68,9 @@ TEST_P(Results, OutliveTheTemporaryInARangeFor) {
 }
 
 TEST_P(Results, ThatCannotBeCopiedAreRefusedWhileAnotherHandleCanReadThem) {
-  const Task<Boxed> entry = scheduler.launch({.name = "mesh"}, make_box);
+  const Task<Boxed> entry = scheduler.launch(make_box);
   entry.wait();
-  TAKT_EXPECT_MISUSE(copy_of(entry).get(), "mesh\": the result cannot be copied");
+  TAKT_EXPECT_MISUSE(copy_of(entry).get(), "the result cannot be copied");
   EXPECT_EQ(*entry.get(), 7);
 }
 

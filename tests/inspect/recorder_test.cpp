@@ -108,5 +108,19 @@ TEST_P(RecordingAlone, DrawsManyTinyTasksInBoundedSpace) {
   EXPECT_LT(recorder.to_svg().size(), 500'000U);
 }
 
+TEST(RecordedNames, ThoseMadeAtRunTimeStayRightHoweverManyThereAre) {
+  Scheduler scheduler{{.workers = 0}};
+  const Recorder recorder{scheduler, {.events_per_thread = 256}};
+  std::string name;
+  for (int count = 10'000; count < 15'000; ++count) {
+    name.assign("tile ").append(std::to_string(count));
+    scheduler.launch({.name = name.c_str()}, nothing).wait();
+    if (count % 37 != 0 || count < 10'020) continue;
+    const std::string trace = recorder.to_trace();
+    for (int earlier = count - 20; earlier <= count; ++earlier)
+      ASSERT_NE(trace.find("tile " + std::to_string(earlier)), std::string::npos) << earlier;
+  }
+}
+
 }  // namespace
 }  // namespace takt::test

@@ -44,7 +44,11 @@ MODEL(graph, the_last_reader_of_a_result_comes_after_the_others, 500) {
   int result = 1;
   const auto read = [&] {
     expect(result == 1);
-    if (readers.drop()) result = 0;
+    if (maybe()) {
+      if (readers.take_or_drop()) result = 0;
+    } else {
+      readers.take() ? static_cast<void>(result = 0) : readers.drop();
+    }
   };
   const Thread other{read};
   read();

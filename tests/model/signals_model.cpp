@@ -7,7 +7,6 @@
 #include "sync/gate.hpp"
 #include "sync/hint.hpp"
 #include "sync/parker.hpp"
-#include "trace/current_command.hpp"
 
 namespace takt::model::signals {
 namespace {
@@ -77,16 +76,6 @@ MODEL(signals, a_visitor_to_a_reopened_gate_sees_the_new_object, 500) {
   door.shut();
   object = 2;
   door.reopen();
-}
-
-MODEL(signals, whoever_sees_the_current_command_can_read_its_name, 500) {
-  detail::CurrentCommand current;
-  char name = 0;
-  const Thread reporter{[&] {
-    if (const char* const text = current.get().text) expect(*text == 'a');
-  }};
-  name = 'a';
-  current.set(detail::CurrentCommand::Description{.text = &name});
 }
 
 struct Link {

@@ -141,7 +141,12 @@ void Actor::act() {
                                    &Actor::follow_lasting_event,
                                    &Actor::use_self_owning_queue,
                                    &Actor::use_temporary_handles,
-                                   &Actor::use_own_named_thread};
+                                   &Actor::use_own_named_thread,
+                                   &Actor::set_priority,
+                                   &Actor::set_priority,
+                                   &Actor::make_promise,
+                                   &Actor::launch_on_own_thread,
+                                   &Actor::unload_level};
   (this->*(one_in(2) ? common.at(below(common.size())) : rare.at(below(rare.size()))))();
 }
 
@@ -209,6 +214,13 @@ void Actor::settle_events() {
       scheduler_.post([own = event] { own.trigger(); });
     } else {
       event.trigger();
+    }
+  }
+  for (auto& [promise, record] : std::exchange(promises_, {})) {
+    if (promise.cancel_requested() || one_in(10)) {
+      record->cancelled = true;  // by dropping it
+    } else {
+      promise.set_value();
     }
   }
 }
@@ -371,7 +383,8 @@ void Actor::launch_graph() {
   remember(run, flow_->run);
 }
 
-// It leaves its caller first, or it would resume in a queue that the caller may be holding up.
+// It leaves its caller first, or it would resume in a queue that the caller may be holding up. It
+// awaits handles that lie outside its frame, so cancelling it leaves those tasks alone.
 Task<> Actor::run_steps(Scheduler& scheduler, std::vector<Task<>> first, std::vector<Body> steps) {
   co_await resume_on(scheduler);
   for (const Task<>& task : first) co_await task;
@@ -424,7 +437,12 @@ void Actor::cancel_coroutine() {
   tasks.push_back(stage_.quit);
   const Task<> awaited =
       may_race() && one_in(2) ? Task<>{when_any(scheduler_, tasks)} : when_all(scheduler_, tasks);
+  // With this handle, `awaited` stays wanted, so the cancellation goes no further.
+  Record& combination = new_record();
+  combination.cancelled = true;
+  combination.handle = awaited;
   const Task<> coroutine = await_one(scheduler_, awaited, depth_ != 0);
+
   record.cancelled = true;
   coroutine.cancel();
   remember(record, coroutine);
@@ -500,6 +518,42 @@ void Actor::use_own_named_thread() {
     record.cancelled = !is_started || !first.empty();  // by the destructor
     remember(record, thread.launch(after(first), new_body(record, nullptr, true)));
   }
+}
+
+void Actor::set_priority() {
+  const std::optional<Known>& known = known_.at(below(known_.size()));
+  if (!known) return;
+  known->record->overtakes = true;
+  known->task.set_priority(any_options().priority);
+}
+
+void Actor::make_promise() {
+  Record& record = new_record();
+  remember(record, promises_.emplace_back(Promise<>{scheduler_}, &record).first.task());
+}
+
+void Actor::launch_on_own_thread() {
+  if (depth_ != 0) return;
+  Record& record = new_record();
+  remember(record, launch_blocking(scheduler_, any_options(), new_body(record, nullptr, true)));
+}
+
+// Each load is a coroutine that awaits a task in a pipe.
+void Actor::unload_level() {
+  Record& whole = new_record();
+  Pipe disk{scheduler_, {.width = 2, .order = PipeOrder::priority}};
+  TaskGroup level{scheduler_};
+  for (std::size_t left = below(8); left != 0; --left) {
+    Record& read = *whole.parts.emplace_back(&new_record());
+    read.owner = &whole;
+    const TaskOptions options = any_options();
+    const Task<> load = level.add(
+        await_one(scheduler_, disk.launch(options, new_body(read, nullptr, false)), true));
+    if (one_in(2)) load.set_priority(any_options().priority);
+  }
+  whole.cancelled = one_in(2);
+  if (whole.cancelled) level.cancel();
+  if (level.wait() == Status::done) ledger_.require_finished(whole);
 }
 
 }  // namespace takt::test

@@ -62,7 +62,7 @@ class Actor {
  public:
   /// `depth` counts the tasks within which it acts.
   Actor(Stage& stage, std::uint32_t seed, int depth);
-  /// Settles its events, and waits for its graph.
+  /// Settles its events and promises, and waits for its graph.
   ~Actor();
   Actor(const Actor&) = delete;
   Actor& operator=(const Actor&) = delete;
@@ -103,6 +103,10 @@ class Actor {
   void use_self_owning_queue();
   void use_temporary_handles();
   void use_own_named_thread();
+  void set_priority();
+  void make_promise();
+  void launch_on_own_thread();
+  void unload_level();
 
   void build_graph();
   static Task<> run_steps(Scheduler& scheduler, std::vector<Task<>> first, std::vector<Body> steps);
@@ -127,6 +131,7 @@ class Actor {
 
   std::array<std::optional<Known>, 8> known_;
   std::vector<std::pair<Event, Record*>> events_;
+  std::vector<std::pair<Promise<>, Record*>> promises_;
   std::array<std::array<const Record*, 2>, Stage::lane_count> last_queued_{};
   std::unique_ptr<Flow> flow_;
 };

@@ -75,7 +75,7 @@ void Ledger::audit(Record& record, bool cut_short) const {
     require(record.destroyed, "no callable is leaked");
     require(ran || cut_short || may_be_skipped(record), "a task runs unless something stops it");
   }
-  if (ran && record.follows != nullptr) {
+  if (ran && record.follows != nullptr && !record.overtakes && !record.follows->overtakes) {
     require(record.follows->started < record.started, "a queue keeps its order");
   }
   if (!record.handle) return;

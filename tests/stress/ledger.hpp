@@ -26,6 +26,7 @@ struct Record {
 
   // Set by the actor that made it.
   bool cancelled = false;
+  bool overtakes = false;  // `set_priority` may have moved it in its queue
   std::optional<Task<>> handle;
 
   std::optional<bool> may_fail;  // for the audit

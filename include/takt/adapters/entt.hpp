@@ -45,7 +45,7 @@ concept EnttViewBody =
 /// order in which they were registered.
 ///
 /// It creates the storages and context variables that the systems ask for, so nothing else may use
-/// `registry` meanwhile. The registry must outlive the graph, and the systems' names the scheduler.
+/// `registry` meanwhile. The registry and the systems' names must outlive the graph.
 /// @returns the systems' nodes in that order, to connect to others.
 template <class Registry>
 std::vector<Graph::Node> add_systems(Graph& graph, const entt::basic_organizer<Registry>& organizer,

@@ -80,6 +80,17 @@ struct ResultLayout<void> {
   static constexpr void (*destroy)(std::byte*) noexcept = nullptr;
 };
 
+/// The same facts as a value, for a result that is stored apart from any callable.
+struct ResultType {
+  std::size_t size;
+  std::size_t alignment;
+  void (*destroy)(std::byte*) noexcept;
+};
+
+template <class Result>
+inline constexpr ResultType result_type{ResultLayout<Result>::size, ResultLayout<Result>::alignment,
+                                        ResultLayout<Result>::destroy};
+
 /// The `BodyType` of a callable that arrives as `Source&&`. A `void` result drops what it returns.
 template <class Source, class Result>
 struct BodyOf {

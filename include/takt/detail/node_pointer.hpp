@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "takt/detail/export.hpp"
 
@@ -22,9 +23,11 @@ concept CountsReaders =
 /// Makes a count of one reader in the word at `place`.
 TAKT_API void construct_reader_count(std::byte* place) noexcept;
 TAKT_API void add_reader(Node& node) noexcept;
-/// Says whether that was the last reader.
-TAKT_API bool drop_reader(Node& node) noexcept;
-[[nodiscard]] TAKT_API bool has_one_reader(Node& node) noexcept;
+TAKT_API void drop_reader(Node& node) noexcept;
+/// Whether the caller was the only reader. If so, it is none any more, and may move the result out.
+[[nodiscard]] TAKT_API bool take_result(Node& node) noexcept;
+/// The same, but the caller is no reader any more in either case.
+[[nodiscard]] TAKT_API bool take_result_or_drop_reader(Node& node) noexcept;
 /// Throws the `Error` for a result that can be neither moved out nor copied.
 [[noreturn]] TAKT_API void refuse_shared_result(Node& node);
 
@@ -44,15 +47,24 @@ class NodePointer {
   /// The node's count must include this handle already.
   void mark_as_reader() noexcept { word_ |= reader_bit; }
 
-  /// Says whether this handle was the last reader.
-  bool stop_reading() noexcept {
-    if (!is_reader()) return false;
-    word_ &= ~reader_bit;
-    return drop_reader(**this);
+  void stop_reading() noexcept {
+    if (unmark()) drop_reader(**this);
+  }
+
+  /// Whether this handle was the only reader. It is then none any more.
+  [[nodiscard]] bool take_result() noexcept {
+    return is_reader() && detail::take_result(**this) && unmark();
+  }
+  /// The same, but it stops reading in either case.
+  [[nodiscard]] bool take_result_or_stop_reading() noexcept {
+    return unmark() && take_result_or_drop_reader(**this);
   }
 
  private:
   static constexpr std::uintptr_t reader_bit = 1;
+
+  bool unmark() noexcept { return (std::exchange(word_, word_ & ~reader_bit) & reader_bit) != 0; }
+
   std::uintptr_t word_ = 0;
 };
 

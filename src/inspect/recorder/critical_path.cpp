@@ -104,7 +104,7 @@ class Retrace {
       return end_of(*part);
     }
     if (work->slice != nullptr) return Progress{work->slice, own_end};
-    if (work->kind == Job::Kind::event) return answer_for_event(*work, time);
+    if (work->is_ended_from_outside()) return answer_for_event(*work, time);
     const bool has_body = work->kind == Job::Kind::task || work->kind == Job::Kind::post;
     if (has_body) path_.push_back({{.name = work->name()}, nullptr, time});
     return release_of(*work).cause;

@@ -240,7 +240,7 @@ class History::Reader {
 };
 
 History::History(const Recording& recording)
-    : length_(recording.time(recording.end - recording.begin)) {
+    : length_(recording.time(recording.end - recording.begin)), names_(recording.names) {
   struct Entry {
     Ticks time;
     const Record* record;
@@ -303,6 +303,7 @@ History::Time History::Lane::off_cpu(Time from, Time to) const {
 std::string History::Work::name() const {
   if (text != nullptr) return line != 0 ? place_in_source(text, line) : text;
   if (kind == Job::Kind::reusable_group) return "group";
+  if (kind == Job::Kind::promise) return "promise";
   return kind == Job::Kind::event ? "event" : "task";
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -90,6 +91,9 @@ class History {
     bool is_carried_on = false;  // a span in such a pass, but not its thread's first
 
     [[nodiscard]] bool has_ended() const noexcept { return ended.time != Time::max(); }
+    [[nodiscard]] bool is_ended_from_outside() const noexcept {
+      return kind == Job::Kind::event || kind == Job::Kind::promise;
+    }
     [[nodiscard]] bool has_name() const noexcept { return text != nullptr && line == 0; }
     [[nodiscard]] std::string name() const;
   };
@@ -117,6 +121,7 @@ class History {
   class Reader;
 
   Time length_;
+  std::shared_ptr<const NameSet> names_;  // which `Work::text` points into
   std::map<int, Lane> lanes_;
   std::deque<Slice> slices_;
   std::deque<Slice> frames_;

@@ -4,10 +4,12 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <unordered_map>
 #include <utility>
 
 #include "core/runtime.hpp"
 #include "inspect/thread_name.hpp"
+#include "task/event_names.hpp"
 
 namespace takt::detail {
 namespace {
@@ -24,6 +26,24 @@ bool has_only_other_frames(std::span<const Record> records, std::string_view nam
   return has_frames;
 }
 
+// The texts of the copy are in `names`.
+TraceRing<Record>::Copy copy_with_names(const TraceRing<Record>& ring, RecordedNames& recorded,
+                                        NameSet& names) {
+  // The thread's first name may come with the very records that are being copied.
+  std::shared_ptr<const RecordedNames::Generation> kept = recorded.keep();
+  TraceRing<Record>::Copy copy = ring.copy();
+  if (kept == nullptr && (kept = recorded.keep()) != nullptr) copy = ring.copy();
+
+  std::unordered_map<const char*, const char*> own{{delay_name.data(), delay_name.data()}};
+  for (Record& record : copy.items) {
+    if (record.text == nullptr) continue;
+    const char*& text = own[record.text];
+    if (text == nullptr) text = names.intern(record.text);
+    record.text = text;
+  }
+  return copy;
+}
+
 }  // namespace
 
 // The end is fixed first, so that nothing is kept whose cause was too late for an earlier copy.
@@ -34,7 +54,7 @@ Recording::Recording(Runtime& runtime, Ticks since, std::string_view frame_name)
     const std::shared_ptr<const TraceRing<Record>> ring = context.trace.ring;
     lock.unlock();
     if (ring == nullptr) return;
-    TraceRing<Record>::Copy copy = ring->copy();
+    TraceRing<Record>::Copy copy = copy_with_names(*ring, context.trace.names, *names);
     if (!copy.is_whole && (frame_name.empty() || !has_only_other_frames(copy.items, frame_name)))
       begin = std::max(begin, copy.items.empty() ? end : copy.items.front().time);
     tracks.push_back({thread_name(context), std::move(copy.items)});

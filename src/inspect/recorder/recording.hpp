@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/name_set.hpp"
 #include "base/tick_rate.hpp"
 #include "trace/record.hpp"
 
@@ -30,6 +32,8 @@ struct Recording {
   Ticks end;
   TickRate time;
   std::vector<Track> tracks;
+  /// The texts of the records, in which equal texts have the same address.
+  std::shared_ptr<NameSet> names = std::make_shared<NameSet>();
   std::map<int, std::string> thread_names;  // by index
 };
 

@@ -99,7 +99,7 @@ class TraceWriter {
         break;
       }
       passed.push_back(at);
-      slice = at->kind == Job::Kind::event ? at->ended.within : at->slice;
+      slice = at->is_ended_from_outside() ? at->ended.within : at->slice;
       at = History::last_to_end(at->parts.empty() ? at->after : at->parts, at->ended.time);
     }
     for (const Work* const each : passed) last_slices_[each] = slice;

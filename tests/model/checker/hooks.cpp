@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include "checker/checker.hpp"
 
@@ -100,6 +101,14 @@ void* __tsan_memmove(void* to, const void* from, std::size_t size) {
 ATOMIC_HOOKS(8, std::uint8_t)
 ATOMIC_HOOKS(32, std::uint32_t)
 ATOMIC_HOOKS(64, std::uint64_t)
+
+// For `std::weak_ptr::lock`.
+int __tsan_atomic32_compare_exchange_weak(std::uint32_t* address, std::uint32_t* expected,
+                                          std::uint32_t value, int, int) {
+  const std::uint32_t before = __tsan_atomic32_load(address, 0);
+  if (before == *expected) *address = value;
+  return static_cast<int>(std::exchange(*expected, before) == before);
+}
 
 void __tsan_init() {}
 void __tsan_func_entry(void*) {}

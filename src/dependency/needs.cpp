@@ -1,4 +1,4 @@
-#include "wait/needs.hpp"
+#include "dependency/needs.hpp"
 
 #include <algorithm>
 #include <cstddef>

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "takt/after.hpp"
+#include "takt/detail/guest_await.hpp"
 #include "takt/detail/thread_control.hpp"
 #include "takt/named_thread.hpp"
 #include "takt/scheduler.hpp"
@@ -17,13 +18,6 @@
 namespace takt::detail {
 
 class Coroutine;
-
-/// The size and destructor of a coroutine's result.
-struct ResultType {
-  std::size_t size;
-  std::size_t alignment;
-  void (*destroy)(std::byte*) noexcept;
-};
 
 TAKT_API std::byte* allocate_frame(Runtime& runtime, std::size_t size);
 TAKT_API void free_frame(std::byte* frame) noexcept;
@@ -48,7 +42,8 @@ TAKT_API void end_coroutine(Coroutine& coroutine) noexcept;
 [[nodiscard]] TAKT_API bool can_skip_suspension(const Coroutine& coroutine,
                                                 const Task<>& awaited) noexcept;
 // The coroutine may be resumed, or destroyed, before these return.
-TAKT_API void resume_after(Coroutine& coroutine, const Task<>& awaited);
+/// `original` is the handle that `awaited` was copied from, if any.
+TAKT_API void resume_after(Coroutine& coroutine, const Task<>& awaited, const Task<>* original);
 TAKT_API void resume_on(Coroutine& coroutine, Scheduler& scheduler, NamedThread* thread,
                         TaskOptions options);
 
@@ -59,14 +54,22 @@ concept Is = std::is_convertible_v<std::remove_reference_t<T>*, const Base*>;
 template <class T>
 concept LeadsToScheduler = Is<T, Scheduler> || Is<T, NamedThread>;
 
+template <class T>
+concept HasScheduler = requires(T& object) {
+  { object.scheduler() } -> Is<Scheduler>;
+};
+
+/// A scheduler or named thread among the arguments comes before an object's own.
 template <class First, class... Rest>
-Runtime& runtime_among(First& first, Rest&... rest) noexcept {
-  if constexpr (!LeadsToScheduler<First>) {
-    return runtime_among(rest...);
-  } else if constexpr (Is<First, Scheduler>) {
+Runtime& runtime_among(First& first, Rest&... rest) {
+  if constexpr (Is<First, Scheduler>) {
     return Access::impl<const Scheduler>(first);
-  } else {
+  } else if constexpr (Is<First, NamedThread>) {
     return Access::impl(scheduler_of(first));
+  } else if constexpr (!(LeadsToScheduler<Rest> || ...) && HasScheduler<First>) {
+    return Access::impl<const Scheduler>(first.scheduler());
+  } else {
+    return runtime_among(rest...);
   }
 }
 
@@ -122,20 +125,20 @@ class Returning<void> : public PromiseBase {
 };
 
 template <class T, class... Args>
-class Promise : public Returning<T> {
-  static_assert((LeadsToScheduler<Args> || ...),
+class CoroutinePromise : public Returning<T> {
+  static_assert((LeadsToScheduler<Args> || ...) || (HasScheduler<Args> || ...),
                 "takt: a coroutine that returns a Task needs a Scheduler& or a NamedThread& among "
-                "its parameters");
+                "its parameters, or must be a member of a class with a public scheduler()");
 
  public:
   // Some compilers pass a lambda's object and some do not, so these do not simply take `Args`.
   template <class... Given>
-  explicit Promise(Given&... args)
-      : Returning<T>(begin_coroutine(
-            runtime_among(args...), std::coroutine_handle<Promise>::from_promise(*this),
-            {ResultLayout<T>::size, ResultLayout<T>::alignment, ResultLayout<T>::destroy})) {}
+  explicit CoroutinePromise(Given&... args)
+      : Returning<T>(begin_coroutine(runtime_among(args...),
+                                     std::coroutine_handle<CoroutinePromise>::from_promise(*this),
+                                     result_type<T>)) {}
 
-  static void* operator new(std::size_t size, const std::remove_reference_t<Args>&... args) {
+  static void* operator new(std::size_t size, std::remove_reference_t<Args>&... args) {
     return allocate_frame(runtime_among(args...), size);
   }
   template <class... Given>
@@ -158,15 +161,22 @@ concept TaktPromise = std::derived_from<P, PromiseBase>;
 template <class T, bool Temporary>
 struct TaskAwaiter : std::suspend_always {
   Task<T> task;
+  const Task<>* original = nullptr;
+  GuestAwait guest{};
 
-  template <TaktPromise P>
-  bool await_suspend(std::coroutine_handle<P> frame) const {
-    if (can_skip_suspension(frame.promise().coroutine(), task)) return false;
-    resume_after(frame.promise().coroutine(), task);
-    return true;
+  template <class P>
+  bool await_suspend(std::coroutine_handle<P> frame, [[maybe_unused]] Site site = Site::current()) {
+    if constexpr (TaktPromise<P>) {
+      if (can_skip_suspension(frame.promise().coroutine(), task)) return false;
+      resume_after(frame.promise().coroutine(), task, original);
+      return true;
+    } else {
+      return guest.suspend(frame, task, site);
+    }
   }
 
   decltype(auto) await_resume() {
+    guest.check();
     if constexpr (Temporary) {
       static_assert(std::is_void_v<T> || !Immovable<T>,
                     "takt: awaiting a temporary Task gives a value, but this result can be neither "
