@@ -167,6 +167,7 @@ TEST_F(Migrating, AStandbyThreadIsWokenOnTheCpuThatIsLent) {
       if (narrow == Cpus{own}) is_handed_over = true;
     });
   }
+  const detail::MigrationPause pause;
   EXPECT_EQ(mask_of(worker_of(scheduler)), whole);
 }
 

@@ -64,13 +64,16 @@ TEST_P(CycleWithWorkers, ThroughEveryKindOfWaitIsRefusedWhereItCloses) {
   for (const KindOfWait& wait : every_kind_of_wait()) {
     forget();
     Gate started;
+    Gate ended;
     const auto body = [&] {
       started.open();
       await_sleepers(scheduler);
       attempt([&] { render.fence().get(); });
+      ended.open();
     };
     watch(render.launch(
         [&] { attempt([&] { wait.play(scheduler, body, [&] { started.wait(); }); }); }));
+    ended.wait();  // Render's wait may have been refused too, and so have left the body running
     EXPECT_TRUE(refused("Render")) << wait.name;
   }
 }
