@@ -172,6 +172,10 @@ _AUDIO = [
 _STREAMING = [
     Row("stream-p99", _STREAM, "µs", measure="p99"),
     Row("stream-growth", _STREAM, "times", Target(1.2), "p99_growth"),
+    Row("unload-4k", Race("unload", 4000, field=(SUBJECT,)), "ms"),
+    Row("unload-40k", Race("unload", 40_000, field=(SUBJECT,)), "ms"),
+    Row("hurry", Race("hurry", field=(SUBJECT,)), "µs"),
+    Row("reprioritise", Race("reprioritise", field=(SUBJECT,)), "ns a load"),
 ]
 
 _LATENCY = [

@@ -31,7 +31,7 @@ add_executable(crowd
   main.cpp
   options.cpp
   streaming/streamer.cpp
-  streaming/tile_archive.cpp
+  streaming/tile_files.cpp
   terminal.cpp)
 target_link_libraries(crowd PRIVATE takt_crowd crowd_stb CLI11::CLI11)
 takt_strict_warnings(crowd)

@@ -64,7 +64,10 @@ int run(const Options& options) {
   game.flush();
 
   times.print_percentiles();
-  if (streamer) std::printf("tiles streamed: %zu\n", streamer->finish());
+  if (streamer) {
+    std::printf("tiles streamed: %zu  levels: %d\n", streamer->finish(),
+                streamer->levels_entered());
+  }
   std::printf("checksum: %016" PRIx64 "\n", checksum(game.world()));
   std::fflush(stdout);
   if (options.image) {

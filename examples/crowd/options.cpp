@@ -94,7 +94,7 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
       ->type_name("COMMAND")
       ->take_all()
       ->allow_extra_args(false);
-  app.add_flag("--stream", options.stream, "Load and decode a map in the background, all the time");
+  app.add_flag("--stream", options.stream, "Stream maps from files, behind a moving camera");
   app.add_flag("--window", options.window,
                "Show the crowd at 60 Hz, by default until it is closed");
 

@@ -1,5 +1,7 @@
-// Assets are read, decoded and uploaded in the background, while the frames go on.
+// Assets are read, decoded and uploaded in the background, while the frames go on. One is hurried,
+// and the rest are cancelled.
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdio>
@@ -54,12 +56,13 @@ int main() {
   game.attach();
   render.start();
 
-  takt::Pipe disk{scheduler, {.width = 2}};  // At most two reads at a time.
+  takt::Pipe disk{scheduler, {.width = 2, .order = takt::PipeOrder::priority}};
+  takt::TaskGroup level{scheduler};
   std::vector<takt::Task<std::size_t>> assets;
-  for (int id = 1; id <= 20; ++id) assets.push_back(load(scheduler, disk, render, id));
+  for (int id = 1; id <= 100; ++id) assets.push_back(level.add(load(scheduler, disk, render, id)));
 
-  const takt::Task<> level = takt::when_all(scheduler, assets);
-  while (level.status() == takt::Status::pending) {
+  assets.back().set_priority(takt::Priority::high);  // The camera has turned towards it.
+  while (assets.back().status() == takt::Status::pending) {
     {
       const takt::Frame frame{scheduler, {.budget = 16ms}};
       game.pump({.budget = 2ms});  // The loads began on Game, so they resume here.
@@ -67,8 +70,10 @@ int main() {
     std::this_thread::sleep_for(1ms);  // Stands for the wait for vsync.
   }
 
-  std::size_t bytes = 0;
-  for (const takt::Task<std::size_t>& asset : assets) bytes += asset.get();
-  std::printf("uploaded %zu bytes\n", bytes);
-  return bytes == 20 * 21 / 2 + 20 * 3 ? 0 : 1;
+  level.cancel();  // The player leaves. Only the reads in flight finish.
+  level.wait();
+
+  const auto loaded = std::ranges::count(assets, takt::Status::done, &takt::Task<>::status);
+  std::printf("loaded %td of %zu assets\n", loaded, assets.size());
+  return assets.back().get() == 100 + 3 ? 0 : 1;
 }

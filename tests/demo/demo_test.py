@@ -141,6 +141,10 @@ class Streaming(DemoTest):
                 self.assertRegex(output, r"tiles streamed: [1-9]")
                 self.assertIn(checksum, output)
 
+    def test_the_level_changes_under_way(self):
+        output = self.demo("--entities", "100", "--frames", "250", "--stream").stdout
+        self.assertIn("levels: 2", output)
+
     def test_tiles_show_in_the_picture(self):
         # With no workers each pump takes every load a step on, so they need no luck to arrive.
         self.assertTrue(self.picture("--workers", "0", "--stream") != self.picture())

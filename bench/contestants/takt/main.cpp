@@ -6,5 +6,6 @@ int main(int argc, char** argv) {
   bench::add_frame_entries(entries);
   bench::add_game_entries(entries);
   bench::add_audio_entries(entries);
+  bench::add_streaming_entries(entries);
   return bench::contest(argc, argv, "takt", entries);
 }

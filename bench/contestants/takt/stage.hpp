@@ -43,5 +43,6 @@ void add_task_entries(Entries& entries);
 void add_frame_entries(Entries& entries);
 void add_game_entries(Entries& entries);
 void add_audio_entries(Entries& entries);
+void add_streaming_entries(Entries& entries);
 
 }  // namespace bench
