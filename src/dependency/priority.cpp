@@ -89,7 +89,7 @@ class PriorityWalk {
     // A coroutine's step is not as urgent as the task that it awaits, so every change goes through.
     const bool is_step = node.kind() == Job::Kind::resumption;
     Move move;
-    Priority before{};
+    State before{Phase::done, 0, 0};
     {
       const NodeLock lock{node};
       const State state = lock.state();
@@ -99,7 +99,7 @@ class PriorityWalk {
       if (state.phase() == Phase::ready) move.entry = change_deque(node, state, next);
       if (state.phase() == Phase::in_queue) move.queue = change_place(node, state, next);
       node.state().revise(state, next);
-      before = state.priority();
+      before = state;
       if (!is_step) change.priority = next.priority();
     }
     carry_out(node, move);
@@ -142,9 +142,10 @@ class PriorityWalk {
     }
   }
 
-  void add_needs(Node& node, PriorityChange change, Priority before) {
+  void add_needs(Node& node, PriorityChange change, State before) {
     const auto add_need = [&](Node& needed) { add(needed, change); };
-    for_each_prerequisite(node, add_need);
+    if (before.awaits_edges()) return for_each_prerequisite(node, add_need);
+    if (before.phase() != Phase::running) return;
     if (node.kind() == Job::Kind::group_task) {
       GroupBase& group = GroupBase::of(node);
       change.own_handles = group.handles_to_awaited();
@@ -155,7 +156,7 @@ class PriorityWalk {
     auto& activation = static_cast<ActivationNode&>(*running);
     if (const NodeRef child{activation.retain_last_child()}) add_need(*child);
     // Nothing lists a task's waiters by priority, so the goal of its wait is only ever raised.
-    if (change.priority >= before) return;
+    if (change.priority >= before.priority()) return;
     activation.read_wait([&](const ActivationNode::CurrentWait& wait) {
       if (wait.goal != nullptr) add(*wait.goal, {PriorityChange::Kind::raise, change.priority});
     });

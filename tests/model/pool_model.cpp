@@ -197,19 +197,24 @@ MODEL(pool, a_lender_that_leaves_passes_the_call_on, 600) {
   expect(task.wait() == Status::done);
 }
 
+// A time-out may come at any moment here, so a thread can also end before it has found the work.
 MODEL(pool, an_idle_standby_thread_ends_while_a_core_is_lent, 50) {
-  Latch ended;
-  Atomic<int> starts{0};
+  Atomic<std::uint32_t> alive{0};
+  Atomic<bool> is_work_done{false};
   Config config = with_workers(1);
   config.on_thread_start = [&](const ThreadInfo& thread) {
-    if (thread.role == ThreadRole::standby) expect(starts.fetch_add(1, detail::relaxed) == 0);
+    if (thread.role != ThreadRole::standby) return;
+    expect(alive.fetch_add(1, detail::relaxed) == 0 && !is_work_done.load(detail::relaxed));
   };
   config.on_thread_end = [&](const ThreadInfo& thread) {
-    if (thread.role == ThreadRole::standby) ended.count_down();
+    if (thread.role != ThreadRole::standby) return;
+    alive.fetch_sub(1, detail::relaxed);
+    wake_all(&alive);
   };
   Scheduler scheduler{config};
   launch_stuck_task(scheduler, [&] {
-    ended.wait();
+    is_work_done.store(true, detail::relaxed);
+    while (alive.load(detail::relaxed) != 0) detail::os::wait_on(alive, 1, detail::os::never);
     dawdle();
   }).wait();
 }

@@ -13,43 +13,39 @@
 namespace takt::model::streaming {
 namespace {
 
-MODEL(streaming, a_task_runs_once_however_its_priority_changes, 200) {
+MODEL(streaming, a_task_runs_once_however_its_priority_changes, 600) {
   Scheduler scheduler{without_standby(1)};
   Pipe pipe{scheduler, {.order = maybe() ? PipeOrder::priority : PipeOrder::fifo}};
-  repeat([&] {
-    Executor& executor = maybe() ? static_cast<Executor&>(scheduler) : pipe;
-    const Event go{scheduler};
-    Latch ran;
-    const Task<> task = executor.launch(any_priority(), after(go), [&] { ran.count_down(); });
-    const Thread other{[&] {
-      go.trigger();
-      task.set_priority(any_priority().priority);
-    }};
-    for (int count = 0; count < 3; ++count) task.set_priority(any_priority().priority);
-    if (maybe()) ran.wait();
-    expect(task.wait() == Status::done);
-  });
+  Executor& executor = maybe() ? static_cast<Executor&>(scheduler) : pipe;
+  const Event go{scheduler};
+  Latch ran;
+  const Task<> task = executor.launch(any_priority(), after(go), [&] { ran.count_down(); });
+  const Thread other{[&] {
+    go.trigger();
+    task.set_priority(any_priority().priority);
+  }};
+  for (int count = 0; count < 3; ++count) task.set_priority(any_priority().priority);
+  if (maybe()) ran.wait();
+  expect(task.wait() == Status::done);
 }
 
-MODEL(streaming, a_hurried_command_runs_once, 150) {
+MODEL(streaming, a_hurried_command_runs_once, 600) {
   Scheduler scheduler{with_workers(0)};
   NamedThread game{scheduler, "Game"};
   game.attach();
-  repeat([&] {
-    int runs = 0;
-    const Event go{scheduler};
-    const Task<> task = game.launch(any_priority(), after(go), [&] {
-      ++runs;
-      this_task::complete_after(when_all(scheduler));
-    });
-    const Thread other{[&] {
-      task.set_priority(any_priority().priority);
-      go.trigger();
-    }};
-    dawdle(choose(4));
-    task.set_priority(any_priority().priority);
-    expect(task.wait() == Status::done && runs == 1);
+  int runs = 0;
+  const Event go{scheduler};
+  const Task<> task = game.launch(any_priority(), after(go), [&] {
+    ++runs;
+    this_task::complete_after(when_all(scheduler));
   });
+  const Thread other{[&] {
+    task.set_priority(any_priority().priority);
+    go.trigger();
+  }};
+  dawdle(choose(4));
+  task.set_priority(any_priority().priority);
+  expect(task.wait() == Status::done && runs == 1);
 }
 
 Task<> fill_own_buffer(Scheduler& scheduler) {
