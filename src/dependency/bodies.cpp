@@ -35,8 +35,8 @@ bool find_pending_body(Node& node, FunctionRef<void(Edge&, Node&)> on_found) noe
     if (lock.state().phase() != Phase::blocked) return false;
     const std::span<Edge> edges = successor.edges();
     for (std::size_t left = edges.size(); left != 0; --left) {
-      Edge& edge = edges[left - 1];  // the last one tends to end last
-      Node* const task = edge.prerequisite.load(relaxed);
+      Edge& edge = edges[left - 1];                        // the last one tends to end last
+      Node* const task = edge.prerequisite.load(acquire);  // pairs with `clear` in complete.cpp
       if (task == nullptr) continue;
       if (is_combination(*task)) {
         if (!seen.insert(task).second) continue;

@@ -36,6 +36,9 @@ TAKT_SLOW_PATH Outcome take_failures(Heap& heap, std::span<Edge> edges) noexcept
   return outcome;
 }
 
+// Pairs with `find_pending_body`, whose caller may then destroy what the prerequisite has used.
+void clear(Edge& edge) noexcept { edge.prerequisite.store(nullptr, release); }
+
 // Clears each edge whose successor has no use for the failure, and counts the others.
 std::uint32_t count_heirs(Edge* chain) noexcept {
   std::uint32_t count = 0;
@@ -43,7 +46,7 @@ std::uint32_t count_heirs(Edge* chain) noexcept {
     if (chain->successor->inherits_failure()) {
       ++count;
     } else {
-      chain->prerequisite.store(nullptr, relaxed);  // published by the signal
+      clear(*chain);
     }
   }
   return count;
@@ -227,7 +230,7 @@ class CompletionWorklist {
   TAKT_FAST_PATH void signal_all(Edge* newest_first, Status status) noexcept {
     for (Edge* rest = reversed(newest_first); rest != nullptr;) {
       Edge& edge = *std::exchange(rest, rest->next);
-      if (status == Status::done) edge.prerequisite.store(nullptr, relaxed);  // as in `link`
+      if (status == Status::done) clear(edge);
 
       arrive(*edge.successor, edge, 1, status != Status::done);
     }

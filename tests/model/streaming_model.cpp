@@ -56,6 +56,26 @@ Task<> fill_own_buffer(Scheduler& scheduler) {
   co_await when_all(scheduler, scheduler.launch(write), delay(scheduler, {}));
 }
 
+Task<> await_writer(Scheduler& scheduler, Latch& started) {
+  const auto buffer = std::make_unique<int>();
+  const auto write = [&] {
+    started.count_down();
+    ++*buffer;
+  };
+  co_await scheduler.launch(write);
+}
+
+MODEL(streaming, a_frame_that_is_destroyed_as_its_task_ends_sees_what_that_wrote, 150) {
+  Scheduler scheduler{with_workers(1)};
+  repeat([&] {
+    Latch started;
+    const Task<> load = await_writer(scheduler, started);
+    started.wait();
+    load.cancel();
+    load.wait();
+  });
+}
+
 MODEL(streaming, a_cancelled_coroutine_outlives_the_tasks_that_use_its_frame, 200) {
   Scheduler scheduler{with_workers(1 + choose(2))};
   repeat([&] {
