@@ -76,9 +76,14 @@ inline constexpr int sleep_per_realtime_spin = 3;
 /// Like `backoff_spins`. It is larger, since a real-time thread gives way by sleeping.
 inline constexpr int realtime_backoff_spins = 1024;
 
-/// The first capacity of each deque. A graph never grows one: a thread that has this many nodes
-/// queued runs further ones itself. More costs memory for every thread.
+/// The first capacity of each deque. A graph never grows one: a thread whose deque is nearly full
+/// runs further nodes itself. More costs memory for every thread.
 inline constexpr std::uint32_t realtime_deque_slots = 4096;
+/// The room that a graph leaves there, for the loops and graphs that its nodes launch.
+inline constexpr std::uint32_t realtime_slots_spared = 256;
+
+/// In place of `stale_entries_per_sweep`. Each entry keeps one of the blocks that are set aside.
+inline constexpr std::size_t realtime_stale_entries = 8;
 
 /// Each thread has at least this many blocks of each small size from the start, and this many of
 /// each larger size up to the last. More lets a callback nest deeper before it allocates.

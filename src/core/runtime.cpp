@@ -5,6 +5,7 @@
 
 #include "base/tuning.hpp"
 #include "core/settings.hpp"
+#include "os/realtime.hpp"
 
 namespace takt::detail {
 
@@ -43,6 +44,8 @@ void Runtime::wake_for_frame() noexcept {
   const IdleState::State idle = workers_.idle();
   if (!idle.wants_worker(most_searchers()) || idle.awake() >= workers_.places()) return;
   if (is_stopping() || schedule_.is_on()) return;  // under a seed, the clock must have no say
+  // An ordinary thread could be preempted while it wakes a worker, which then counts as searching.
+  if (is_realtime() && !os::is_realtime_thread()) return;
   if (os::Clock::now() < frames_.ready_until()) workers_.wake(most_searchers());
 }
 

@@ -46,7 +46,7 @@ WakeOn choose_cpu_for(Context& waiter) noexcept {
 
 // It takes a mutex, so a real-time thread leaves it to the sleeper, which does it as it wakes.
 void end_loan_of(Context& sleeper) noexcept {
-  if (!os::is_realtime_thread) sleeper.runtime.workers().end_loan(sleeper);
+  if (!os::is_realtime_thread()) sleeper.runtime.workers().end_loan(sleeper);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ WorkerPriority::~WorkerPriority() {
 
 void WorkerPriority::apply(Context& worker) noexcept {
   if (config_->worker_priority == ThreadPriority::normal) return;
-  os::is_realtime_thread = is_realtime();
+  os::realtime_roles = is_realtime() ? 1 : 0;
   const std::error_code refusal =
       is_realtime() ? os::enter_realtime() : os::set_thread_priority(config_->worker_priority);
   if (refusal) warn("the priority asked for in Config::worker_priority", refusal);

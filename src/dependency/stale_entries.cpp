@@ -6,6 +6,7 @@
 #include "base/tuning.hpp"
 #include "core/runtime.hpp"
 #include "dependency/pool_entry.hpp"
+#include "os/realtime.hpp"
 #include "queue/steal_ring.hpp"
 
 namespace takt::detail {
@@ -34,7 +35,8 @@ void sweep(JobDeque& deque, std::predicate<Job&> auto wanted, auto take) noexcep
 // In a real-time scheduler a thread freezes only its own deques, and the workers drop the stale
 // entries of the others as they steal them.
 void for_each_deque_to_sweep(Context& context, std::invocable<JobDeque&> auto visit) {
-  if (!context.runtime.is_realtime() || context.runtime.workers().count() == 0)
+  if (!context.runtime.is_realtime() ||
+      (context.runtime.workers().count() == 0 && !os::is_realtime_thread()))
     return StealRing::for_each_deque(context.run_queues, visit);
   for (const Priority priority : all_priorities) visit(context.run_queues.tasks(priority));
 }
@@ -50,7 +52,9 @@ bool has_live_job(Context& context, JobDeque& deque) noexcept {
 
 void note_stale_entry(Context& context) noexcept {
   std::size_t& stale = context.scheduling.stale_entries;
-  if (++stale % tuning::stale_entries_per_sweep != 0) return;
+  const std::size_t batch = context.runtime.is_realtime() ? tuning::realtime_stale_entries
+                                                          : tuning::stale_entries_per_sweep;
+  if (++stale % batch != 0) return;
   std::size_t queued = 0;
   for_each_deque_to_sweep(context, [&](JobDeque& deque) { queued += deque.size(); });
   // Only when that would halve the deques, which keeps the cost per entry constant.

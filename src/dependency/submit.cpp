@@ -41,7 +41,7 @@ Node* combine(Runtime& runtime, Job::Kind kind, const char* name, const BodyType
 }
 
 TAKT_SLOW_PATH void post_under_probe(Route& route, Label label, Body body) {
-  if (os::is_realtime_thread && route.runtime().contexts().find() == nullptr &&
+  if (os::is_realtime_thread() && route.runtime().contexts().find() == nullptr &&
       route.post_without_context(label, body)) {
     return;
   }

@@ -161,7 +161,8 @@ class GraphRun::Strand {
   // Without memory to offer a job, this thread runs it. A callback must not allocate any.
   bool has_room_for(Priority priority) noexcept {
     JobDeque& deque = context_.run_queues.tasks(priority);
-    if (context_.runtime.is_realtime() && deque.is_full()) return false;
+    if (context_.runtime.is_realtime() && !deque.has_room(tuning::realtime_slots_spared))
+      return false;
     return !guarded([&] { deque.reserve(); });
   }
 

@@ -21,6 +21,13 @@ std::byte* ChunkReserve::take() noexcept {
   return nullptr;
 }
 
+void ChunkReserve::give_back(std::byte* chunk) noexcept {
+  for (Atomic<std::byte*>& place : chunks_) {
+    if (std::byte* none = nullptr; place.compare_exchange_strong(none, chunk, seq_cst)) return;
+  }
+  Heap::free(nullptr, chunk);
+}
+
 // The flag is set first, so a chunk that is taken meanwhile clears it again.
 void ChunkReserve::refill(Heap& heap) {
   if (is_full_.exchange(true, seq_cst)) return;

@@ -20,6 +20,8 @@ class ChunkReserve {
 
   /// Null if there is none left.
   [[nodiscard]] std::byte* take() noexcept;
+  /// For a chunk that was not needed after all.
+  void give_back(std::byte* chunk) noexcept;
 
   [[nodiscard]] bool is_full() const noexcept { return is_full_.load(seq_cst); }
   /// `heap` is the caller's. Throws what the memory resource throws.

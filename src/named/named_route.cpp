@@ -23,11 +23,14 @@ struct ChunkSource {
   Runtime& runtime;
 
   [[nodiscard]] std::byte* allocate(std::size_t size, std::size_t alignment) const {
-    std::byte* const chunk =
-        os::is_realtime_thread ? runtime.services().named_threads->chunk_reserve().take() : nullptr;
+    std::byte* const chunk = os::is_realtime_thread()
+                                 ? runtime.services().named_threads->chunk_reserve().take()
+                                 : nullptr;
     return chunk != nullptr ? chunk : runtime.context().heap.allocate(size, alignment);
   }
-  static void free(std::byte* chunk) noexcept { Heap::free(nullptr, chunk); }
+  void free(std::byte* chunk) const noexcept {
+    runtime.services().named_threads->chunk_reserve().give_back(chunk);
+  }
 };
 
 }  // namespace

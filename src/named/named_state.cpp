@@ -71,7 +71,7 @@ void NamedState::attach(Context& context) {
   context.identity.named.store(this, seq_cst);
   context.identity.index.store(info().index, seq_cst);
   if (runtime().is_realtime()) {
-    os::is_realtime_thread = true;
+    ++os::realtime_roles;
     runtime().thread_registry().join_without_waiting(entry_, context);
     runtime().worker_priority().note_attachment();
   } else {
@@ -85,7 +85,7 @@ void NamedState::dismiss(Context& context) noexcept {
     const std::lock_guard lock{dismiss_mutex_};
     if (consumer_.attached() != &context) return;
     if (runtime().is_realtime()) {
-      if (runtime().contexts().find() == &context) os::is_realtime_thread = false;
+      if (runtime().contexts().find() == &context && os::is_realtime_thread()) --os::realtime_roles;
       if (!is_closed()) static_cast<void>(guarded([this] { prepare_for_attach(); }));
     }
     runtime().thread_registry().leave(entry_);

@@ -96,7 +96,7 @@ std::error_code change_own_priority(ThreadPriority priority) noexcept {
 
 void yield_to_any_priority() noexcept {
   // This keeps to the one system call that such a thread makes anyway.
-  if (is_realtime_thread)
+  if (is_realtime_thread())
     return wait_on(std::atomic<std::uint32_t>{0}, 0, Clock::now() + realtime_nap);
   is_realtime(own_policy()) ? std::this_thread::sleep_for(realtime_nap) : yield();
 }

@@ -8,10 +8,12 @@
 
 namespace takt::detail::os {
 
-/// Whether the calling thread is a worker of a real-time scheduler, or is attached to a named
-/// thread of one. It holds in calls to any scheduler, and whatever priority the OS has granted.
+/// In how many real-time schedulers the calling thread is a worker, or attached to a named thread.
 // NOLINTNEXTLINE(*-avoid-non-const-global-variables)
-inline constinit thread_local bool is_realtime_thread = false;
+inline constinit thread_local int realtime_roles = 0;
+
+/// It holds in calls to any scheduler, and whatever priority the OS has granted.
+[[nodiscard]] inline bool is_realtime_thread() noexcept { return realtime_roles != 0; }
 
 /// Puts the calling thread ahead of all ordinary threads. It keeps a real-time level that it has.
 [[nodiscard]] std::error_code enter_realtime() noexcept;

@@ -13,7 +13,7 @@ class Backoff {
  public:
   void pause() noexcept {
     if (spins_ < tuning::backoff_spins ||
-        (os::is_realtime_thread && spins_ < tuning::realtime_backoff_spins)) {
+        (os::is_realtime_thread() && spins_ < tuning::realtime_backoff_spins)) {
       ++spins_;
       cpu_relax();
     } else {

@@ -69,8 +69,10 @@ class Deque {
     }
   }
 
-  /// Whether `reserve` would have to allocate.
-  [[nodiscard]] bool is_full() const noexcept { return size() > own_slots_.mask; }
+  /// Whether `reserve(count)` would do without allocating.
+  [[nodiscard]] bool has_room(Index count) const noexcept {
+    return size() + count - 1 <= own_slots_.mask;
+  }
 
   /// Needs room from `reserve`.
   TAKT_FAST_PATH void push(T* item) noexcept {

@@ -150,19 +150,28 @@ class MpscQueue {
     memory.free(reinterpret_cast<std::byte*>(cells));
   }
 
-  // A chunk's last cell is never reserved, so there is always room for a jump.
   Cell* reserve(ChunkMemory auto& memory, std::size_t cells) {
     Cell* tail = tail_.load(relaxed);
-    while (tail != &stub_ && offset_of(tail) + cells < chunk_cells) {
-      if (tail_.compare_exchange_strong(tail, tail + cells, seq_cst)) return tail;
-    }
-    return reserve_in_new_chunk(memory, cells, tail);
+    return reserve_in_last_chunk(cells, tail) ? tail : reserve_in_new_chunk(memory, cells, tail);
   }
 
+  // On success the cells begin at `tail`. A chunk's last cell is never reserved, so there is always
+  // room for a jump.
+  bool reserve_in_last_chunk(std::size_t cells, Cell*& tail) noexcept {
+    while (tail != &stub_ && offset_of(tail) + cells < chunk_cells) {
+      if (tail_.compare_exchange_strong(tail, tail + cells, seq_cst)) return true;
+    }
+    return false;
+  }
+
+  // Of the producers that find a chunk full together, only one adds the next.
   TAKT_SLOW_PATH Cell* reserve_in_new_chunk(ChunkMemory auto& memory, std::size_t cells,
                                             Cell* tail) {
     Cell* const chunk = make_chunk(memory);
     while (!tail_.compare_exchange_weak(tail, chunk + cells, seq_cst)) {
+      if (!reserve_in_last_chunk(cells, tail)) continue;
+      free_chunk(memory, chunk);
+      return tail;
     }
     tail->store(tagged(chunk, jump), release);  // pairs with `await`
     return chunk;

@@ -33,7 +33,7 @@ class Parker {
     const std::uint32_t before = word_.fetch_or(notified, seq_cst);
     if ((before & parked) == 0) return;
     // A real-time thread does not rely on an earlier caller, which may have been preempted here.
-    if ((before & notified) == 0 || os::is_realtime_thread) os::wake_one(word_);
+    if ((before & notified) == 0 || os::is_realtime_thread()) os::wake_one(word_);
   }
 
   /// Any thread. A number that differs for each `park`, or none if the owner is not asleep or has

@@ -82,7 +82,7 @@ constinit std::atomic<unsigned> forks_so_far{0};
 // The child has none of the parent's other threads, so it must not use any scheduler of theirs.
 void on_fork() noexcept {
   this_thread = {};
-  os::is_realtime_thread = false;
+  os::realtime_roles = 0;
   ++forks_so_far;
   os::forget_moves();
 }

@@ -52,7 +52,7 @@ Migrator::Migrator(const Config& config) noexcept
 
 void Migrator::unpark(Context& sleeper, WakeOn where) noexcept {
   const auto wake = [&sleeper] { sleeper.parker.unpark(); };
-  if (where == WakeOn::any_cpu || !is_on() || os::is_realtime_thread ||
+  if (where == WakeOn::any_cpu || !is_on() || os::is_realtime_thread() ||
       !sleeper.parker.park_count())
     return wake();
   const Move move{sleeper};

@@ -23,7 +23,7 @@ const BlockedWait* show(Context& context, const BlockedWait* blocked_wait) noexc
 bool BlockedWait::sleep(os::Deadline deadline) noexcept {
   if (since_ == os::Deadline{}) since_ = os::Clock::now();
   const os::Deadline alarm_time = alarm();
-  if (os::is_realtime_thread) {
+  if (os::is_realtime_thread()) {
     // Showing the wait takes a lock that the writer of a report holds for long.
     const os::Deadline hidden_until = std::min(alarm_time, since_ + tuning::realtime_wait_hidden);
     if (os::Clock::now() < hidden_until)

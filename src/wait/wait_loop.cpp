@@ -79,7 +79,7 @@ WaitPowers WaitLoop::present_powers() const noexcept {
       .runs_own_queues = has_room,
       .stands_in = stands_in,
       .may_hand_off = !is_timed() && options_.serves_all_of == nullptr,
-      .takes_from_others = !context_.runtime.is_realtime() || os::is_realtime_thread || is_alone};
+      .takes_from_others = !context_.runtime.is_realtime() || os::is_realtime_thread() || is_alone};
 }
 
 bool WaitLoop::work() {

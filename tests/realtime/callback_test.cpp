@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <takt/takt.hpp>
@@ -82,6 +84,42 @@ TEST_P(Callbacks, AreSafeForANewGraphOfAnySize) {
     for (int run = 0; run < 4; ++run) expect_no_allocation(driver, [&] { is_right = mix.play(); });
     EXPECT_TRUE(is_right);
   }
+}
+
+TEST_P(Callbacks, AreSafeWithRunsThatOverlapOrNest) {
+  std::array graphs{Graph{studio.dsp}, Graph{studio.dsp}};
+  std::atomic<int> items = 0;
+  const auto launch_loop = [&] { launch_for(studio.dsp, 1, [&](Chunk) { ++items; }).wait(); };
+  for (Graph& graph : graphs) {
+    graph.add({}, launch_loop);
+    graph.prepare();
+  }
+  play(driver, 1);
+  for (int round = 0; round < 300; ++round) {
+    expect_no_allocation(driver, [&] {
+      for (const Task<>& run : {graphs[0].launch(), graphs[1].launch()}) run.wait();
+    });
+  }
+  for (int node = 0; node < 5000; ++node) graphs[0].add({}, launch_loop);
+  graphs[0].prepare();
+  expect_no_allocation(driver, [&] { graphs[0].launch().wait(); });
+  EXPECT_EQ(items, 2 * 300 + 5001);
+}
+
+TEST_P(Callbacks, AreSafeOnceTheirThreadHasLeftAnotherRealTimeScheduler) {
+  Scheduler other{{.workers = 0, .worker_priority = ThreadPriority::realtime}};
+  NamedThread other_audio{other, "Audio"};
+  Gate left;
+  std::jthread{[&] {
+    studio.audio.attach();
+    other_audio.attach();
+    other_audio.detach();
+    const std::size_t before = studio.game_memory.allocations();
+    studio.game.post([&left] { left.open(); });
+    EXPECT_EQ(studio.game_memory.allocations(), before);
+  }}.join();
+  studio.pump();
+  EXPECT_TRUE(left.is_open());
 }
 
 TEST_P(Callbacks, AreSafeWhileTheyWaitAsleepForAWorker) {
