@@ -95,7 +95,8 @@ std::size_t Drain::run() {
 std::size_t Drain::run(NamedQueue& queue, bool is_nested) {
   NamedState& named = queue.named();
   CommandQueue& commands = queue.commands();
-  const bool uncaught = !named.options().catch_exceptions && named.started() == &context_;
+  // Only for its own thread are the options sure not to be passing to another named thread.
+  const bool uncaught = named.started() == &context_ && !named.options().catch_exceptions;
   const Exceptions exceptions = uncaught ? Exceptions::uncaught : Exceptions::caught;
   const InsideQueue inside{context_, queue};
   std::size_t ran = 0;

@@ -65,7 +65,7 @@ TEST_P(CycleWithWorkers, ThroughEveryKindOfWaitIsRefusedWhereItCloses) {
     forget();
     Gate started;
     Gate ended;
-    const auto body = [&] {
+    const Action body = [&] {
       started.open();
       await_sleepers(scheduler);
       attempt([&] { render.fence().get(); });
