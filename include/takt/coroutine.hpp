@@ -15,6 +15,9 @@
 /// awaits a task with a body, which may be using its variables, that task ends first. Cancelling
 /// the coroutine cancels that task too, if no other handle or dependant wants it.
 ///
+/// While it awaits anything but a `Task` or `resume_on`, takt can neither cancel, hurry nor end it,
+/// so its scheduler must outlast that.
+///
 /// A coroutine of any other type may await a `Task` too, and resumes by the same rule. If it never
 /// can, as at shutdown, it is resumed on the thread that finds that out, and `Cancelled` is thrown.
 ///

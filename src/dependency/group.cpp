@@ -32,9 +32,11 @@ Group::Member::Member(Node& node, Group& group, Node& task, Role role, RawJob* c
 }
 
 void Group::Member::notify(Context& context, detail::Outcome outcome) noexcept {
+  bool was_last = false;
   {
     const std::lock_guard lock{group_->lock_};
     group_->members_.remove(*this);
+    was_last = group_->members_.newest() == nullptr;
     Outcome& all = group_->outcome_;
     std::exception_ptr& first = role_ == Role::posted ? all.escaped : all.failure;
     if (!first) first = outcome.error;
@@ -48,6 +50,7 @@ void Group::Member::notify(Context& context, detail::Outcome outcome) noexcept {
     outcome.error = nullptr;  // it is gone before the group's waiter returns
   }
   task_->release(&context.heap);
+  if (was_last && group_->is_held_up_outside()) notify_any_waiters(group_->node());
   group_->subtract(context, 1);
 }
 

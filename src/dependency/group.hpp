@@ -184,6 +184,9 @@ class Group : public GroupBase {
   /// Whether `complete_after` in a job delays that job's end, as in a task, or adds a member.
   [[nodiscard]] virtual bool collects_children() const noexcept { return false; }
 
+  /// Whether it has a part that no waiter can find, which any other work may be needed to end.
+  [[nodiscard]] virtual bool is_held_up_outside() noexcept { return index_.is_incomplete(); }
+
   /// Whether the object that launched it keeps a handle to it.
   [[nodiscard]] virtual bool has_owner() const noexcept { return false; }
 

@@ -101,6 +101,13 @@ class Coroutine final : public Group {
     return handles_to_awaited_.load(relaxed);
   }
 
+  // With no step, it awaits something that is not takt's, such as a coroutine of another type.
+  [[nodiscard]] bool is_held_up_outside() noexcept override {
+    bool has_member = false;
+    visit_members([&has_member](Member&) { return has_member = true, false; });
+    return !has_member && !has_returned_.load(relaxed);
+  }
+
   void cancel_members(Context& context) noexcept override {
     const NodeRef step = blocked_step();
     Group::cancel_members(context);
@@ -126,6 +133,7 @@ class Coroutine final : public Group {
   void end() noexcept {
     Context& context = runtime_->context();
     const EntryScope entry{context};
+    has_returned_.store(true, relaxed);  // published as its step leaves the members
     if (frame_) {
       const Disposal disposal{context, &node()};
       frame_.destroy();
@@ -329,6 +337,7 @@ class Coroutine final : public Group {
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
   bool has_result_ = false;
+  Atomic<bool> has_returned_{false};
   ReaderCount readers_;
   RawJob last_raw_job_{&run_last_raw_job, {}};  // has its group once it has been offered
 };

@@ -161,7 +161,7 @@ void Search::explore_group(Entry entry, Group& group) {
   const std::size_t first = unexplored_.size();
   group.running().for_each([&](ActivationNode& job) { add(job, entry.subgoal); });
   subscribe_to_added(first);
-  if (group.index().is_incomplete()) add_obstacle(*entry.node, entry.subgoal);
+  if (group.is_held_up_outside()) add_obstacle(*entry.node, entry.subgoal);
   add_candidate(std::move(entry));
 }
 
@@ -301,7 +301,7 @@ bool Search::is_obstacle(const Entry& entry) noexcept {
     case Job::Kind::queue:
       return consumer_of(*subgoals_[entry.subgoal].queue) == nullptr;
     default:
-      return Group::of(node).index().is_incomplete();
+      return Group::of(node).is_held_up_outside();
   }
 }
 

@@ -1,6 +1,7 @@
 // Member functions as coroutines, and a program's own coroutine type awaiting tasks.
 
 #include <coroutine>
+#include <optional>
 #include <string>
 
 #include "contract/contract.hpp"
@@ -95,6 +96,30 @@ TEST_P(GuestCoroutine, OtherwiseResumesInThePool) {
   scheduler.shutdown();
   EXPECT_TRUE(guest.get().is_done());
   EXPECT_EQ(text, "abab");
+}
+
+TEST_P(GuestCoroutine, MayBeAwaitedByATaktCoroutineThatIsWaitedFor) {
+  // It starts a guest, which resumes the awaiting coroutine as its last step.
+  struct ThroughGuest : std::suspend_always {
+    Task<> task;
+    std::optional<Guest>* guest;
+
+    static Guest relay(Task<> first, std::coroutine_handle<> next) {
+      co_await first;
+      next.resume();
+    }
+    void await_suspend(std::coroutine_handle<> outer) { guest->emplace(relay(task, outer)); }
+  };
+  const auto outer = [](Scheduler& own, ThroughGuest& awaitable, bool has_step) -> Task<int> {
+    if (has_step) co_await delay(own, 1ms);
+    co_await awaitable;
+    co_return 7;
+  };
+  for (const bool has_step : {false, true}) {
+    std::optional<Guest> guest;
+    ThroughGuest awaitable{{}, game.launch(after(delay(scheduler, 3ms)), nothing), &guest};
+    EXPECT_EQ(outer(scheduler, awaitable, has_step).get(), 7);
+  }
 }
 
 TEST_P(GuestCoroutine, MayBeDestroyedWhileItIsSuspended) {

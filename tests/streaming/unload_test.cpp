@@ -122,6 +122,23 @@ TEST_P(Unload, ItReachesTheUnwantedTasksOfACombination) {
   EXPECT_EQ(load.wait(), Status::cancelled);
 }
 
+Task<std::size_t> load_both(Scheduler& scheduler, TaskGroup& level, Pipe& disk) {
+  const auto read = [] { return must_not_run(), std::size_t{1}; };
+  const Task<std::size_t> mesh = level.add(disk.launch(background, read));
+  const Task<std::size_t> texture = level.add(disk.launch(background, read));
+  co_await when_all(scheduler, mesh, texture);
+  co_return mesh.get() + texture.get();
+}
+
+TEST_P(Unload, ReadsThatHaveHandlesOfTheirOwnAreCancelledAsMembers) {
+  Pipe disk{scheduler};
+  const PipeHolder in_flight{scheduler, disk};
+  TaskGroup level{scheduler};
+  for (int count = 0; count < 100; ++count) level.add(load_both(scheduler, level, disk));
+  level.cancel();
+  EXPECT_EQ(level.wait(), Status::cancelled);
+}
+
 TEST_P(Unload, ItReachesAnotherSchedulersTaskAndAGraphsRun) {
   Scheduler other{{.workers = 0}};
   const Event never{scheduler};
