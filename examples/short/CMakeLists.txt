@@ -14,7 +14,6 @@ function(takt_add_example name)
 endfunction()
 
 takt_add_example(asset_streaming)
-takt_add_example(box2d)
 takt_add_example(command_buffers)
 takt_add_example(first_task)
 takt_add_example(frame_graph)

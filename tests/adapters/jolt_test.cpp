@@ -14,6 +14,7 @@
 #include <thread>
 #include <vector>
 
+#include "busy_workers.hpp"
 #include "jolt_scene.hpp"
 #include "support/fixture.hpp"
 #include "support/gate.hpp"
@@ -81,22 +82,6 @@ class Spy final : public JPH::JobSystem {
   JPH::JobSystem& inner_;
   JobFunction on_job_;
   JobFunction on_wait_;
-};
-
-/// Keeps every worker in a task for as long as it lives.
-class BusyWorkers {
- public:
-  explicit BusyWorkers(Scheduler& scheduler) : tasks_(scheduler) {
-    for (int i = 0; i < scheduler.workers(); ++i) tasks_.post([this] { gate_.wait(); });
-    gate_.await_arrivals(scheduler.workers());
-  }
-  ~BusyWorkers() { gate_.open(); }
-  BusyWorkers(const BusyWorkers&) = delete;
-  BusyWorkers& operator=(const BusyWorkers&) = delete;
-
- private:
-  Gate gate_;
-  TaskGroup tasks_;
 };
 
 class JoltTest : public SchedulerTest {

@@ -2,7 +2,9 @@
 
 #include <cstdlib>
 #include <new>
+#include <takt/adapters/box2d.hpp>
 
+#include "adapters/box2d_model.hpp"
 #include "contract.hpp"
 
 namespace {
@@ -80,6 +82,16 @@ TEST_P(SteadyFrame, NorDoesAGraphThatIsLaunchedAgain) {
     const Frame frame{scheduler};
     graph.launch().wait();
   });
+}
+
+TEST_P(SteadyFrame, OfBox2dAllocatesNothing) {
+  const auto step_a_world = [&](auto def) {
+    Box2dTasks tasks{scheduler, def, {.threads = 3}};
+    Box2dModel world{def};
+    expect_to_settle([&] { EXPECT_TRUE(world.step()); });
+  };
+  step_a_world(WorldDef31{});
+  step_a_world(WorldDef32{});
 }
 
 }  // namespace

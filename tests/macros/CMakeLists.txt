@@ -6,6 +6,7 @@ target_link_libraries(macros_test PRIVATE takt::takt)
 takt_strict_warnings(macros_test)
 add_test(NAME macros_test COMMAND macros_test)
 
+list(APPEND headers takt/adapters/box2d.hpp)
 if(TARGET takt_jolt_scene)
   list(APPEND headers takt/adapters/jolt.hpp)
   target_link_libraries(macros_test PRIVATE takt_jolt_scene)
