@@ -10,11 +10,14 @@
 
 #include <Jolt/Core/FixedSizeFreeList.h>
 #include <Jolt/Core/JobSystemWithBarrier.h>
+#include <Jolt/Core/Profiler.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -26,11 +29,58 @@
 
 namespace takt {
 
+namespace detail {
+
+#if defined(JPH_PROFILE_ENABLED) && !defined(JPH_EXTERNAL_PROFILE)
+/// Registers a scheduler's threads with Jolt's own profiler.
+///
+/// Jolt's pool registers a thread for as long as that lives. takt's threads outlive the profiler,
+/// so the records belong to the adapter, and a thread has its own only while it runs Jolt's jobs.
+class JoltProfiledThreads {
+ public:
+  /// Calls `work`, with the calling thread registered. A thread that the program has registered,
+  /// or that is not the scheduler's, stays as it is.
+  void run(const Scheduler& scheduler, const auto& work) {
+    const std::optional<int> index = scheduler.thread_index();
+    if (!index || JPH::Profiler::sInstance == nullptr ||
+        JPH::ProfileThread::sGetInstance() != nullptr) {
+      return work();
+    }
+    JPH::ProfileThread::sSetInstance(&record_of(scheduler, *index));
+    work();
+    JPH::ProfileThread::sSetInstance(nullptr);
+  }
+
+ private:
+  JPH::ProfileThread& record_of(const Scheduler& scheduler, int index) {
+    const std::scoped_lock lock{mutex_};
+    if (const auto known = records_.find(index); known != records_.end()) return known->second;
+    const std::vector<ThreadInfo> threads = scheduler.threads();
+    const auto thread = std::ranges::find(threads, index, &ThreadInfo::index);
+    const char* const name = thread != threads.end() ? thread->name.c_str() : "takt";
+    return records_.try_emplace(index, name).first->second;
+  }
+
+  std::mutex mutex_;
+  std::map<int, JPH::ProfileThread> records_;  // By thread index, at 2 MiB each.
+};
+#else
+/// Without Jolt's own profiler there is nothing to register with.
+struct JoltProfiledThreads {
+  void run(const Scheduler& /*scheduler*/, const auto& work) { work(); }
+};
+#endif
+
+}  // namespace detail
+
 /// A Jolt job system whose jobs run on a scheduler's workers. Pass it to `PhysicsSystem::Update`.
 ///
 /// Any thread or task may call `Update`, and several physics systems may share one adapter. The
 /// caller runs its own step's jobs too, and nothing else, so a step ends even if every worker is
 /// busy or there is none. The worker count may change at any time.
+///
+/// If Jolt's profiler has been started, takt's threads are registered with it as they run jobs.
+/// Destroy the adapter before `JPH_PROFILE_END`, as you would Jolt's own pool.
 class JoltJobSystem final : public JPH::JobSystemWithBarrier {
  public:
   /// Jolt's allocator must be registered, and `scheduler` must outlive the adapter. `options`
@@ -73,7 +123,7 @@ class JoltJobSystem final : public JPH::JobSystemWithBarrier {
 
   /// Runs the barrier's jobs, beside the workers, until all have ended.
   void WaitForJobs(Barrier* barrier) override {
-    JobSystemWithBarrier::WaitForJobs(barrier);
+    profiled_.run(scheduler_, [&] { JobSystemWithBarrier::WaitForJobs(barrier); });
     // The jobs that this thread ran are still queued. Left for workers that are busy or gone, they
     // would pile up step by step until the pool ran dry.
     const std::scoped_lock lock{mutex_};
@@ -107,14 +157,16 @@ class JoltJobSystem final : public JPH::JobSystemWithBarrier {
   }
 
   void post_runner() {
-    runners_.post(options_, [this] {
-      while (run_next()) {
-        if (this_task::should_yield()) {
-          post_runner();
-          return;
-        }
+    runners_.post(options_, [this] { profiled_.run(scheduler_, [this] { run_jobs(); }); });
+  }
+
+  void run_jobs() {
+    while (run_next()) {
+      if (this_task::should_yield()) {
+        post_runner();
+        return;
       }
-    });
+    }
   }
 
   // Finding no job and retiring are one step, so that `QueueJobs` never counts on a runner that
@@ -135,6 +187,7 @@ class JoltJobSystem final : public JPH::JobSystemWithBarrier {
   Scheduler& scheduler_;
   TaskOptions options_;
   Pool pool_;
+  detail::JoltProfiledThreads profiled_;
 
   std::mutex mutex_;
   std::vector<JobRef> ready_;  // Oldest first, as Jolt asks. A step queues a few dozen at most.
