@@ -26,6 +26,7 @@
 #include "takt/parallel_reduce.hpp"
 #include "takt/parallel_scan.hpp"
 #include "takt/parallel_sort.hpp"
+#include "takt/per_thread.hpp"
 #include "takt/pipe.hpp"
 #include "takt/promise.hpp"
 #include "takt/recorder.hpp"

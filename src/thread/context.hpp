@@ -46,6 +46,8 @@ struct alignas(cache_line) ThreadIdentity {
 
   Atomic<NamedState*> named{nullptr};       // the named thread that it is attached to
   Atomic<const ThreadInfo*> info{nullptr};  // the last role that its thread had
+
+  std::uint32_t number = 0;  // how many contexts the scheduler made before this one
 };
 
 /// Where a thread runs. Relaxed wherever a stale value only costs speed.

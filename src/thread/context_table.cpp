@@ -245,6 +245,7 @@ Context& ContextTable::add() {
   auto context = std::make_unique<Context>(*runtime_, *arena_);
   context->identity.os_id.store(reserved, seq_cst);
   context->older = newest_.load(seq_cst);
+  context->identity.number = static_cast<std::uint32_t>(count_);
   context->scheduling.last_stamp = ++count_ << stamp_bits;
   context->place = with_thread_.add(*context);  // no scan follows it there until it is bound
   steal_ring_->add(context->run_queues);

@@ -1,10 +1,11 @@
-# The promises of frames, timers, pipes, graphs, coroutines, scan and sort.
+# The promises of frames, timers, pipes, graphs, coroutines, scan, sort and per-thread data.
 takt_add_test(flow_test LIBRARIES takt_contract_support SOURCES
   algorithm_test.cpp
   coroutine_test.cpp
   frame_test.cpp
   graph_test.cpp
   lifecycle_test.cpp
+  per_thread_test.cpp
   pipe_test.cpp
   proxy_test.cpp
   result_test.cpp

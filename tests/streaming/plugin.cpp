@@ -71,6 +71,15 @@ void leave_records(const Host& host, std::atomic<int>& ran) {
   }
 }
 
+// The host's threads and objects outlast the module that has made data for them.
+void leave_per_thread_data(const Host& host) {
+  PerThread<Result> own{host.scheduler};
+  parallel_for(host.scheduler, {.grain = 1}, 100, [&](std::size_t) {
+    own.local().text += 'x';
+    host.texts.local() += 'x';
+  });
+}
+
 }  // namespace
 }  // namespace takt::test
 
@@ -79,5 +88,6 @@ extern "C" [[gnu::visibility("default")]] int run(const takt::test::Host& host) 
   takt::test::leave_cancelled_tasks(host, ran);
   takt::test::leave_failures(host);
   takt::test::leave_records(host, ran);
+  takt::test::leave_per_thread_data(host);
   return ran;
 }

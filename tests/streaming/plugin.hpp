@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <takt/takt.hpp>
 
 namespace takt::test {
@@ -10,6 +11,7 @@ struct Host {
   NamedThread& render;
   Pipe& disk;  // its one place is taken, so what is queued there stays
   TaskGroup& group;
+  PerThread<std::string>& texts;
   Event later;  // triggered once the plug-in has gone
 };
 

@@ -30,9 +30,10 @@ TEST_P(Reload, NothingOfAnUnloadedPluginIsTouched) {
   if (workers() != 0) render.start();  // else it would run the pool's tasks, and block in one
   Pipe disk{scheduler, {.order = PipeOrder::priority}};
   TaskGroup group{scheduler};
+  PerThread<std::string> texts{scheduler};
   for (int round = 0; round < 40; ++round) {
     PipeHolder holder{scheduler, disk};
-    const Host host{scheduler, render, disk, group, Event{scheduler}};
+    const Host host{scheduler, render, disk, group, texts, Event{scheduler}};
     EXPECT_EQ(load_run_and_unload(host), 106);
 
     EXPECT_FALSE(scheduler.explain_waits().empty());
@@ -40,6 +41,10 @@ TEST_P(Reload, NothingOfAnUnloadedPluginIsTouched) {
     holder.release();
     disk.launch(background, nothing).wait();
   }
+
+  std::size_t letters = 0;
+  for (const std::string& text : texts) letters += text.size();
+  EXPECT_EQ(letters, 40U * 100U);
 
   const std::string trace = recorder.to_trace();
   for (const char* text :
