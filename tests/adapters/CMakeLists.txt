@@ -9,3 +9,16 @@ if(EnTT_FOUND)
 else()
   message(STATUS "takt: EnTT was not found, so its tests and example are left out")
 endif()
+
+find_package(Tracy CONFIG QUIET)
+if(NOT Tracy_FOUND)
+  message(STATUS "takt: Tracy was not found, so its tests are left out")
+elseif(LINUX AND TAKT_PROBES)
+  takt_add_test(tracy_test LIBRARIES takt_test_support Tracy::TracyClient NO_PCH SOURCES
+    tracy_sockets_linux.cpp
+    tracy_test.cpp
+    tracy_viewer_linux.cpp)
+  # The client listens on 127.0.0.1 alone, traces no other program, and accepts any CPU's clock.
+  set_property(TEST tracy_test APPEND PROPERTY ENVIRONMENT
+    TRACY_ONLY_LOCALHOST=1 TRACY_ONLY_IPV4=1 TRACY_NO_SYS_TRACE=1 TRACY_NO_INVARIANT_CHECK=1)
+endif()

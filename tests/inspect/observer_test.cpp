@@ -1,6 +1,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <takt/adapters/tracy.hpp>
 
 #include "inspect.hpp"
 
@@ -75,6 +76,8 @@ TEST_P(AnObserver, HearsOfEveryThreadAndSpan) {
   EXPECT_GE(witness.spans.count({SpanKind::loop, "tiles"}), 1U);
   EXPECT_EQ(witness.spans.count({SpanKind::wait, "gate"}), 1U);
 }
+
+TEST(TracysObserver, IsNullInAProgramWithoutTracy) { EXPECT_EQ(tracy_observer(), nullptr); }
 
 }  // namespace
 }  // namespace takt::test
