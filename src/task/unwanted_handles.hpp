@@ -22,7 +22,8 @@ class UnwantedHandles {
   void remove(const Node& task, std::uint32_t handles) noexcept {
     const std::lock_guard lock{mutex_};
     const auto found = counts_.find(&task);
-    if ((found->second -= handles) == 0) counts_.erase(found);
+    found->second -= handles;
+    if (found->second == 0) counts_.erase(found);
   }
 
   [[nodiscard]] std::uint32_t count(const Node& task) noexcept {
