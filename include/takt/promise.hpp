@@ -45,7 +45,7 @@ class Promise {
   template <class Value = T>
     requires std::constructible_from<T, Value>
   bool set_value(Value&& value) const {  // NOLINT(*-nodiscard): most promises are settled once
-    return core_.settle([&value](std::byte* place) {
+    return core_.settle([&](std::byte* place) {
       ::new (static_cast<void*>(place)) T(std::forward<Value>(value));
       return std::exception_ptr{};
     });

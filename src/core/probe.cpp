@@ -108,7 +108,7 @@ TAKT_SLOW_PATH const char* lasting_copy(const char* name) noexcept {
   };
   const char* copy = nullptr;
   static_cast<void>(guarded([&] {
-    static auto* const copies = new Copies;  // NOLINT(*-non-const-global-variables)
+    static auto* const copies = new Copies;  // NOLINT(*-exception-at-new): it is guarded
     const std::lock_guard lock{copies->mutex};
     copy =
         copies->names.size() < most_names ? copies->names.intern(name) : copies->names.find(name);

@@ -118,7 +118,8 @@ Node& Promises::make(Context& context, Label label, ResultType type) {
 bool Promises::ask_all_to_cancel() noexcept {
   const std::lock_guard lock{mutex_};
   bool is_awaited = false;
-  for (PromiseState* at = pending_.newest(); at != nullptr; at = pending_.older(*at)) {
+  for (PromiseState* at = pending_.newest(); at != nullptr;
+       at = LinkedList<PromiseState>::older(*at)) {
     static_cast<void>(at->node().state().ask_to_stop());
     is_awaited = is_awaited || is_depended_on(at->node());
   }
@@ -133,9 +134,12 @@ bool Promises::cut_off_all(Context& context) noexcept {
     if (state == nullptr) return any;
     pending_.remove(*state);
     const NodeRef node = retain(state->node());
-    if (is_depended_on(*node) && (frames = kept_frames_.lock()) == nullptr) {
-      retry_without_memory(
-          [&] { frames = std::make_shared<KeptFrames>(context.runtime.hooks().keep_state()); });
+    if (is_depended_on(*node)) {
+      frames = kept_frames_.lock();
+      retry_without_memory([&] {
+        if (frames == nullptr)
+          frames = std::make_shared<KeptFrames>(context.runtime.hooks().keep_state());
+      });
       kept_frames_ = frames;
     }
     lock.unlock();

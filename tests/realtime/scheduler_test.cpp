@@ -124,7 +124,7 @@ TEST_P(Realtime, PrepareFindsACycleAndAChangeUndoesIt) {
   TAKT_EXPECT_MISUSE(graph.prepare(), "cannot prepare a graph that is still running");
   go.trigger();
   run.wait();
-  graph.connect(second, first);
+  graph.connect(second, first);  // NOLINT(*-suspicious-call-argument): it makes the cycle
   TAKT_EXPECT_MISUSE(graph.prepare(), "cycle");
 }
 

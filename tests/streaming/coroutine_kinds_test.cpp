@@ -108,7 +108,7 @@ TEST_P(GuestCoroutine, MayBeAwaitedByATaktCoroutineThatIsWaitedFor) {
       co_await first;
       next.resume();
     }
-    void await_suspend(std::coroutine_handle<> outer) { guest->emplace(relay(task, outer)); }
+    void await_suspend(std::coroutine_handle<> outer) const { guest->emplace(relay(task, outer)); }
   };
   const auto outer = [](Scheduler& own, ThroughGuest& awaitable, bool has_step) -> Task<int> {
     if (has_step) co_await delay(own, 1ms);

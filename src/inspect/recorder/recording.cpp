@@ -32,7 +32,10 @@ TraceRing<Record>::Copy copy_with_names(const TraceRing<Record>& ring, RecordedN
   // The thread's first name may come with the very records that are being copied.
   std::shared_ptr<const RecordedNames::Generation> kept = recorded.keep();
   TraceRing<Record>::Copy copy = ring.copy();
-  if (kept == nullptr && (kept = recorded.keep()) != nullptr) copy = ring.copy();
+  if (kept == nullptr) {
+    kept = recorded.keep();
+    if (kept != nullptr) copy = ring.copy();
+  }
 
   std::unordered_map<const char*, const char*> own{{delay_name.data(), delay_name.data()}};
   for (Record& record : copy.items) {
