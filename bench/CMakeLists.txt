@@ -63,7 +63,7 @@ endfunction()
 
 add_library(takt_bench_entries STATIC
   contestants/takt/audio.cpp contestants/takt/frames.cpp contestants/takt/games.cpp
-  contestants/takt/streaming.cpp contestants/takt/tasks.cpp)
+  contestants/takt/from_c.cpp contestants/takt/streaming.cpp contestants/takt/tasks.cpp)
 target_link_libraries(takt_bench_entries PUBLIC takt::takt takt_bench_crowd)
 takt_strict_warnings(takt_bench_entries)
 if(TARGET takt::placement)

@@ -23,10 +23,19 @@ function(takt_install_library target name)
   install(FILES ${PROJECT_BINARY_DIR}/$<CONFIG>/${name}.pc DESTINATION ${pkgconfig_dir})
 endfunction()
 
+# A C compiler does not link the C++ library by itself, and an archive cannot ask for it.
+set(cxx_runtime "")
+if(NOT BUILD_SHARED_LIBS)
+  set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+  list(FILTER cxx_runtime INCLUDE REGEX "^(stdc[+][+]|c[+][+](abi)?|m)$")
+  list(REMOVE_DUPLICATES cxx_runtime)
+  list(TRANSFORM cxx_runtime PREPEND -l)
+endif()
+
 if(TAKT_OS STREQUAL "windows")
-  takt_install_library(takt takt LIBS -lsynchronization)
+  takt_install_library(takt takt LIBS ${cxx_runtime} -lsynchronization)
 else()
-  takt_install_library(takt takt LIBS -pthread)
+  takt_install_library(takt takt LIBS ${cxx_runtime} -pthread)
 endif()
 
 set(placement_needs_hwloc OFF)

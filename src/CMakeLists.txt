@@ -40,6 +40,8 @@ takt_add_unit(scheduling
 takt_add_unit(inspect inspect)
 # Apart, so that a program with no recorder or console links neither them nor file streams.
 takt_add_unit(tools inspect/recorder console)
+# Likewise for a program that does not use the C interface.
+takt_add_unit(c c)
 
 # For the benchmark, which shows what the probes cost.
 if(TAKT_BUILD_BENCHMARKS)

@@ -98,6 +98,7 @@ _TASKS = [
     _timed("fork-join", "ns a fork", Target(0.12, "oneTBB")),
     _timed("spawn", "ns a task", Target(0.4, "oneTBB")),
     _timed("chain", "ns a task", Target(0.4, "oneTBB")),
+    Row("c-chain", Race("c-chain", field=(SUBJECT,)), "ns a task", Target(1.2, base="chain")),
     _timed("wavefront", "ns a task", Target(0.3, "oneTBB")),
     _timed("replay", "ns a node", Target(0.3, "Taskflow")),
     _timed("commands", "ns each", Target(0.2, "oneTBB")),

@@ -65,6 +65,18 @@ bool is_refusal([[maybe_unused]] const std::exception_ptr& error) noexcept {
   return false;
 }
 
+bool is_out_of_memory([[maybe_unused]] const std::exception_ptr& error) noexcept {
+#if defined(__cpp_exceptions)
+  try {
+    rethrow_if(error);
+  } catch (const std::bad_alloc&) {
+    return true;
+  } catch (...) {  // NOLINT(bugprone-empty-catch): answered below
+  }
+#endif
+  return false;
+}
+
 std::string describe([[maybe_unused]] const std::exception_ptr& error) {
 #if defined(__cpp_exceptions)
   try {

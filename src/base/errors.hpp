@@ -28,6 +28,7 @@ inline constexpr bool has_exceptions = false;
 [[nodiscard]] bool is_cancellation(const std::exception_ptr& error) noexcept;
 /// Whether it is what `raise` throws. False for null.
 [[nodiscard]] bool is_refusal(const std::exception_ptr& error) noexcept;
+[[nodiscard]] bool is_out_of_memory(const std::exception_ptr& error) noexcept;
 [[nodiscard]] std::string describe(const std::exception_ptr& error);
 
 /// Calls `fn`, and returns what it throws.

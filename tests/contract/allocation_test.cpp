@@ -1,5 +1,7 @@
 // A steady frame allocates nothing. This is a program of its own, as it replaces `operator new`.
 
+#include <takt/takt.h>
+
 #include <cstdlib>
 #include <new>
 #include <takt/adapters/box2d.hpp>
@@ -92,6 +94,23 @@ TEST_P(SteadyFrame, OfBox2dAllocatesNothing) {
   };
   step_a_world(WorldDef31{});
   step_a_world(WorldDef32{});
+}
+
+TEST_P(SteadyFrame, NorDoTheHandlesOfTheCInterface) {
+  auto* const pool = reinterpret_cast<takt_scheduler*>(&scheduler);
+  expect_to_settle([&] {
+    takt_frame* frame = nullptr;
+    takt_event* input = nullptr;
+    ASSERT_EQ(takt_frame_begin(pool, nullptr, 0, &frame), TAKT_OK);
+    ASSERT_EQ(takt_event_create(pool, nullptr, &input), TAKT_OK);
+    takt_task* task = takt_event_task(input);
+    ASSERT_EQ(takt_launch(pool, nullptr, &task, 1, [](void*) {}, nullptr, &task), TAKT_OK);
+    takt_event_trigger(input);
+    EXPECT_EQ(takt_task_wait(task), TAKT_OK);
+    takt_task_release(task);
+    takt_event_destroy(input);
+    takt_frame_end(frame);
+  });
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 # The public headers compile among the macros of windows.h, Xlib and Qt, and leave them as they were.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
      ${PROJECT_SOURCE_DIR}/include/takt/*.hpp)
-list(APPEND headers takt/adapters/tracy.hpp)
+list(APPEND headers takt/takt.h takt/adapters/tracy.hpp)
 add_executable(macros_test macros_test.cpp)
 target_link_libraries(macros_test PRIVATE takt::takt)
 takt_strict_warnings(macros_test)

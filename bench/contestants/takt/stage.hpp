@@ -40,6 +40,7 @@ auto on_stage(auto workload, auto part) {
 }
 
 void add_task_entries(Entries& entries);
+void add_c_entries(Entries& entries);
 void add_frame_entries(Entries& entries);
 void add_game_entries(Entries& entries);
 void add_audio_entries(Entries& entries);
