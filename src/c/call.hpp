@@ -49,13 +49,14 @@ class Call {
   /// No struct has grown yet. Once one has, a caller's may also have an earlier size, and must then
   /// be read only that far.
   template <class Options>
-  Options read(const Options* options) noexcept {
+  const Options& read(const Options* options) noexcept {
     static_assert(std::has_unique_object_representations_v<Options>,
                   "padding has no value that could be checked, or that a new field could rely on");
-    if (options == nullptr) return {};
+    static constexpr Options defaults{};
+    if (options == nullptr) return defaults;
     if (options->size != sizeof(Options)) [[unlikely]] {
       const char* const fault = fault_in_size(options, options->size, sizeof(Options));
-      if (!check(fault == nullptr, "options", fault)) return {};
+      if (!check(fault == nullptr, "options", fault)) return defaults;
     }
     return *options;
   }

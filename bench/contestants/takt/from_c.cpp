@@ -2,34 +2,27 @@
 
 #include <takt/takt.h>
 
-#include <cstddef>
-#include <vector>
+#include <cstdint>
 
 #include "contestants/takt/stage.hpp"
 
 namespace bench {
 namespace {
 
-// What the C++ task captures. C has only a pointer for it.
-struct Link {
-  Chain* chain;
-  std::size_t index;
-};
+// The C++ task captures the chain and an index. C has one word for that, which holds the index.
+Chain* current_chain = nullptr;
 
-void run_link(void* data) {
-  const Link& link = *static_cast<const Link*>(data);
-  link.chain->run(link.index);
-}
+void run_link(void* index) { current_chain->run(reinterpret_cast<std::uintptr_t>(index)); }
 
 Measures chain_from_c(const Run& run, takt::Scheduler& host) {
   auto* const scheduler = reinterpret_cast<takt_scheduler*>(&host);
-  std::vector<Link> links;
-  return chain(run, [&](Chain& whole) {
-    while (links.size() < whole.size) links.push_back({&whole, links.size()});  // in the warm-up
+  return chain(run, [&](Chain& links) {
+    current_chain = &links;
     takt_task* last = nullptr;
-    for (Link& link : links) {
+    for (std::uintptr_t link = 0; link < links.size; ++link) {
       takt_task* const before = last;
-      if (takt_launch(scheduler, nullptr, &before, 1, run_link, &link, &last) != TAKT_OK)
+      void* const index = reinterpret_cast<void*>(link);
+      if (takt_launch(scheduler, nullptr, &before, 1, run_link, index, &last) != TAKT_OK)
         check(false, "every launch succeeds");
       takt_task_release(before);
     }
