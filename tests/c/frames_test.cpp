@@ -144,21 +144,21 @@ TEST_P(CFramesAlone, EachKindOfUseGivesTheEdgeThatItDoesInCpp) {
 TEST_P(CFrames, AFailedNodeSkipsThoseConnectedAfterItAndAllKeepTheirDataUntilTheEnd) {
   Tally tally;
   takt_graph* graph = nullptr;
-  takt_node* first = nullptr;
-  takt_node* second = nullptr;
+  takt_node* failing = nullptr;
+  takt_node* skipped = nullptr;
   const takt_fn fail = [](void*) { TAKT_EXPECT_OK(takt_this_task_fail("lost")); };
   TAKT_EXPECT_OK(takt_graph_create(pool, &graph));
-  TAKT_EXPECT_OK(
-      takt_graph_add_for(graph, &releasing_loop, nullptr, 0, 9, Tally::run_chunk, &tally, &second));
-  TAKT_EXPECT_OK(takt_graph_add(graph, &releasing, nullptr, 0, fail, &tally, &first));
-  TAKT_EXPECT_OK(takt_graph_connect(graph, first, second));
+  TAKT_EXPECT_OK(takt_graph_add_for(graph, &releasing_loop, nullptr, 0, 9, Tally::run_chunk, &tally,
+                                    &skipped));
+  TAKT_EXPECT_OK(takt_graph_add(graph, &releasing, nullptr, 0, fail, &tally, &failing));
+  TAKT_EXPECT_OK(takt_graph_connect(graph, failing, skipped));
   takt_task* run = nullptr;
   TAKT_EXPECT_OK(takt_graph_launch(graph, &releasing, nullptr, 0, &run));
   EXPECT_EQ(finish(run), TAKT_FAILED);
   EXPECT_EQ(tally.runs, 0);
   EXPECT_EQ(tally.releases, 0);
 #if defined(__cpp_exceptions)
-  TAKT_EXPECT_OK(takt_graph_connect(graph, second, first));
+  TAKT_EXPECT_OK(takt_graph_connect(graph, skipped, failing));
   EXPECT_TRUE(gives(takt_graph_prepare(graph), TAKT_REFUSED, "cycle"));
 #endif
   takt_graph_destroy(graph);

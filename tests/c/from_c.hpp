@@ -59,7 +59,8 @@ inline takt_result finish(takt_task* task) {
 inline testing::AssertionResult gives(takt_result result, takt_result expected,
                                       std::string_view text) {
   const std::string_view message = takt_last_error();
-  return testing::AssertionResult{result == expected && message.find(text) != message.npos}
+  return testing::AssertionResult{result == expected &&
+                                  message.find(text) != std::string_view::npos}
          << "it gave " << result << ", \"" << message << '"';
 }
 
