@@ -7,6 +7,11 @@
 #elif defined(__OpenBSD__)
 #include <pthread_np.h>
 #include <signal.h>
+#elif defined(__linux__)
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #endif
 
 #include "os/os.hpp"
@@ -46,6 +51,22 @@ bool read_own_attributes(pthread_attr_t& attributes) noexcept {
 #endif
 }
 
+/// The main thread's stack grows on demand, and musl reports only the part that is mapped so far.
+StackBounds with_room_to_grow(StackBounds reported) noexcept {
+#if defined(__linux__) && !defined(__GLIBC__)
+  rlimit limit{};
+  if (syscall(SYS_gettid) != getpid() || getrlimit(RLIMIT_STACK, &limit) != 0) return reported;
+  const std::size_t size = limit.rlim_cur == RLIM_INFINITY
+                               ? least_default_stack_size
+                               : static_cast<std::size_t>(limit.rlim_cur);
+  // The kernel puts the program's file name at the very top of that stack.
+  const std::uintptr_t top = getauxval(AT_EXECFN);
+  // The first thread of a forked child may have any other stack.
+  if (top - reported.lowest < size) return {.lowest = top - size, .size = size};
+#endif
+  return reported;
+}
+
 }  // namespace
 
 StackBounds stack_bounds() noexcept {
@@ -55,7 +76,7 @@ StackBounds stack_bounds() noexcept {
   std::size_t size = 0;
   pthread_attr_getstack(&attributes, &lowest, &size);
   pthread_attr_destroy(&attributes);
-  return {.lowest = reinterpret_cast<std::uintptr_t>(lowest), .size = size};
+  return with_room_to_grow({.lowest = reinterpret_cast<std::uintptr_t>(lowest), .size = size});
 }
 
 #else
