@@ -13,8 +13,10 @@ if(TAKT_OS STREQUAL "linux")
   target_sources(takt PRIVATE linux.cpp linux_cpus.cpp linux_migration.cpp linux_priority.cpp
     linux_spawner.cpp pthreads.cpp stack_bounds.cpp thread_exit_key.cpp cgroup.cpp)
 elseif(TAKT_OS STREQUAL "posix")
-  target_sources(takt PRIVATE posix.cpp no_migration.cpp pthreads.cpp stack_bounds.cpp
-    thread_exit_key.cpp)
+  set(posix_sources posix.cpp posix_identity.cpp posix_qos.cpp no_migration.cpp pthreads.cpp
+    stack_bounds.cpp thread_exit_key.cpp)
+  target_sources(takt PRIVATE ${posix_sources})
+  set_source_files_properties(${posix_sources} TARGET_DIRECTORY takt PROPERTIES UNITY_GROUP posix)
 elseif(TAKT_OS STREQUAL "windows")
   target_sources(takt PRIVATE windows.cpp windows_migration.cpp windows_wait.cpp)
   if(MINGW)

@@ -10,7 +10,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
@@ -95,9 +94,7 @@ std::uint64_t thread_id() noexcept {
 }
 
 void set_thread_name(std::string_view name) noexcept {
-  std::array<char, max_name_bytes + 1> terminated{};
-  cut_name(name, max_name_bytes).copy(terminated.data(), max_name_bytes);
-  pthread_setname_np(pthread_self(), terminated.data());
+  pthread_setname_np(pthread_self(), terminated_name<max_name_bytes>(name).data());
 }
 
 std::error_code set_thread_priority(ThreadPriority priority) noexcept {

@@ -1,12 +1,11 @@
-// The portable back end, for macOS and the BSDs. With pthreads.cpp, it uses only what POSIX and C++
-// specify, so it knows nothing of thread names, affinity masks or quotas.
+// The portable back end, for macOS and the BSDs. This file and pthreads.cpp use only what POSIX and
+// C++ specify, so they know nothing of affinity masks or quotas.
 
 #include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -16,8 +15,15 @@
 
 #include "os/os.hpp"
 #include "os/posix_priority.hpp"
+#include "os/posix_qos.hpp"
 
 namespace takt::detail::os {
+
+struct Scheduling {
+  int policy = SCHED_OTHER;
+  sched_param parameters{};
+};
+
 namespace {
 
 /// Where the threads that wait on some of the addresses sleep.
@@ -47,11 +53,6 @@ PriorityRange range_of(int policy) noexcept {
   return {.least = sched_get_priority_min(policy), .most = sched_get_priority_max(policy)};
 }
 
-struct Scheduling {
-  int policy = SCHED_OTHER;
-  sched_param parameters{};
-};
-
 Scheduling own_scheduling() noexcept {
   Scheduling scheduling;
   pthread_getschedparam(pthread_self(), &scheduling.policy, &scheduling.parameters);
@@ -80,12 +81,8 @@ void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
   bucket.woken.notify_all();
 }
 
-std::uint64_t thread_id() noexcept { return std::bit_cast<std::uintptr_t>(pthread_self()); }
-
-void set_thread_name(std::string_view /*name*/) noexcept {}
-
 std::error_code set_thread_priority(ThreadPriority priority) noexcept {
-  if (priority == ThreadPriority::normal) return {};
+  if (priority == ThreadPriority::normal || adopt_qos(qos_for(priority))) return {};
   const int policy = priority == ThreadPriority::realtime ? SCHED_RR : SCHED_OTHER;
   if (const PriorityRange range = range_of(policy); range.least == range.most)
     return std::make_error_code(std::errc::not_supported);
@@ -99,23 +96,33 @@ void yield_to_any_priority() noexcept {
   policy == SCHED_RR || policy == SCHED_FIFO ? std::this_thread::sleep_for(realtime_nap) : yield();
 }
 
+// POSIX gives the nice value to the process, so a thread inherits only its policy and priority. On
+// macOS a thread begins in the default quality-of-service class, whatever its creator's.
 class ThreadSpawner::State {
  public:
-  const Scheduling scheduling = own_scheduling();
+  /// Ranks the calling thread like the one that made the spawner.
+  void adopt() const noexcept {
+    const Scheduling now = own_scheduling();
+    if (now.policy == scheduling_.policy &&
+        now.parameters.sched_priority == scheduling_.parameters.sched_priority) {
+      adopt_qos(qos_);
+    } else {
+      // Only if need be: on macOS the call takes a thread out of its class for good.
+      pthread_setschedparam(pthread_self(), scheduling_.policy, &scheduling_.parameters);
+    }
+  }
+
+ private:
+  Scheduling scheduling_ = own_scheduling();
+  Qos qos_ = own_qos();
 };
 
 ThreadSpawner::ThreadSpawner() : state_(std::make_shared<State>()) {}
 
-// POSIX gives the nice value to the process, so a thread inherits only its policy and priority.
 std::error_code ThreadSpawner::start(Thread& thread, std::size_t stack_size,
                                      std::function<void()> main) {
-  return thread.start(stack_size, [wanted = state_->scheduling, own = std::move(main)] {
-    // Only if need be: on macOS the call takes a thread out of its quality-of-service class.
-    if (const Scheduling now = own_scheduling();
-        now.policy != wanted.policy ||
-        now.parameters.sched_priority != wanted.parameters.sched_priority) {
-      pthread_setschedparam(pthread_self(), wanted.policy, &wanted.parameters);
-    }
+  return thread.start(stack_size, [state = *state_, own = std::move(main)] {
+    state.adopt();
     own();
   });
 }

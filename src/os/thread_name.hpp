@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string_view>
 
@@ -14,6 +15,14 @@ namespace takt::detail::os {
   };
   while (bytes > 0 && continues_a_character(name[bytes])) --bytes;
   return name.substr(0, bytes);
+}
+
+/// `cut_name` as a C string.
+template <std::size_t Bytes>
+[[nodiscard]] std::array<char, Bytes + 1> terminated_name(std::string_view name) noexcept {
+  std::array<char, Bytes + 1> terminated{};
+  cut_name(name, Bytes).copy(terminated.data(), Bytes);
+  return terminated;
 }
 
 }  // namespace takt::detail::os
