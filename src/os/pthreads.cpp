@@ -81,7 +81,8 @@ void in_forked_child(void (*hook)() noexcept) noexcept {
   [[maybe_unused]] static const int once = pthread_atfork(nullptr, nullptr, hook);
 }
 
-// `exit` destroys its caller's thread-local objects first.
+// `exit` destroys its caller's thread-local objects first. musl leaves that to an `atexit` handler
+// of the C++ runtime, so there the hook comes too late for younger static objects.
 void before_exit_on_own_thread(void (*hook)() noexcept) noexcept {
   struct Caller {  // NOLINT(*-special-member-functions): an aggregate that is never copied
     void (*call)() noexcept;

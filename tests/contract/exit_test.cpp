@@ -84,6 +84,8 @@ TEST_P(Exit, FromACoroutine) {
   });
 }
 
+// These two need `exit` to destroy thread-local objects before static ones, which musl's does not.
+#if defined(__GLIBC__) || !defined(TAKT_TEST_LINUX_BACK_END)
 TEST_P(Exit, AStaticDestructorMayStillTakeTheEngineDown) {
   struct Teardown {  // NOLINT(*-special-member-functions): one static object
     Engine& engine;
@@ -115,6 +117,7 @@ TEST_P(Exit, WithStaticObjectsThatAreYoungerThanTheAttachment) {
     engine.game.post(quit);
   });
 }
+#endif
 #endif
 
 TEST_P(ExitWithWorkers, LetsTheOtherThreadsFinishWhatIsQueued) {

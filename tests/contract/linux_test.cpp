@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -37,8 +38,9 @@ TEST_P(Linux, ThreadsHaveNamesAndIdsThatTheOsKnows) {
 TEST_P(Linux, ARealTimePriorityIsGrantedOrItsRefusalLogged) {
   NamedThread audio{scheduler, "Audio", {.os_priority = ThreadPriority::realtime}};
   audio.start();
-  const int policy =
-      audio.launch([] { return sched_getscheduler(0) & ~SCHED_RESET_ON_FORK; }).get();
+  // Not the C library's call, which musl leaves unimplemented.
+  const long policy =
+      audio.launch([] { return syscall(SYS_sched_getscheduler, 0) & ~SCHED_RESET_ON_FORK; }).get();
   const bool granted = policy == SCHED_FIFO || policy == SCHED_RR;
   EXPECT_EQ(log.count(LogLevel::warning, "Audio"), granted ? 0 : 1) << log.text();
 }

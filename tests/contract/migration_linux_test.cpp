@@ -258,7 +258,11 @@ TEST_F(Migrating, NoMoveBeginsDuringAPause) {
 }  // namespace
 }  // namespace takt::test
 
+// True of glibc, and not of musl.
+constexpr bool is_declared_noexcept = noexcept(sched_setaffinity(0, 0, std::declval<cpu_set_t*>()));
+
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
-extern "C" int sched_setaffinity(pid_t thread, std::size_t size, const cpu_set_t* mask) noexcept {
+extern "C" int sched_setaffinity(pid_t thread, std::size_t size,
+                                 const cpu_set_t* mask) noexcept(is_declared_noexcept) {
   return takt::test::Spy::get().set_affinity(thread, size, mask);
 }
