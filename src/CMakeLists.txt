@@ -33,7 +33,7 @@ function(takt_add_unit name)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
 endfunction()
 
-# The layers, lowest first. The OS's headers and their macros stay out of the units.
+# The OS's headers and their macros stay out of the units.
 add_subdirectory(os)
 takt_add_unit(scheduling
   base memory task queue thread core dependency exec pool named wait parallel flow graph api)

@@ -2,7 +2,6 @@ target_sources(takt PRIVATE
   frame.cpp
   named_thread.cpp
   per_thread_table.cpp
-  readers.cpp
   scheduler.cpp
   scheduler_impl.cpp
   shutdown.cpp

@@ -15,7 +15,6 @@
 #include "sync/spin_lock.hpp"
 #include "task/group_base.hpp"
 #include "task/payload.hpp"
-#include "task/reader_count.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
@@ -193,8 +192,6 @@ class Group : public GroupBase {
   /// What `Task::get` refers to, and its end.
   virtual std::byte* result() noexcept { return nullptr; }
   virtual void destroy_result() noexcept {}
-  /// Null if it has no result.
-  virtual ReaderCount* readers() noexcept { return nullptr; }
 
   void note(Status status) noexcept;
   void note(const std::exception_ptr& escaped) noexcept;

@@ -14,7 +14,7 @@
 #include "sync/spin_lock.hpp"
 #include "takt/detail/function_ref.hpp"
 #include "task/payload.hpp"
-#include "task/reader_count.hpp"
+#include "task/promise_readers.hpp"
 #include "thread/context.hpp"
 #include "thread/hooks.hpp"
 
@@ -42,7 +42,7 @@ class KeptFrames {
 };
 
 /// The payload of a promise's node. All copies of the `Promise` share one handle to that.
-class PromiseState : public LinkedList<PromiseState>::Link {
+class PromiseState : public PromiseReaders, public LinkedList<PromiseState>::Link {
  public:
   PromiseState(Node& node, Context& context, ResultType type);
 
@@ -50,7 +50,6 @@ class PromiseState : public LinkedList<PromiseState>::Link {
 
   [[nodiscard]] Node& node() const noexcept { return *node_; }
   [[nodiscard]] std::byte* result() const noexcept { return result_; }
-  [[nodiscard]] ReaderCount& readers() noexcept { return readers_; }
 
   void dispose() noexcept;
   void destroy_result() noexcept;
@@ -76,7 +75,6 @@ class PromiseState : public LinkedList<PromiseState>::Link {
   void (*destroy_)(std::byte*) noexcept;
   std::byte* result_;
   bool has_result_ = false;
-  ReaderCount readers_{0};
   Atomic<std::uint32_t> copies_{1};
   NestedCancellation abandonment_;
 

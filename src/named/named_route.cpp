@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
+#include "core/sleep.hpp"
 #include "dependency/submit.hpp"
 #include "named/named_state.hpp"
 #include "named/named_threads.hpp"

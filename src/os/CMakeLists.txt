@@ -11,7 +11,7 @@ set_property(CACHE TAKT_OS PROPERTY STRINGS linux windows posix)
 target_sources(takt PRIVATE migration.cpp)
 if(TAKT_OS STREQUAL "linux")
   target_sources(takt PRIVATE linux.cpp linux_cpus.cpp linux_migration.cpp linux_priority.cpp
-    linux_spawner.cpp pthreads.cpp stack_bounds.cpp thread_exit_key.cpp cgroup.cpp)
+    linux_spawner.cpp linux_thread.cpp pthreads.cpp stack_bounds.cpp thread_exit_key.cpp cgroup.cpp)
 elseif(TAKT_OS STREQUAL "posix")
   set(posix_sources posix.cpp posix_identity.cpp posix_qos.cpp no_migration.cpp pthreads.cpp
     stack_bounds.cpp thread_exit_key.cpp)

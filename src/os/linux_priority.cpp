@@ -10,12 +10,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <thread>
 #include <tuple>
 
+#include "os/linux_thread.hpp"
 #include "os/migration.hpp"
-#include "os/os.hpp"
-#include "os/realtime.hpp"
 
 namespace takt::detail::os {
 namespace {
@@ -31,12 +29,6 @@ std::error_code set_nice(int nice) noexcept {
   return {setpriority(PRIO_PROCESS, 0, nice) == 0 ? 0 : errno, std::generic_category()};
 }
 
-/// May include `SCHED_RESET_ON_FORK`. It asks the kernel, because glibc's `pthread_getschedparam`
-/// misses a change from outside, and musl has no `sched_getscheduler`.
-int own_policy() noexcept {
-  return std::max(static_cast<int>(syscall(SYS_sched_getscheduler, 0)), SCHED_OTHER);
-}
-
 std::error_code set_policy(int policy, int realtime_priority) noexcept {
   sched_param parameters{};
   parameters.sched_priority = realtime_priority;
@@ -44,11 +36,6 @@ std::error_code set_policy(int policy, int realtime_priority) noexcept {
   const int error = pthread_setschedparam(pthread_self(), policy, &parameters);
   resume_moves();
   return {error, std::generic_category()};
-}
-
-bool is_realtime(int policy) noexcept {
-  policy &= ~SCHED_RESET_ON_FORK;
-  return policy != SCHED_OTHER && policy != SCHED_BATCH && policy != SCHED_IDLE;
 }
 
 }  // namespace
@@ -92,13 +79,6 @@ std::error_code change_own_priority(ThreadPriority priority) noexcept {
       return set_policy(SCHED_RR | SCHED_RESET_ON_FORK, sched_get_priority_min(SCHED_RR));
   }
   return std::make_error_code(std::errc::invalid_argument);
-}
-
-void yield_to_any_priority() noexcept {
-  // This keeps to the one system call that such a thread makes anyway.
-  if (is_realtime_thread())
-    return wait_on(std::atomic<std::uint32_t>{0}, 0, Clock::now() + realtime_nap);
-  is_realtime(own_policy()) ? std::this_thread::sleep_for(realtime_nap) : yield();
 }
 
 }  // namespace takt::detail::os

@@ -1,3 +1,4 @@
 target_sources(takt PRIVATE
   dead_edges.cpp
-  node.cpp)
+  node.cpp
+  readers.cpp)

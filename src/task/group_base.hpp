@@ -7,6 +7,7 @@
 #include "task/activation_node.hpp"
 #include "task/node.hpp"
 #include "task/payload.hpp"
+#include "task/reader_count.hpp"
 
 namespace takt::detail {
 
@@ -27,6 +28,9 @@ class alignas(cache_line) GroupBase {
   virtual void cancel_members(Context& context) noexcept = 0;
   /// Holds a lock meanwhile, so `visit` may retain the member's task.
   virtual void for_each_member(FunctionRef<void(Node&)> visit) = 0;
+
+  /// Null if it has no result.
+  virtual ReaderCount* readers() noexcept { return nullptr; }
 
   /// For a coroutine: how many handles it has to the task that it awaits.
   [[nodiscard]] virtual std::uint32_t handles_to_awaited() const noexcept { return 0; }

@@ -1,7 +1,7 @@
-#include "dependency/group.hpp"
-#include "dependency/promises.hpp"
 #include "takt/detail/node_pointer.hpp"
+#include "task/group_base.hpp"
 #include "task/node.hpp"
+#include "task/promise_readers.hpp"
 #include "task/reader_count.hpp"
 
 namespace takt::detail {
@@ -10,8 +10,8 @@ namespace {
 // A coroutine or a promise keeps the count in its payload. Any other task has it in its body's last
 // word.
 ReaderCount& readers_of(Node& node) noexcept {
-  if (node.kind() == Job::Kind::group_task) return *Group::of(node).readers();
-  if (node.kind() == Job::Kind::promise) return PromiseState::of(node).readers();
+  if (node.kind() == Job::Kind::group_task) return *GroupBase::of(node).readers();
+  if (node.kind() == Job::Kind::promise) return PromiseReaders::of(node).readers();
   return stored<ReaderCount>(node.storage() + node.body().size - BodyType::word);
 }
 
