@@ -39,7 +39,7 @@ takt_add_unit(scheduling
   base memory task queue thread core dependency exec pool named wait parallel flow graph api)
 takt_add_unit(inspect inspect)
 # Apart, so that a program with no recorder or console links neither them nor file streams.
-takt_add_unit(tools inspect/recorder console)
+takt_add_unit(tools recorder console)
 # Likewise for a program that does not use the C interface.
 takt_add_unit(c c)
 

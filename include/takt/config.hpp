@@ -32,7 +32,7 @@ enum class LogLevel : std::uint8_t {
 /// Whether takt moves threads between the CPUs that their affinity masks allow.
 enum class Migration : std::uint8_t {
   /// A thread that takt wakes is kept off the CPU of the one that goes on running, and during a
-  /// `Frame` a waiter gives its CPU to a thread that has been preempted. Nothing stays pinned.
+  /// `Frame` an idle thread gives its CPU to one that has been preempted. Nothing stays pinned.
   automatic,
   /// The core never sets a mask. Use it in a sandbox that kills a program for trying.
   off,

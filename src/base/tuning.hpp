@@ -115,8 +115,8 @@ inline constexpr int most_overtakes = 16;
 /// rescues it sooner, and makes a spinning waiter read the clocks more often.
 inline constexpr auto preemption_time = 20us;
 
-/// During a frame, a sleeping waiter looks for preempted threads this often. Less finds them
-/// sooner, and wakes the waiter more often.
+/// During a frame, a sleeping waiter or an idle worker looks for preempted threads this often. Less
+/// finds them sooner, and wakes the waiter more often.
 inline constexpr auto rescue_interval = 200us;
 
 /// A worker tries to leave a CPU that it shares at most this often. Less recovers sooner from a bad

@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "core/runtime.hpp"
-#include "inspect/recorder/critical_path.hpp"
-#include "inspect/recorder/history.hpp"
-#include "inspect/recorder/output.hpp"
-#include "inspect/recorder/timeline.hpp"
-#include "inspect/recorder/trace.hpp"
+#include "recorder/critical_path.hpp"
+#include "recorder/history.hpp"
+#include "recorder/output.hpp"
+#include "recorder/timeline.hpp"
+#include "recorder/trace.hpp"
 #include "takt/detail/console_arguments.hpp"
 #include "takt/detail/console_text.hpp"
 #include "takt/scheduler.hpp"

@@ -16,10 +16,11 @@ bool wants_cpu(const Context& other, os::Deadline now) noexcept {
          now - other.location.seen_at.load(relaxed) < tuning::location_lifetime;
 }
 
-bool is_running(const Context& thread) noexcept {
+// The thread's CPU clock, unless the thread is running.
+std::optional<std::uint64_t> stopped_clock_of(const Context& thread) noexcept {
   const std::uint64_t id = thread.identity.os_id.load(seq_cst);
   const std::optional<std::uint64_t> before = os::cpu_clock(id);
-  return !before || os::cpu_clock(id) != before;
+  return os::cpu_clock(id) == before ? before : std::nullopt;
 }
 
 }  // namespace
@@ -69,11 +70,26 @@ void give_cpu_to_displaced(Context& self) noexcept {
       return false;
     const int cpu = worker.location.cpu.load(relaxed);
     const bool has_pulled = self.any_awake([&](Context& other) {
-      return other.location.cpu.load(relaxed) == cpu && other.is_present() && !is_running(other) &&
-             migrator.pull(other);
+      return other.location.cpu.load(relaxed) == cpu && other.is_present() &&
+             stopped_clock_of(other) && migrator.pull(other);
     });
     if (has_pulled) worker.location.must_leave.store(false, relaxed);
     return has_pulled;
+  });
+}
+
+// A thread that is blocked outside takt stands still too. Moving that does nothing, so it is tried
+// only once for each reading of its clock.
+void give_cpu_to_named_thread(Context& self) noexcept {
+  Migrator& migrator = self.runtime.migrator();
+  if (!migrator.can_pull()) return;
+  self.any_awake([&](Context& other) {
+    if (other.identity.named.load(relaxed) == nullptr ||
+        other.location.cpu.load(relaxed) == no_index)
+      return false;
+    const std::optional<std::uint64_t> clock = stopped_clock_of(other);
+    return clock && other.location.pulled_at.exchange(*clock, relaxed) != clock &&
+           migrator.pull(other);
   });
 }
 

@@ -16,7 +16,7 @@ bool Spin::pause() noexcept {
     now_ = os::Clock::now();
     const bool is_first = spins_ == 0;
     if (is_first) {
-      began_ = looked_ = now_;
+      began_ = looked_ = polled_ = now_;
       context_->runtime.recount_cpus(now_);
       note_location(*context_, now_);
     }
@@ -52,6 +52,10 @@ Spin::Yields Spin::look_around() noexcept {
   Runtime& runtime = context_->runtime;
   if (runtime.usable_cpus() == 1) return Yields::always;
   note_location(*context_, now_);
+  if (is_in_frame_ && yields_ == Yields::never && now_ - polled_ >= tuning::rescue_interval) {
+    polled_ = now_;
+    give_cpu_to_named_thread(*context_);  // and then the worker shares its CPU, and leaves
+  }
   const Neighbours neighbours{*context_, now_};
   if (!neighbours.shares_cpu())
     return may_keep_cpu(neighbours) ? Yields::never : Yields::now_and_then;

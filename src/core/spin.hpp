@@ -50,6 +50,7 @@ class Spin {
   os::Deadline now_;
   os::Deadline began_;
   os::Deadline looked_;
+  os::Deadline polled_;  // for a preempted named thread
 };
 
 }  // namespace takt::detail

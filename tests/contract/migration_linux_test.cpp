@@ -180,6 +180,21 @@ TEST_F(Migrating, InAFrameEveryKindOfWaitRescuesAThreadThatStandsStill) {
   }
 }
 
+TEST_F(Migrating, InAFrameAnIdleWorkerRescuesANamedThreadThatStandsStill) {
+  Scheduler scheduler{{.workers = 1}};
+  NamedThread game{scheduler, "Game"};
+  game.attach();
+  Gate pulled;
+  spy.on_narrowing(gettid(), [&](const Cpus& narrow) {
+    EXPECT_EQ(narrow.size(), 1U);
+    pulled.open();
+  });
+  const Frame frame{scheduler, {.budget = 1h}};
+  pulled.wait();
+  const detail::MigrationPause pause;
+  EXPECT_EQ(mask_of(0), whole);
+}
+
 TEST_F(Migrating, AThreadOrProcessThatStartsDuringARescueGetsTheWholeMask) {
   Scheduler scheduler{{.workers = 1}};
   const int policy = sched_getscheduler(0);

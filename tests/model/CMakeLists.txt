@@ -30,7 +30,7 @@ function(takt_add_checked name)
 endfunction()
 
 get_target_property(core takt SOURCES)
-list(FILTER core EXCLUDE REGEX "/src/(os|inspect|console|c)/")
+list(FILTER core EXCLUDE REGEX "/src/(os|inspect|recorder|console|c)/")
 takt_add_checked(takt_model_core ${core})
 set_target_properties(takt_model_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 

@@ -45,7 +45,7 @@ class CheckLayers(unittest.TestCase):
         self.refuses(files, 'src/base/low.hpp:1: base/ may not include "api/high.hpp"', "--quick")
 
     def test_names_an_indirect_cycle_through_headers_and_their_sources(self) -> None:
-        for folder in ("core", "placement", "inspect/recorder"):
+        for folder in ("core", "placement", "recorder"):
             files = {f"src/{folder}/{name}.hpp": "" for name in "abc"} | {
                 f"src/{folder}/{user}.cpp": f'#include "{folder}/{used}.hpp"'
                 for user, used in ("ab", "bc", "ca")

@@ -7,12 +7,12 @@
 
 #include "base/errors.hpp"
 #include "core/runtime.hpp"
-#include "inspect/recorder/critical_path.hpp"
-#include "inspect/recorder/history.hpp"
-#include "inspect/recorder/late_frames.hpp"
-#include "inspect/recorder/output.hpp"
-#include "inspect/recorder/timeline.hpp"
-#include "inspect/recorder/trace.hpp"
+#include "recorder/critical_path.hpp"
+#include "recorder/history.hpp"
+#include "recorder/late_frames.hpp"
+#include "recorder/output.hpp"
+#include "recorder/timeline.hpp"
+#include "recorder/trace.hpp"
 #include "takt/scheduler.hpp"
 
 namespace takt {

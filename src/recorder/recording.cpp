@@ -1,4 +1,4 @@
-#include "inspect/recorder/recording.hpp"
+#include "recorder/recording.hpp"
 
 #include <algorithm>
 #include <memory>

@@ -13,7 +13,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "inspect/recorder/recording.hpp"
+#include "recorder/recording.hpp"
 #include "takt/recorder.hpp"
 
 namespace takt::detail {

@@ -1,4 +1,4 @@
-#include "inspect/recorder/output.hpp"
+#include "recorder/output.hpp"
 
 #include <array>
 #include <cerrno>

@@ -1,4 +1,4 @@
-#include "inspect/recorder/trace.hpp"
+#include "recorder/trace.hpp"
 
 #include <chrono>
 #include <cstddef>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/utf8.hpp"
-#include "inspect/recorder/output.hpp"
+#include "recorder/output.hpp"
 
 namespace takt::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "inspect/recorder/critical_path.hpp"
+#include "recorder/critical_path.hpp"
 
 #include <algorithm>
 #include <cstddef>

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "inspect/recorder/history.hpp"
+#include "recorder/history.hpp"
 
 namespace takt::detail {
 

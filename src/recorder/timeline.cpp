@@ -1,4 +1,4 @@
-#include "inspect/recorder/timeline.hpp"
+#include "recorder/timeline.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
-#include "inspect/recorder/critical_path.hpp"
-#include "inspect/recorder/output.hpp"
-#include "inspect/recorder/svg.hpp"
+#include "recorder/critical_path.hpp"
+#include "recorder/output.hpp"
+#include "recorder/svg.hpp"
 
 namespace takt::detail {
 namespace {

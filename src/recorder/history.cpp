@@ -1,4 +1,4 @@
-#include "inspect/recorder/history.hpp"
+#include "recorder/history.hpp"
 
 #include <algorithm>
 #include <iterator>

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "inspect/recorder/history.hpp"
+#include "recorder/history.hpp"
 #include "takt/recorder.hpp"
 
 namespace takt::detail {

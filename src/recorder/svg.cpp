@@ -1,9 +1,9 @@
-#include "inspect/recorder/svg.hpp"
+#include "recorder/svg.hpp"
 
 #include <cstddef>
 
 #include "base/utf8.hpp"
-#include "inspect/recorder/output.hpp"
+#include "recorder/output.hpp"
 
 namespace takt::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "inspect/recorder/late_frames.hpp"
+#include "recorder/late_frames.hpp"
 
 #include <system_error>
 #include <utility>
