@@ -46,6 +46,7 @@ class Promise {
     requires std::constructible_from<T, Value>
   bool set_value(Value&& value) const {  // NOLINT(*-nodiscard): most promises are settled once
     return core_.settle([&](std::byte* place) {
+      // NOLINTNEXTLINE(*-avoid-c-arrays): the value may be a string literal
       ::new (static_cast<void*>(place)) T(std::forward<Value>(value));
       return std::exception_ptr{};
     });
