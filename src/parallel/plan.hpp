@@ -58,8 +58,9 @@ struct LoopPlan {
   /// Threads lose time on each claim, and idle for part of a chunk at the end. The sum is least
   /// when the number of chunks goes with the square root of the cost.
   [[nodiscard]] std::size_t largest_chunk(double whole_cost, std::size_t sharers) const noexcept {
-    return one_of(std::sqrt(whole_cost * static_cast<double>(sharers) /
-                            static_cast<double>(roughly(tuning::chunk_overhead))));
+    const double best = std::sqrt(whole_cost * static_cast<double>(sharers) /
+                                  static_cast<double>(roughly(tuning::chunk_overhead)));
+    return one_of(std::min(best, static_cast<double>(sharers * tuning::most_chunks_per_thread)));
   }
 
   /// The largest chunk for the rest of the loop, now that `slow` has taken `time`. A chunk counts

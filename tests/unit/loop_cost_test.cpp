@@ -212,6 +212,20 @@ TEST(LoopPlan, RepeatedPreemptionShrinksChunksOnlyOnce) {
   EXPECT_EQ(plan.largest_chunk_after({0, shrunk, 0}, detail::roughly(4ms)), shrunk);
 }
 
+TEST(LoopPlan, ACostThatEachChunkPaysDoesNotMultiplyTheChunksFromCallToCall) {
+  constexpr std::size_t items = std::size_t{1} << 30;
+  constexpr auto cost_of_a_chunk = static_cast<double>(detail::roughly(10ms));
+  double cost = cost_of_a_chunk;
+  for (int call = 0; call < 20; ++call) {
+    detail::LoopPlan plan = detail::LoopPlan::make({}, items, 3);
+    plan.size_chunks(cost);
+    const std::size_t chunks =
+        items / plan.largest_chunk_after({0, plan.largest, 0}, detail::roughly(1s));
+    ASSERT_LE(chunks, 4 * 1024U) << "in call " << call;
+    cost = static_cast<double>(chunks) * cost_of_a_chunk;
+  }
+}
+
 TEST(LoopSample, MeetsEveryRunOf32ItemsInALoopOf1024) {
   std::size_t last_point = 0;
   detail::LoopSample{detail::LoopPlan::make({}, 1024, 1)}.run(
