@@ -64,8 +64,8 @@ class Task<void> {
 
   /// Returns when the task has ended. Meanwhile the caller runs what the task needs, also from its
   /// own queues, and otherwise lends its core to the pool. It runs other work only while an
-  /// `Event`,
-  /// a `Promise` or a `BlockingScope` holds the task up, and no other thread could run that work.
+  /// `Event`, a `Promise` or a `BlockingScope` holds the task up, and no other thread could run
+  /// that work.
   /// @throws Error if the task depends on the caller's returning, or the stack is too deep for it.
   TAKT_API Status wait() const;  // NOLINT(*-nodiscard): most callers only want the wait
 

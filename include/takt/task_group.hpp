@@ -21,7 +21,7 @@ class TAKT_API TaskGroup : public Executor {
   /// destroys the group, this returns at once, and the other members still run.
   ~TaskGroup();
 
-  /// Makes any task a member, such as a coroutine or a pipe's task, and returns it.  It may be in
+  /// Makes any task a member, such as a coroutine or a pipe's task, and returns it. It may be in
   /// other groups too.
   template <detail::Handle T>
   std::remove_cvref_t<T> add(T&& task) {

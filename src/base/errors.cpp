@@ -41,11 +41,14 @@ void retry_without_memory(FunctionRef<void()> wait) {
 #endif
 }
 
-bool is_cancellation([[maybe_unused]] const std::exception_ptr& error) noexcept {
+namespace {
+
+template <class Exception>
+bool holds_exception([[maybe_unused]] const std::exception_ptr& error) noexcept {
 #if defined(__cpp_exceptions)
   try {
     rethrow_if(error);
-  } catch (const Cancelled&) {
+  } catch (const Exception&) {
     return true;
   } catch (...) {  // NOLINT(bugprone-empty-catch): answered below
   }
@@ -53,28 +56,16 @@ bool is_cancellation([[maybe_unused]] const std::exception_ptr& error) noexcept 
   return false;
 }
 
-bool is_refusal([[maybe_unused]] const std::exception_ptr& error) noexcept {
-#if defined(__cpp_exceptions)
-  try {
-    rethrow_if(error);
-  } catch (const Error&) {
-    return true;
-  } catch (...) {  // NOLINT(bugprone-empty-catch): answered below
-  }
-#endif
-  return false;
+}  // namespace
+
+bool is_cancellation(const std::exception_ptr& error) noexcept {
+  return holds_exception<Cancelled>(error);
 }
 
-bool is_out_of_memory([[maybe_unused]] const std::exception_ptr& error) noexcept {
-#if defined(__cpp_exceptions)
-  try {
-    rethrow_if(error);
-  } catch (const std::bad_alloc&) {
-    return true;
-  } catch (...) {  // NOLINT(bugprone-empty-catch): answered below
-  }
-#endif
-  return false;
+bool is_refusal(const std::exception_ptr& error) noexcept { return holds_exception<Error>(error); }
+
+bool is_out_of_memory(const std::exception_ptr& error) noexcept {
+  return holds_exception<std::bad_alloc>(error);
 }
 
 std::string describe([[maybe_unused]] const std::exception_ptr& error) {

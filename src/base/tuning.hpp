@@ -284,9 +284,9 @@ inline constexpr auto shortest_chunk = 1us;
 /// each.
 inline constexpr std::size_t fewest_chunks = 16;
 
-/// However slow a loop seems. What is timed may be a cost that each chunk pays, such as waiting for
-/// a lock, and then every call would be cut finer than the last, and take longer. More spreads a
-/// narrower run of slow items.
+/// A loop is cut no finer than this, however slow it seems. Its time may be a cost that each chunk
+/// pays, such as waiting for a lock, and then every call would be cut finer than the last, and take
+/// longer. More spreads a narrower run of slow items.
 inline constexpr std::size_t most_chunks_per_thread = 1024;
 
 /// A loop has a stripe for each thread, up to this many. More saves little contention, and makes

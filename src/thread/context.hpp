@@ -68,7 +68,7 @@ struct alignas(cache_line) Location {
   Atomic<bool> must_leave{false};   // a worker on the CPU of a waiter that has woken, or soon will
   Atomic<int> mover_cpu{no_index};  // where the thread is that may have narrowed its mask, if any
   Atomic<bool> is_counted_waking{false};  // see `Runtime::is_named_thread_waking`
-  Atomic<std::uint64_t> pulled_at{0};     // its CPU clock, as a waiter last pulled it
+  Atomic<std::uint64_t> pulled_at{0};     // its CPU clock, as it was last pulled
 
   /// For the thread itself. It yields only to a mover that may need this CPU, since otherwise
   /// another program would get the CPU for a whole time slice.
