@@ -5,18 +5,15 @@
 /// ready at most times. Some hold a parallel loop, and some must run on a Render thread.
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "harness/contest.hpp"
+#include "workloads/engine_frame.hpp"
 #include "workloads/loops.hpp"
 
 namespace bench {
-
-/// Where a system must run.
-enum class Place : std::uint8_t { anywhere, render };
 
 /// One step of the frame.
 struct System {

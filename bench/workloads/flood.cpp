@@ -3,10 +3,13 @@
 #include <thread>
 #include <utility>
 
+#include "harness/contest.hpp"
+
 namespace bench {
 
 // Two jobs for each worker, so that one is always queued behind the one that runs.
 Flood::Flood(int threads, Background background) : background_(std::move(background)) {
+  check(threads > 1, "a second thread, to run the background jobs");
   for (int job = 0; job < 2 * (threads - 1); ++job) post_job();
   while (slices_done_ == 0) std::this_thread::yield();
 }

@@ -11,6 +11,7 @@ namespace bench {
 using namespace std::chrono_literals;
 
 Measures in_task(const Run& run, const HandOff& hand_off, const Looper& looper) {
+  check(run.threads > 1, "a second thread, to start the task");
   const Work item{20us};
   const Loop loop{run.size_or(200, 20), 1, [&item](std::size_t begin, std::size_t end) {
                     item(end - begin);

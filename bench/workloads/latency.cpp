@@ -27,6 +27,7 @@ Clock::time_point Stamp::await() {
 }
 
 Measures wake(const Run& run, const SubmitStamp& submit, const FrameScope& in_frame) {
+  check(run.threads > 1, "a second thread, to be woken");
   // They fit in a frame's budget, and the first, which finds the workers asleep, is left out.
   const int wakes_a_frame = run.smoke ? 2 : 25;
   const Work gap{200us};
@@ -84,6 +85,7 @@ void Errand::wait_returned() {
 }
 
 Measures wait(const Run& run, const std::function<void(Errand&)>& run_errand) {
+  check(run.threads > 1, "a second thread, to start the awaited task");
   return sample_repeatedly(run, 1, [&] {
     Errand errand{run};
     run_errand(errand);

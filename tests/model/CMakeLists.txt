@@ -13,7 +13,7 @@ endif()
 add_library(takt_model_settings INTERFACE)
 target_compile_features(takt_model_settings INTERFACE cxx_std_20)
 target_include_directories(takt_model_settings INTERFACE
-  shim . ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  shim . .. ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(takt_model_settings SYSTEM INTERFACE ${RELACY_INCLUDE_DIR})
 # Fortified jumps refuse to cross to another fiber's stack. Fixed addresses suit addr2line.
 target_compile_options(takt_model_settings INTERFACE -g1 -U_FORTIFY_SOURCE -fno-pie)
@@ -43,6 +43,7 @@ takt_add_checked(takt_model_models ${models})
 # One unit, so that the checker's steps inline into each other.
 set(relacy_users checker/atomics.cpp checker/memory.cpp checker/threads.cpp)
 add_executable(takt_model ${relacy_users} checker/hooks.cpp checker/main.cpp checker/os.cpp
+  ../support/inert_os.cpp
   ${PROJECT_SOURCE_DIR}/src/os/migration.cpp ${PROJECT_SOURCE_DIR}/src/os/no_migration.cpp)
 set_source_files_properties(${relacy_users} PROPERTIES UNITY_GROUP relacy)
 set_target_properties(takt_model PROPERTIES UNITY_BUILD_MODE GROUP)

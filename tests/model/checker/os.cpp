@@ -11,8 +11,6 @@
 
 #include "base/tuning.hpp"
 #include "checker/checker.hpp"
-#include "os/realtime.hpp"
-#include "takt/scheduler.hpp"
 
 namespace model = takt::model;
 
@@ -80,10 +78,6 @@ int pthread_cond_destroy(pthread_cond_t* /*condition*/) noexcept { return 0; }
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-// The watchdog's one call into a layer that is left out.
-// NOLINTNEXTLINE(*-convert-member-functions-to-static): it is the public declaration
-std::string takt::Scheduler::explain_waits() const { return {}; }
-
 namespace takt::detail::os {
 
 void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
@@ -124,44 +118,13 @@ void Thread::join() noexcept {
   native_ = nullptr;
 }
 
-ThreadSpawner::ThreadSpawner() = default;
-
-// NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
-std::error_code ThreadSpawner::start(Thread& thread, std::size_t stack_size,
-                                     std::function<void()> main) {
-  return thread.start(stack_size, std::move(main));
-}
-
 std::uint64_t thread_id() noexcept {
   return static_cast<std::uint64_t>(model::thread_number()) + 1;
 }
-void set_thread_name(std::string_view /*name*/) noexcept {}
-std::error_code set_thread_priority(ThreadPriority /*priority*/) noexcept { return {}; }
-void discard_pages(std::span<std::byte> /*memory*/) noexcept {}
-
 int current_cpu() noexcept { return model::thread_number(); }
-StackBounds stack_bounds() noexcept { return {}; }
 void yield() noexcept { model::yield(); }
 void yield_to_any_priority() noexcept { model::yield(); }
 void at_thread_exit(void (*hook)() noexcept) noexcept { model::at_thread_exit(hook); }
-
-std::error_code enter_realtime() noexcept { return {}; }
-void leave_realtime() noexcept {}
-std::optional<int> realtime_level_of(std::uint64_t /*thread*/) noexcept { return {}; }
-std::error_code set_realtime_level(int /*level*/) noexcept { return {}; }
-void count_realtime_schedulers(int /*change*/) noexcept {}
-bool has_realtime_scheduler() noexcept { return false; }
-
-std::uint64_t process_id() noexcept { return 1; }
-void in_forked_child(void (* /*hook*/)() noexcept) noexcept {}
-
-// NOLINTNEXTLINE(*-convert-member-functions-to-static): other back ends have state
-int ThreadSpawner::usable_cpus() const noexcept { return os::usable_cpus(); }
-
 int usable_cpus() noexcept { return 3; }
-
-bool is_in_executable(const void* /*address*/) noexcept { return false; }
-void before_exit_on_own_thread(void (* /*hook*/)() noexcept) noexcept {}
-void before_exit(void (* /*hook*/)() noexcept) noexcept {}
 
 }  // namespace takt::detail::os

@@ -1,10 +1,9 @@
 // Executions and their threads, which are Relacy's fibers on the one real thread.
 
-#include <link.h>
-
 #include <iostream>
 
 #include "checker/relacy.hpp"
+#include "support/thread_locals_linux.hpp"
 
 namespace takt::model {
 namespace {
@@ -50,14 +49,7 @@ using SavedThreadLocals = std::array<std::byte, 256>;
 SavedThreadLocals first_thread_locals;
 
 void find_thread_locals() noexcept {
-  const auto read_program = [](dl_phdr_info* program, std::size_t, void*) {
-    for (const auto& segment : std::span{program->dlpi_phdr, program->dlpi_phnum}) {
-      if (segment.p_type != PT_TLS) continue;
-      thread_locals = {static_cast<std::byte*>(program->dlpi_tls_data), segment.p_memsz};
-    }
-    return 1;
-  };
-  dl_iterate_phdr(read_program, nullptr);
+  thread_locals = test::find_thread_locals().live;
   if (thread_locals.size() > first_thread_locals.size()) std::abort();
   std::ranges::copy(thread_locals, first_thread_locals.begin());
 }

@@ -1,0 +1,153 @@
+#include "experiment.hpp"
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <new>
+#include <stdexcept>
+#include <string>
+
+#include "machine/threads.hpp"
+#include "workload.hpp"
+
+namespace takt::simulation {
+namespace {
+
+// The first frames start threads, fill caches, and teach takt what loops and nodes cost.
+constexpr int warm_up_frames = 2;
+// Short frames are repeated until they have this many tasks, within these bounds.
+constexpr std::size_t tasks_wanted = 20'000;
+constexpr int fewest_frames = 2;
+constexpr int most_frames = 8;
+
+// What the workload has declared. It is no part of the machine's memory.
+struct Tally {
+  std::size_t tasks = 0;
+  Time work{};
+  Time serial{};
+  Time serial_ended{};
+  Time reach{};  // of the present frame
+} tally;
+
+// What the child process hands back.
+struct Report {
+  Figures figures;
+  std::array<HotLines, 24> hottest;
+};
+
+Report summarize(Figures figures, double tasks, const std::vector<LineCounts>& lines) {
+  std::map<Site, HotLines> by_writer;
+  for (const LineCounts& line : lines) {
+    HotLines& hot = by_writer.try_emplace(line.writer, HotLines{line.writer}).first->second;
+    ++hot.lines;
+    hot.transfers += line.transfers / tasks;
+    hot.handovers = std::max(hot.handovers, line.handovers / tasks);
+    hot.waiting += Time{line.picoseconds} / static_cast<std::int64_t>(tasks);
+    figures.transfers_a_task += line.transfers / tasks;
+    figures.handovers_a_task = std::max(figures.handovers_a_task, hot.handovers);
+  }
+  std::vector<HotLines> all;
+  all.reserve(by_writer.size());
+  for (const auto& [writer, hot] : by_writer) all.push_back(hot);
+  Report report{figures, {}};
+  std::ranges::partial_sort_copy(all, report.hottest, std::greater{}, &HotLines::waiting,
+                                 &HotLines::waiting);
+  return report;
+}
+
+// On the machine's first thread.
+Report measure(const Workload& workload, const Experiment& experiment) {
+  Scheduler scheduler;
+  NamedThread game{scheduler, "Game"};
+  game.attach();
+  const auto stage = std::make_unique<const Stage>(
+      scheduler, static_cast<std::size_t>(experiment.cores), experiment.task_time,
+      experiment.tasks_per_core != 0 ? experiment.tasks_per_core : workload.tasks_per_core);
+  const Program program = workload.prepare(*stage);
+
+  // One long frame, so that the workers are ready throughout.
+  const Frame frame{scheduler, {.budget = 10s}};
+  work_serially(500us);
+  for (int count = 0; count < warm_up_frames; ++count) program.run_frame();
+  static_cast<void>(take_line_counts());
+  tally = {};
+
+  const Time began = processor.now;
+  int frames = 0;
+  Time reach{};
+  for (; frames < fewest_frames || (frames < most_frames && tally.tasks < tasks_wanted); ++frames) {
+    program.run_frame();
+    reach += tally.reach;
+  }
+  if (program.tasks != 0 && tally.tasks != program.tasks * static_cast<std::size_t>(frames)) {
+    std::fputs("simulation: a frame did not run each of its tasks once\n", stderr);
+    std::abort();
+  }
+  const auto tasks = static_cast<double>(tally.tasks);
+  return summarize({.time = (processor.now - began - tally.serial) / frames,
+                    .bound = std::max(tally.work / frames / experiment.cores, program.span),
+                    .reach = reach / frames,
+                    .tasks = tasks / frames},
+                   tasks, take_line_counts());
+}
+
+}  // namespace
+
+void work(Time time, std::size_t tasks) noexcept {
+  tally.tasks += tasks;
+  tally.work += time;
+  spend(time);
+  let_others_catch_up();
+}
+
+void work_serially(Time time) noexcept {
+  spend(time);
+  let_others_catch_up();
+  tally.serial += time;
+  tally.serial_ended = processor.now;
+}
+
+void note_arrival() noexcept {
+  let_others_catch_up();
+  tally.reach = processor.now - tally.serial_ended;
+}
+
+void Stage::run_task(std::size_t index) const noexcept {
+  std::uint64_t hash = (index + 1) * 0x9E3779B97F4A7C15U;
+  hash = (hash ^ hash >> 29U) * 0xBF58476D1CE4E5B9U >> 32U;
+  work(task_time * static_cast<std::int64_t>(80 + hash % 41) / 100);
+}
+
+Result simulate(const Experiment& experiment) {
+  const std::span<const Workload> workloads = all_workloads();
+  const auto workload = std::ranges::find(workloads, experiment.workload, &Workload::name);
+  const std::string name{experiment.workload};
+  if (workload == workloads.end()) throw std::runtime_error{"there is no workload " + name};
+
+  void* const shared =
+      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) throw std::bad_alloc{};
+  const auto unmap = [](Report* report) { munmap(report, sizeof(Report)); };
+  const std::unique_ptr<Report, decltype(unmap)> report{::new (shared) Report{}, unmap};
+
+  const pid_t child = fork();
+  if (child == 0) {
+    run_machine(experiment.cores, experiment.costs,
+                [&] { *report = measure(*workload, experiment); });
+    _exit(0);
+  }
+  int status = -1;
+  if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+    throw std::runtime_error{"the simulation of " + name + " has failed"};
+  const auto unused = std::ranges::find(report->hottest, 0, &HotLines::lines);
+  return {report->figures, {report->hottest.begin(), unused}};
+}
+
+}  // namespace takt::simulation

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "workload.hpp"
+
+namespace takt::simulation {
+
+// tasks.cpp
+
+/// A tree of joins.
+Program fork_join(const Stage& stage);
+/// Game posts every task to a group, and waits for it.
+Program spawn_from_game(const Stage& stage);
+/// One task for each core posts its share to that group.
+Program spawn_from_workers(const Stage& stage);
+/// Game launches a square of tasks, each after two neighbours, while the earlier ones run.
+Program wavefront(const Stage& stage);
+/// The same square, built once as a graph.
+Program wavefront_graph(const Stage& stage);
+/// Game keeps posting high-priority tasks among normal ones that ask whether to yield.
+Program urgent_stream(const Stage& stage);
+/// Three threads' worth of work in all, so that every other worker is idle.
+Program mostly_idle(const Stage& stage);
+/// Like `spawn_from_workers`, with a fault for the simulation to find: all tasks share a counter.
+Program shared_counter(const Stage& stage);
+
+// frames.cpp
+
+/// Ten loops, with 30 µs of serial work before each.
+Program short_loops(const Stage& stage);
+/// One loop with an item for each core. Each item notes its arrival.
+Program loop_reach(const Stage& stage);
+/// The same loop as a node of a graph.
+Program graph_loop_reach(const Stage& stage);
+/// A graph of twelve loops that can all be carried.
+Program carried_systems(const Stage& stage);
+/// The benchmark's engine frame, launched anew each time. Its size is fixed.
+Program engine(const Stage& stage);
+
+}  // namespace takt::simulation
