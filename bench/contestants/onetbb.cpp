@@ -149,6 +149,11 @@ Pass prepare_loop(const Loop& loop) {
 
 // Keeps the workers in the arena during a frame, and lets them leave at once afterwards.
 void in_phase(const Pass& frame) {
+  // In an arena of one thread, a phase would start a worker, and two threads would do the work.
+  if (tbb::this_task_arena::max_concurrency() == 1) {
+    frame();
+    return;
+  }
   tbb::this_task_arena::start_parallel_phase();
   frame();
   tbb::this_task_arena::end_parallel_phase(/*with_fast_leave=*/true);

@@ -48,7 +48,7 @@ int contest(int argc, const char* const* argv, std::string_view contestant,
   CLI::App app{"One contestant of takt's benchmark. It prints times in nanoseconds."};
   app.add_option("entry", wanted, "The workload to run; by default all");
   app.add_option("--threads", run.threads, "Threads that do work")
-      ->check(CLI::Range(2, most_threads));
+      ->check(CLI::Range(1, most_threads));
   app.add_option("--size", run.size, "The workload's size, in its own terms")
       ->check(CLI::PositiveNumber);
   app.add_option("--pace", pace, "Steps of work in a nanosecond; by default measured")

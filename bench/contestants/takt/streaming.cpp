@@ -19,6 +19,7 @@ using namespace std::chrono_literals;
 class Level {
  public:
   Level(takt::Scheduler& scheduler, std::size_t count) : scheduler_(scheduler) {
+    check(scheduler.workers() > 0, "a second thread, to start the loads");
     loads_.reserve(count);
     while (loads_.size() < count) loads_.push_back(group_.add(load()));
     while (reads_begun_ == 0) std::this_thread::sleep_for(50us);
