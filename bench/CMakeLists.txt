@@ -73,6 +73,14 @@ endif()
 takt_add_contestant(takt ALWAYS SOURCES takt/main.cpp LIBRARIES takt_bench_entries)
 takt_add_contestant(takt-steady ALWAYS SOURCES takt/steady.cpp LIBRARIES takt::takt)
 
+# Debian's Python comes first, as in scripts/bench.
+find_program(TAKT_BENCH_PYTHON python3 HINTS /usr/bin)
+if(TAKT_BUILD_TESTS AND TAKT_BENCH_PYTHON AND NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME Benchmark.ReportsScaling
+    COMMAND ${TAKT_BENCH_PYTHON} ${PROJECT_SOURCE_DIR}/tests/scripts/bench_scaling_test.py)
+  set_tests_properties(Benchmark.ReportsScaling PROPERTIES TIMEOUT 120)
+endif()
+
 if(TAKT_PROBES AND NOT BUILD_SHARED_LIBS)
   foreach(variant recording no-probes)
     takt_add_contestant(${variant} SOURCES takt/watched.cpp LIBRARIES takt_bench_entries)

@@ -1,11 +1,12 @@
 """Runs contestants against each other, each in a process of its own."""
 
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
-from .rows import SUBJECT, Race, Row
+from .rows import SERIAL, SUBJECT, Race, Row
 
 # Far above any honest run, so that only a hang meets it.
 TIMEOUT_SECONDS = 300
@@ -92,16 +93,18 @@ class Track:
             if entry.workload == race.workload and race.admits(entry.contestant)
         ]
 
-    def race(self, race: Race, rows: list[Row]) -> dict:
-        """Runs each entry once a round. After the heats, only each contestant's best go on."""
-        rounds = (self.repeats + 1) // 2 if race.long else self.repeats
-        rounds = 1 if race.rival else rounds
-        heats = (rounds + 3) // 4
-        field = [entry for entry in self.field(race) if _is_read(entry, rows)]
+    def _round_count(self, race: Race) -> int:
+        if race.rival:
+            return 1
+        return (self.repeats + 1) // 2 if race.long else self.repeats
+
+    def _rounds(self, race: Race, rows: list[Row], field: list[Entry]) -> Iterator[dict]:
+        """Runs one round for each item that is taken, and gives the results so far."""
+        heats = (self._round_count(race) + 3) // 4
+        field = [entry for entry in field if _is_read(entry, rows)]
         runs: dict[str, list[Measures]] = {entry.label: [] for entry in field}
         failures = []
-        latency_before = self._probe()["latency"]
-        for round_ in range(rounds):
+        for round_ in range(self._round_count(race)):
             if round_ == heats:
                 field = _finalists(field, runs, rows)
             # Nobody always runs first, or always after the same other.
@@ -112,12 +115,35 @@ class Track:
                     failures.append(str(failure))
                     field.remove(entry)
                     del runs[entry.label]
-        return {
-            "threads": race.threads or self.threads,
-            "latency": [latency_before, self._probe()["latency"]],
-            "runs": runs,
-            "failures": failures,
+            yield {"threads": race.threads or self.threads, "runs": runs, "failures": failures}
+
+    def race(self, race: Race, rows: list[Row]) -> dict:
+        """Runs each entry once a round. After the heats, only each contestant's best go on."""
+        latency_before = self._probe()["latency"]
+        *_, result = self._rounds(race, rows, self.field(race))
+        return result | {"latency": [latency_before, self._probe()["latency"]]}
+
+    def sweep(self, race: Race, rows: list[Row], counts: list[int]) -> dict[int, dict]:
+        """Does what `race` does at each thread count. Serial code runs only at one thread.
+
+        The counts take turns round by round, so that a machine whose speed drifts does not bend
+        the curve.
+        """
+        rounds = {
+            count: self._rounds(
+                replace(race, threads=count),
+                rows,
+                [entry for entry in self.field(race) if count == 1 or entry.contestant != SERIAL],
+            )
+            for count in counts
         }
+        results = {}
+        latency_before = self._probe()["latency"]
+        for round_ in range(self._round_count(race)):
+            for count in counts[:: -1 if round_ % 2 else 1]:
+                results[count] = next(rounds[count])
+        latency = [latency_before, self._probe()["latency"]]
+        return {count: result | {"latency": latency} for count, result in results.items()}
 
 
 def _is_read(entry: Entry, rows: list[Row]) -> bool:

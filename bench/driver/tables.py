@@ -8,20 +8,21 @@ from .scoring import Score, Spread, Standing
 VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 
-def _number(value: float) -> str:
+def number(value: float) -> str:
+    """A figure to three digits, or to the nearest whole number if it has more."""
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def _spread(spread: Spread | None) -> str:
     if spread is None:
         return ""
-    return f"{_number(spread.median)} ({_number(spread.low)}-{_number(spread.high)})"
+    return f"{number(spread.median)} ({number(spread.low)}-{number(spread.high)})"
 
 
 def _cpu(row: Row, standing: Standing) -> str:
     if row.measure not in ("time", "p99") or "cpu" not in standing.others:
         return ""
-    return _number(standing.others["cpu"] / row.scale)
+    return number(standing.others["cpu"] / row.scale)
 
 
 def _remark(standing: Standing) -> str:
@@ -29,7 +30,7 @@ def _remark(standing: Standing) -> str:
         return "no real-time priority"
     # A scheduler that protects its frames by starving background work must be seen to.
     streamed = standing.others.get("streamed")
-    return "" if streamed is None else f"{_number(streamed / NANOSECONDS['ms'])} ms streamed"
+    return "" if streamed is None else f"{number(streamed / NANOSECONDS['ms'])} ms streamed"
 
 
 def describe_target(row: Row) -> str:
@@ -67,7 +68,7 @@ def details(score: Score) -> str:
         [s.label, _spread(Spread.of(s.values)), _cpu(row, s), _spread(s.ratio), _remark(s)]
         for s in score.standings.values()
     ]
-    before, after = map(_number, score.latency)
+    before, after = map(number, score.latency)
     text = _table(lines, [row.title, row.unit, "CPU", f"{SUBJECT} / this", ""])
     text += f"\ncross-CPU latency {before} ns before, {after} ns after"
     if score.achieved:
@@ -85,9 +86,9 @@ def summary(scores: list[Score]) -> str:
     for score in scores:
         ours, best = score.standings.get(SUBJECT), score.standings.get(score.best_peer or "")
         lines.append(
-            [score.row.title, score.row.unit, _number(ours.value) if ours else ""]
+            [score.row.title, score.row.unit, number(ours.value) if ours else ""]
             + (
-                [f"{score.best_peer} {_number(best.value)}", _spread(best.ratio)]
+                [f"{score.best_peer} {number(best.value)}", _spread(best.ratio)]
                 if best
                 else ["", ""]
             )
@@ -103,7 +104,7 @@ def describe_machine(results: dict) -> str:
         "{cpu}, {cpus} CPUs, {compiler}; {threads} threads, {repeats} rounds; ".format(
             **results["machine"]
         )
-        + f"cross-CPU latency {_number(min(latencies))} to {_number(max(latencies))} ns."
+        + f"cross-CPU latency {number(min(latencies))} to {number(max(latencies))} ns."
     )
 
 
@@ -114,7 +115,7 @@ def markdown(scores: list[Score]) -> str:
         if (standing := score.standings.get(name)) is None:
             return ""
         aside = "; ".join(filter(None, [_cpu(score.row, standing), _remark(standing)]))
-        return _number(standing.value) + (f" [{aside}]" if aside else "")
+        return number(standing.value) + (f" [{aside}]" if aside else "")
 
     sections = []
     for group, rows in GROUPS.items():

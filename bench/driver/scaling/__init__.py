@@ -1,0 +1,1 @@
+"""The sweep over thread counts: `scripts/bench --scaling`."""
