@@ -37,7 +37,7 @@ struct Program {
   std::function<void()> run_frame;
   /// How many tasks each call must run, or 0 if that depends on how its loops are cut.
   std::size_t tasks = 0;
-  /// Its longest chain of work.
+  /// The least time that its dependencies allow, such as that of its longest chain.
   Time span{};
 };
 

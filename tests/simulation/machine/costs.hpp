@@ -13,13 +13,16 @@ using Time = std::chrono::duration<std::int64_t, std::pico>;
 /// What the virtual machine charges. README.md says where the figures come from.
 struct Costs {
   /// A load or store that finds its line in the core's cache, with the instructions around it.
-  Time access{350};
+  Time access{250};
   /// An atomic read-modify-write or a full fence, likewise.
   Time locked = 5ns;
   /// Getting a cache line that another core has. The line serves nobody else meanwhile.
   Time transfer = 70ns;
   /// The gap between two transfers of a line that nobody has written in between.
   Time copy = 10ns;
+
+  /// How many transfers a core can await at once, for prefetches and stores.
+  int transfers_in_flight = 12;
 
   Time pause = 30ns;
   Time ticks = 10ns;

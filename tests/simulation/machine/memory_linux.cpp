@@ -72,6 +72,13 @@ Time request(Line& line, Purpose purpose) noexcept {
   return start + costs.transfer;
 }
 
+// For a thread that goes on meanwhile.
+Time request_ahead(Line& line, Purpose purpose) noexcept {
+  const Time arrival = request(line, purpose);
+  spend(processor.costs.transfer / processor.costs.transfers_in_flight);
+  return arrival;
+}
+
 void receive(Line& line, Purpose purpose) noexcept {
   line.holders = own_bit() | (purpose == Purpose::read ? line.holders : 0);
 }
@@ -101,7 +108,7 @@ void prefetch(const void* address, Purpose purpose) noexcept {
   spend(processor.costs.access);
   Line* const line = missed_line(address, purpose);
   if (line == nullptr) return;
-  const Time arrival = request(*line, purpose);
+  const Time arrival = request_ahead(*line, purpose);
   line->arrives_at = arrival;
   line->prefetcher = processor.core;
   receive(*line, purpose);
@@ -132,7 +139,7 @@ void store(const void* address, Site site) noexcept {
   spend(processor.costs.access);
   Time arrival = arrival_of(address);
   if (Line* const line = missed_line(address, Purpose::write)) {
-    arrival = request(*line, Purpose::write);
+    arrival = request_ahead(*line, Purpose::write);
     receive(*line, Purpose::write);
     note_writer(*line, site);
   }

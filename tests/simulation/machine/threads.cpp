@@ -32,9 +32,10 @@ struct Thread {
   bool has_ended = false;
 
   bool has_core = false;
-  int core = 0;       // or the one that it had last
-  Time core_since{};  // when it last got or lost a core
-  Time interrupted{};  // what it has lost since it last ran
+  int core = 0;        // or the one that it had last
+  Time core_since{};   // when it last got or lost a core
+  Time interrupted{};  // by how much its next event is put off
+  Time due{};          // the time of that event
   const void* asleep_on = nullptr;
   std::uint64_t event = 0;  // the number of its only valid event
   Fiber fiber;
@@ -66,6 +67,7 @@ Thread& thread_of(ThreadId id) noexcept {
 }
 
 void schedule(Thread& thread, Time time) noexcept {
+  thread.due = time;
   machine->events.push({time, thread.event = ++machine->events_made, &thread});
   processor.next_event = machine->events.top().time;
 }
@@ -99,6 +101,11 @@ void give_core(Thread& thread, int core) noexcept {
   thread.core_since = processor.now;
 }
 
+auto waiting_for(int core) noexcept {
+  return std::ranges::find(machine->without_core, core, &Thread::core);
+}
+
+// A core that falls idle takes a thread that is queued for it, or else one from another core.
 void release_core() noexcept {
   Thread& self = *machine->running;
   self.has_core = false;
@@ -107,21 +114,33 @@ void release_core() noexcept {
     machine->free_cores |= std::uint64_t{1} << self.core;
     return;
   }
-  Thread& next = *machine->without_core.front();
-  machine->without_core.pop_front();
+  auto first = waiting_for(self.core);
+  if (first == machine->without_core.end()) first = machine->without_core.begin();
+  Thread& next = **first;
+  machine->without_core.erase(first);
   give_core(next, self.core);
   schedule(next, processor.now + processor.costs.sleep);
 }
 
-// Its last core if that is free, and otherwise any.
+void preempt_thread_on(int core) noexcept {
+  Thread& other = *std::ranges::find_if(machine->threads, [core](const Thread& thread) {
+    return thread.has_core && thread.core == core;
+  });
+  other.has_core = false;
+  other.core_since = processor.now;
+  other.interrupted += std::max(other.due - processor.now, Time{});
+  other.event = 0;
+  machine->without_core.push_back(&other);
+}
+
+// A thread that has been woken gets its last core, or else any that is free. If there is none, it
+// preempts the thread on that last one.
 void acquire_core() noexcept {
   Thread& self = *machine->running;
   std::uint64_t& free = machine->free_cores;
-  if (free == 0) {
-    machine->without_core.push_back(&self);
-    return suspend();
-  }
-  give_core(self, (free >> self.core & 1U) != 0 ? self.core : std::countr_zero(free));
+  if (free == 0) preempt_thread_on(self.core);
+  const bool stays = free == 0 || (free >> self.core & 1U) != 0;
+  give_core(self, stays ? self.core : std::countr_zero(free));
   free &= ~(std::uint64_t{1} << self.core);
   processor.core = self.core;
 }
@@ -134,9 +153,10 @@ void wait_for_turn() noexcept {
 }
 
 void pass_core_on() noexcept {
-  if (machine->without_core.empty()) return;
+  if (waiting_for(processor.core) == machine->without_core.end()) return;
   release_core();
-  acquire_core();
+  machine->without_core.push_back(machine->running);
+  suspend();
 }
 
 void begin_thread() {

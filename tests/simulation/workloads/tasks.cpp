@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <vector>
@@ -26,12 +27,15 @@ void spawn_in_shares(const Stage& stage, const auto& task) {
   group.wait();
 }
 
-// A square's diagonals are half its side long on average, so this gives each core two tasks at once.
+// A square's diagonals are half its side long on average, so this gives each core two tasks at
+// once.
 std::size_t side_of_square(const Stage& stage) { return 4 * stage.cores; }
 
+// In the first and last few diagonals, some cores can have nothing to do.
 Program on_square(const Stage& stage, std::function<void()> run_frame) {
-  const std::size_t side = side_of_square(stage);
-  return {std::move(run_frame), side * side, stage.task_time * static_cast<int>(2 * side - 1)};
+  const std::size_t tasks = side_of_square(stage) * side_of_square(stage);
+  const auto steps = static_cast<int>(tasks / stage.cores + stage.cores - 1);
+  return {std::move(run_frame), tasks, stage.task_time * steps};
 }
 
 // Each task posts the next.
@@ -97,15 +101,16 @@ Program wavefront_graph(const Stage& stage) {
   return on_square(stage, [graph] { graph->launch().wait(); });
 }
 
-// A fifth of the work is urgent.
+// Each step posts an urgent task for every fourth core, and the steps last for half of the frame.
 Program urgent_stream(const Stage& stage) {
-  const std::size_t chain = stage.tasks_per_core / 8;
+  constexpr std::size_t chain = 4;
   const std::size_t steps = stage.tasks_per_core / 2;
-  const std::size_t per_step = std::max<std::size_t>(stage.cores / 2, 1);
+  const std::size_t per_step = std::max<std::size_t>(stage.cores / 4, 1);
   const auto run_frame = [=, &stage] {
     TaskGroup group{stage.scheduler};
     for (std::size_t first = 0; first < stage.tasks(); first += chain)
-      group.post([&, first, chain] { run_in_turn(stage, group, first, first + chain); });
+      group.post(
+          [&, first] { run_in_turn(stage, group, first, std::min(first + chain, stage.tasks())); });
     for (std::size_t step = 0; step < steps; ++step) {
       for (std::size_t at = 0; at < per_step; ++at)
         group.post({.priority = Priority::high}, [&stage, at] { stage.run_task(at); });
@@ -117,6 +122,19 @@ Program urgent_stream(const Stage& stage) {
 }
 
 Program mostly_idle(const Stage& stage) {
+  constexpr std::size_t chains = 3;
+  constexpr std::size_t length = 50;
+  const auto run_frame = [&stage] {
+    TaskGroup group{stage.scheduler};
+    for (std::size_t first = 0; first < chains * length; first += length)
+      group.post([&, first] { run_in_turn(stage, group, first, first + length); });
+    for (std::size_t index = 0; index < length; ++index) stage.run_task(index);
+    group.wait();
+  };
+  return {run_frame, (chains + 1) * length, stage.task_time * int{length}};
+}
+
+Program sparse_tasks(const Stage& stage) {
   constexpr std::size_t steps = 40;
   const auto run_frame = [&stage] {
     for (std::size_t step = 0; step < steps; ++step) {

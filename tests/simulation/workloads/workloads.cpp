@@ -6,17 +6,18 @@ namespace takt::simulation {
 
 std::span<const Workload> all_workloads() noexcept {
   static constexpr std::array workloads{
-      Workload{"fork-join", 64, &fork_join},
-      Workload{"spawn-from-game", 64, &spawn_from_game},
-      Workload{"spawn-from-workers", 64, &spawn_from_workers},
+      Workload{"fork-join", 256, &fork_join},
+      Workload{"spawn-from-game", 256, &spawn_from_game},
+      Workload{"spawn-from-workers", 256, &spawn_from_workers},
       Workload{"wavefront", 0, &wavefront},
       Workload{"wavefront-graph", 0, &wavefront_graph},
       Workload{"short-loops", 16, &short_loops},
       Workload{"engine", 0, &engine},
       Workload{"carried-systems", 192, &carried_systems},
-      Workload{"urgent-stream", 64, &urgent_stream},
+      Workload{"urgent-stream", 256, &urgent_stream},
       Workload{"loop-reach", 1, &loop_reach},
       Workload{"graph-loop-reach", 1, &graph_loop_reach},
+      Workload{"sparse-tasks", 0, &sparse_tasks},
       Workload{"mostly-idle", 0, &mostly_idle},
       Workload{"shared-counter", 64, &shared_counter},
   };

@@ -18,7 +18,10 @@ Program wavefront(const Stage& stage);
 Program wavefront_graph(const Stage& stage);
 /// Game keeps posting high-priority tasks among normal ones that ask whether to yield.
 Program urgent_stream(const Stage& stage);
-/// Three threads' worth of work in all, so that every other worker is idle.
+/// Game launches two tasks, does one itself and waits, again and again.
+Program sparse_tasks(const Stage& stage);
+/// Game works, and three workers each run a chain of tasks that post each other. All other workers
+/// are idle.
 Program mostly_idle(const Stage& stage);
 /// Like `spawn_from_workers`, with a fault for the simulation to find: all tasks share a counter.
 Program shared_counter(const Stage& stage);
