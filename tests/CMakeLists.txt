@@ -103,6 +103,16 @@ function(takt_add_seeded_run program)
   endif()
 endfunction()
 
+# takt_add_many_cpus_run(<program>): runs its cases for 8 workers again, on what seems to be 16 CPUs.
+function(takt_add_many_cpus_run program)
+  # GCC's sanitizers are libraries that must be loaded first.
+  if(TARGET takt_many_cpus AND NOT (CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND CMAKE_COMPILER_IS_GNUCXX))
+    add_test(NAME ${program}.many_cpus COMMAND ${program} --gtest_filter=*/8_workers)
+    set_tests_properties(${program}.many_cpus PROPERTIES TIMEOUT 600
+      ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:takt_many_cpus>)
+  endif()
+endfunction()
+
 add_subdirectory(support)
 add_subdirectory(unit)
 add_subdirectory(adapters)

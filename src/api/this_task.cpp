@@ -83,7 +83,8 @@ bool this_task::should_yield() noexcept {
   const auto is_waiting = [&](Priority priority) {
     return priority < own && detail::StealRing::has_work(context->run_queues, priority);
   };
-  if (!is_waiting(Priority::high) && !is_waiting(Priority::normal)) return false;
+  const bool has_urgent = runtime.steal_ring().may_have_urgent() && is_waiting(Priority::high);
+  if (!has_urgent && !is_waiting(Priority::normal)) return false;
   return runtime.workers().idle().searching() == 0;
 }
 

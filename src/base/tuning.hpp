@@ -20,6 +20,22 @@ inline constexpr unsigned longest_streak = 128;
 /// less, and more spreads a wide loop sooner.
 inline constexpr int most_woken_at_once = 2;
 
+/// So many idle workers search every deque, and the others wait for a call. More finds scattered
+/// work sooner, and takes each changed deque's cache lines from its owner more often.
+inline constexpr int most_searchers = 1;
+
+/// Any other worker tries so many deques before it waits for a call. More needs fewer calls, and
+/// costs a cache miss for each.
+inline constexpr std::size_t nearby_victims = 4;
+
+/// While workers are on call, a searcher looks for forks in one of so many searches. Fewer finds
+/// sooner a fork for which nobody was called, and takes more forks from those who were.
+inline constexpr unsigned searches_per_fork_search = 32;
+
+/// A worker on call searches once by itself after this long, times its place among the workers.
+/// Less makes up sooner for a searcher that has been preempted, and disturbs busy threads more.
+inline constexpr auto on_call_patience = 50us;
+
 /// A standby thread ends once it has slept this long. Longer saves starting it again, and keeps
 /// its stack longer.
 inline constexpr auto standby_idle_time = 100ms;
@@ -49,6 +65,14 @@ inline constexpr std::uint64_t searches_ending_backoff = 128;
 /// deque costs about as much as this many steals.
 inline constexpr std::size_t fewest_in_stolen_batch = 4;
 
+/// A thief that must have a deque's oldest item waits this many spins for each other such thief.
+/// Fewer lets them spoil each other's tries, and more leaves the deque unused in between.
+inline constexpr int spins_per_rival_thief = 12;
+
+/// A thief gives a worker this many spins to take its only task itself. More keeps more chains of
+/// tasks on one core, and delays a task whose worker is still busy.
+inline constexpr int spins_before_last_task = 8;
+
 // Spinning.
 
 /// Reading the clock costs about as much as one spin, and delays noticing work by as much.
@@ -61,6 +85,9 @@ inline constexpr auto yield_interval = 10us;
 /// How often `Backoff` spins before it yields. Fewer gives the CPU sooner to a thread that was
 /// preempted inside a short lock, and makes more system calls for one that was not.
 inline constexpr int backoff_spins = 64;
+/// Its pauses double up to this many spins. More disturbs the awaited thread less, and notices
+/// later that it has finished.
+inline constexpr int longest_backoff_step = 16;
 
 // Real-time schedulers.
 
@@ -105,6 +132,18 @@ inline constexpr auto realtime_wait_hidden = 1s;
 /// forced publishes rarer, and costs more joins their fences.
 inline constexpr std::int32_t least_public_forks = 2;
 
+/// A thief that finds more than this many items in a deque has the older half ceded to thieves.
+/// Fewer disturbs a pushing owner less, and sends a popping one down its slow path more often.
+inline constexpr std::int32_t fewest_before_ceding = 8;
+
+/// A job that posts to its own group counts this many parts at once, and takes off later what it
+/// has not used. More writes the group's count less often.
+inline constexpr std::size_t parts_counted_ahead = 64;
+
+/// A group's index that has filled up makes room for this many blocks for each worker. More is
+/// swept less often, and makes each sweep longer.
+inline constexpr std::size_t index_blocks_per_worker = 4;
+
 /// How many generations of high-priority commands, each posted while the last ran, go ahead of one
 /// normal command. More favours them, and holds normal commands up for longer.
 inline constexpr int most_overtakes = 16;
@@ -129,7 +168,7 @@ inline constexpr auto location_lifetime = 8ms;
 
 // Waits.
 
-/// How long the caller of a loop or a join spins for its helpers before it looks for what they
+/// How long the caller of a loop spins for its helpers before it looks for what they
 /// need. Fewer joins in with their nested work sooner, and costs a brief loop more.
 inline constexpr unsigned spins_before_searching = 64;
 
@@ -289,9 +328,9 @@ inline constexpr std::size_t fewest_chunks = 16;
 /// longer. More spreads a narrower run of slow items.
 inline constexpr std::size_t most_chunks_per_thread = 1024;
 
-/// A loop has a stripe for each thread, up to this many. More saves little contention, and makes
-/// each thread look at more of them.
-inline constexpr std::size_t most_stripes = 48;
+/// A thread that has so few stripes left to look at does not ask which of them others have emptied.
+/// More spares a narrow loop a shared cache line, and makes a wide one look at more empty stripes.
+inline constexpr int stripes_seen_directly = 3;
 
 /// A tiny loop first runs one item in `loop_sample_ratio`, at about this many places. More places
 /// find a narrower run of slow items, and each costs two calls of the body.

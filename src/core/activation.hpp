@@ -151,13 +151,13 @@ class [[nodiscard]] Activation {
   Priority outer_fork_priority_;
 };
 
-/// After a push to a deque of forks: tells those who wait for the activation that forked, and as
-/// many as `searchers` workers.
+/// After `count` pushes to a deque of forks: tells those who wait for the activation that forked,
+/// and the workers, as `Runtime::spread` does.
 TAKT_FAST_PATH void announce_fork(Context& context, ActivationNode& origin, Priority priority,
-                                  int searchers = 1) noexcept {
+                                  int count = 1, int searchers = 1) noexcept {
   full_fence();
   notify_any_waiters(origin);
-  context.runtime.wake_workers(priority, searchers);
+  context.runtime.spread(context, priority, count, searchers);
 }
 
 }  // namespace takt::detail

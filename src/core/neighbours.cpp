@@ -27,9 +27,15 @@ std::optional<std::uint64_t> stopped_clock_of(const Context& thread) noexcept {
 
 void note_location(Context& self, os::Deadline now) noexcept {
   Location& location = self.location;
-  if (const int cpu = os::current_cpu(); location.cpu.load(relaxed) != cpu)
+  const int cpu = os::current_cpu();
+  Atomic<const Context*>& last_here = self.runtime.last_thread_on(cpu);
+  if (location.cpu.load(relaxed) != cpu || last_here.load(relaxed) != &self) {
     location.cpu.store(cpu, relaxed);
-  if (now - location.seen_at.load(relaxed) > tuning::location_lifetime / 4)
+    last_here.store(&self, relaxed);
+    location.may_meet_worker = true;
+  }
+  if (self.identity.index.load(relaxed) == no_index &&
+      now - location.seen_at.load(relaxed) > tuning::location_lifetime / 4)
     location.seen_at.store(now, relaxed);
 }
 
@@ -38,6 +44,7 @@ bool leave_shared_cpu(Context& self, os::Deadline now) noexcept {
   if (!migrator.is_on() || now - self.location.moved_at < tuning::move_interval) return false;
   self.location.moved_at = now;
   note_location(self, now);
+  self.location.may_meet_worker = true;  // it needs the CPUs of them all
   const Neighbours neighbours{self, now};
   if (!neighbours.shares_cpu() || !neighbours.all_fit()) return false;
   const bool has_left = migrator.leave(self, neighbours.cpus());
@@ -51,7 +58,7 @@ void reclaim_cpu(Context& waiter) noexcept {
   const os::Deadline patience = os::Clock::now() + tuning::move_interval;
   waiter.any_awake([&](Context& other) {
     const auto is_here = [&] { return other.location.cpu.load(relaxed) == here; };
-    if (&other == &waiter || !other.location.is_worker.load(relaxed) || !is_here()) return false;
+    if (&other == &waiter || !other.run_queues.is_workers() || !is_here()) return false;
     other.location.must_leave.store(true, relaxed);
     while (is_here() && other.location.doing.load(relaxed) == Location::Doing::nothing &&
            os::Clock::now() < patience) {
@@ -99,13 +106,16 @@ Neighbours::Neighbours(Context& self, os::Deadline now) noexcept {
   // Workers that have been woken count before they have said where they are.
   int threads = self.runtime.workers().idle().awake() + (self.is_worker() ? 0 : 1);
   self.any_awake([&](const Context& other) {
+    const bool is_worker = other.run_queues.is_workers();
+    if (is_worker && !self.location.may_meet_worker) return false;
     const int cpu = other.location.cpu.load(relaxed);
     if (&other == &self || cpu == no_index || !wants_cpu(other, now)) return false;
-    if (!other.location.is_worker.load(relaxed)) ++threads;
+    if (!is_worker) ++threads;
     if (count_ != cpus_.size()) cpus_[count_++] = cpu;
     shares_cpu_ |= cpu == here;
     return false;
   });
+  self.location.may_meet_worker = shares_cpu_;
   all_fit_ = threads <= self.runtime.usable_cpus();
 }
 

@@ -30,7 +30,8 @@ void give_cpu_to_displaced(Context& self) noexcept;
 /// work may have been preempted, and if so it gets the caller's CPU.
 void give_cpu_to_named_thread(Context& self) noexcept;
 
-/// The scheduler's other threads that want a CPU, at one moment.
+/// The scheduler's other threads that want a CPU, at one moment. It leaves out the workers' CPUs
+/// unless `Location::may_meet_worker`, since every idle worker would read a line of every other.
 class Neighbours {
  public:
   Neighbours(Context& self, os::Deadline now) noexcept;

@@ -35,18 +35,21 @@ void Runtime::recount_cpus(os::Deadline now) noexcept {
   usable_cpus_.store(thread_spawner_.usable_cpus(), relaxed);
 }
 
-// More searchers would only keep each other, and the threads that have work, from the CPUs.
-int Runtime::most_searchers() const noexcept {
-  return schedule_.is_on() ? 1 : std::max(1, usable_cpus() - 1);
+// One CPU is left for the thread that hands out the work, unless that has lent it.
+bool Runtime::has_cpu_to_spare() const noexcept {
+  const IdleState::State idle = workers_.idle();
+  const int lent = idle.target() - workers_.places();
+  return !schedule_.is_on() && idle.awake() - lent < usable_cpus();
 }
 
 void Runtime::wake_for_frame() noexcept {
   const IdleState::State idle = workers_.idle();
-  if (!idle.wants_worker(most_searchers()) || idle.awake() >= workers_.places()) return;
+  const int searchers = std::max(1, idle.searching() + usable_cpus() - 1 - idle.awake());
+  if (!idle.wants_worker(searchers) || idle.awake() >= workers_.places()) return;
   if (is_stopping() || schedule_.is_on()) return;  // under a seed, the clock must have no say
   // An ordinary thread could be preempted while it wakes a worker, which then counts as searching.
   if (is_realtime() && !os::is_realtime_thread()) return;
-  if (os::Clock::now() < frames_.ready_until()) workers_.wake(most_searchers());
+  if (os::Clock::now() < frames_.ready_until()) workers_.wake(searchers);
 }
 
 TAKT_SLOW_PATH void Runtime::announce_without_workers(Context& context) noexcept {

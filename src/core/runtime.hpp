@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <exception>
 #include <string_view>
 
@@ -108,28 +109,34 @@ class Runtime {
   }
   void count_named_thread_waking(int change) noexcept { named_waking_.fetch_add(change, relaxed); }
 
+  /// The thread that last said that it was on `cpu`, or on one that shares its entry. Relaxed: it
+  /// only guides yielding.
+  [[nodiscard]] Atomic<const Context*>& last_thread_on(int cpu) noexcept {
+    return last_threads_[static_cast<unsigned>(cpu) % last_threads_.size()];
+  }
+
   [[nodiscard]] Duration spin() const noexcept { return spin_.load(relaxed); }
   void set_spin(Duration spin) noexcept { spin_.store(spin, relaxed); }
 
   /// After a push to a deque of tasks, and a fence: makes sure that some thread will look at it.
   TAKT_FAST_PATH void announce(Context& context, Priority priority) noexcept {
-    wake_workers(priority, 1);
+    wake_workers(context, priority, 1);
     if (pool_wake_flag_.load(relaxed) || is_closed()) [[unlikely]] {
       announce_without_workers(context);
     }
   }
 
-  /// Like `announce`, for forks: `searchers` workers could take one, and its owner runs it if
-  /// none does.
-  TAKT_FAST_PATH void wake_workers(Priority priority, int searchers) noexcept {
-    if (priority == Priority::high) steal_ring_.note_urgent();
-    if (workers_.idle().has_free_place(searchers)) [[unlikely]] {
-      workers_.wake_for(priority, searchers);
-    }
+  /// Like `announce`, for `count` new jobs that the thread runs itself if no worker does. It calls
+  /// workers to them without waiting for a searcher to find them. If too few are on call, it wakes
+  /// more until `searchers` search.
+  TAKT_FAST_PATH void spread(Context& context, Priority priority, int count,
+                             int searchers) noexcept {
+    const bool are_enough = workers_.call(context, context.run_queues, count) == count;
+    wake_workers(context, priority, are_enough ? 0 : searchers);
   }
 
-  /// How many workers may look for work at once.
-  [[nodiscard]] int most_searchers() const noexcept;
+  /// Whether an idle worker that does not search may stay awake, on call.
+  [[nodiscard]] bool has_cpu_to_spare() const noexcept;
   /// While a frame is open, wakes workers to stay ready. Each woken worker calls this too.
   void wake_for_frame() noexcept;
 
@@ -157,6 +164,12 @@ class Runtime {
   void set_services(const Services& services) noexcept { services_ = services; }
 
  private:
+  TAKT_FAST_PATH void wake_workers(Context& context, Priority priority, int searchers) noexcept {
+    if (priority == Priority::high) steal_ring_.note_urgent();
+    if (workers_.idle().has_free_place(searchers)) [[unlikely]] {
+      workers_.wake_for(context, priority, searchers);
+    }
+  }
   void announce_without_workers(Context& context) noexcept;
 
   Config config_;
@@ -182,6 +195,7 @@ class Runtime {
   WorkerPriority worker_priority_;
   Frames frames_;
   alignas(cache_line) Atomic<int> named_waking_{0};
+  alignas(cache_line) std::array<Atomic<const Context*>, 256> last_threads_{};
   Migrator migrator_;
   Workers workers_;
 };

@@ -16,6 +16,7 @@ Workers::Workers(const Config& config, Migrator& migrator, const Atomic<int>& us
       usable_cpus_(&usable_cpus),
       contexts_(static_cast<std::size_t>(max_count_) +
                 static_cast<std::size_t>(config.max_standby)),
+      on_call_(capacity()),
       idle_(capacity()) {}
 
 bool Workers::is_asleep(const Context& context) const noexcept {
@@ -60,7 +61,9 @@ void Workers::wake(int searchers, WakeOn where) noexcept {
   }
 }
 
-TAKT_SLOW_PATH void Workers::wake_for(Priority priority, int searchers, WakeOn where) noexcept {
+TAKT_SLOW_PATH void Workers::wake_for(Context& context, Priority priority, int searchers,
+                                      WakeOn where) noexcept {
+  if (call(context, context.run_queues, 1) != 0) return;
   if (priority == Priority::background) {
     if (may_wake_for_background()) wake(searchers, where);
     return;
@@ -74,9 +77,9 @@ void Workers::look_again(Context& context, WakeOn where) noexcept {
   if (!idle().has_free_place()) return;
   if (StealRing::has_work(context.run_queues, Priority::normal) ||
       StealRing::has_work(context.run_queues, Priority::high)) {
-    wake_for(Priority::normal, 1, where);
+    wake_for(context, Priority::normal, 1, where);
   } else if (StealRing::has_work(context.run_queues, Priority::background)) {
-    wake_for(Priority::background, 1, where);
+    wake_for(context, Priority::background, 1, where);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "base/atomic.hpp"
 #include "base/linked_list.hpp"
 #include "sync/idle_state.hpp"
+#include "sync/on_call_set.hpp"
 #include "takt/config.hpp"
 #include "thread/context.hpp"
 #include "thread/migration.hpp"
@@ -33,6 +35,7 @@ class Workers {
   [[nodiscard]] IdleState::State idle() const noexcept { return idle_.state(); }
   /// For a worker's own steps.
   [[nodiscard]] IdleState& idle_state() noexcept { return idle_; }
+  [[nodiscard]] OnCallSet<RunQueues>& on_call() noexcept { return on_call_; }
   [[nodiscard]] bool is_asleep(const Context& context) const noexcept;
 
   /// Before the worker's thread starts.
@@ -47,8 +50,17 @@ class Workers {
 
   // Waking. See "IdleState" in src/sync/README.md.
 
-  /// After a fence: wakes workers for new work that `searchers` of them could take.
-  void wake_for(Priority priority, int searchers, WakeOn where = WakeOn::another_cpu) noexcept;
+  /// After a fence: calls or wakes workers for the thread's new work, which `searchers` of them
+  /// could take.
+  void wake_for(Context& context, Priority priority, int searchers,
+                WakeOn where = WakeOn::another_cpu) noexcept;
+  /// Calls up to `count` workers that are on call to `victim`, and returns how many.
+  int call(const Context& caller, RunQueues& victim, int count) noexcept {
+    // A single call goes to the same few workers, whose caches are warm. A wide spread must not.
+    constexpr std::uint32_t golden_ratio = 0x9E3779B9;
+    return on_call_.call(victim, count,
+                         count > 1 ? caller.identity.number * golden_ratio >> 16U : 0);
+  }
   /// Wakes sleeping workers until so many search, or the places are taken.
   void wake(int searchers, WakeOn where = WakeOn::another_cpu) noexcept;
   /// Fences, and wakes a worker if work is queued that nobody is looking for.
@@ -94,6 +106,7 @@ class Workers {
   Migrator* migrator_;
   const Atomic<int>* usable_cpus_;
   std::vector<Context*> contexts_;  // by worker; an entry is set before its thread starts
+  OnCallSet<RunQueues> on_call_;
   IdleState idle_;
   alignas(cache_line) Atomic<int> permits_taken_{0};
 

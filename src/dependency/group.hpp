@@ -8,6 +8,8 @@
 
 #include "base/atomic.hpp"
 #include "base/linked_list.hpp"
+#include "base/tuning.hpp"
+#include "core/activation.hpp"
 #include "core/runtime.hpp"
 #include "core/sleep.hpp"
 #include "dependency/complete.hpp"
@@ -122,7 +124,7 @@ class Group : public GroupBase {
     if (cancel_out_decrement(context)) {
       full_fence();
     } else {
-      add_to_count();
+      is_in_own_job(context) ? count_ahead(context) : add_to_count();
       full_fence(AfterUpdate{});
     }
     index_.note(context, deque, position);
@@ -216,6 +218,16 @@ class Group : public GroupBase {
       return false;
     --context.scheduling.deferred.jobs;
     return true;
+  }
+  [[nodiscard]] bool is_in_own_job(const Context& context) const noexcept {
+    return context.activation != nullptr && context.activation->group() == this &&
+           context.scheduling.deferred.jobs == 0;
+  }
+  // The surplus counts as deferred decrements. It delays nobody, as the running job keeps the group
+  // from falling idle, and those are flushed with that job's own.
+  void count_ahead(Context& context) noexcept {
+    parts_.fetch_add(tuning::parts_counted_ahead, seq_cst);
+    context.scheduling.deferred = {this, tuning::parts_counted_ahead - 1};
   }
   void add_to_count() noexcept {
     // For the thread that finishes the last part, which a waiter may overtake.

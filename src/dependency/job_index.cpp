@@ -1,11 +1,14 @@
 #include "dependency/job_index.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <mutex>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "base/tuning.hpp"
+#include "core/runtime.hpp"
 #include "memory/heap_allocator.hpp"
 
 namespace takt::detail {
@@ -54,7 +57,8 @@ void JobIndex::forget_stamp() noexcept {
 }
 
 // Drops the repeated blocks and those that are no longer in their deques, and grows only if that
-// leaves the storage more than half full. So a group that nobody waits for stays small.
+// leaves the storage more than half full. So a group that nobody waits for stays small. Every
+// thread adds its block again after this, so there must also be room for a few from each.
 bool JobIndex::make_room(Context& context) noexcept {
   forget_stamp();
   const std::span<Block> listed = storage_.subspan(begin_);
@@ -62,9 +66,11 @@ bool JobIndex::make_room(Context& context) noexcept {
   end_ = begin_ + drop_repeats({listed.begin(), std::ranges::remove_if(listed, is_gone).begin()});
 
   std::span<Block> storage = storage_;
-  if (2 * (end_ - begin_) > storage.size()) {
+  const std::size_t least = tuning::index_blocks_per_worker *
+                            static_cast<std::size_t>(context.runtime.workers().places());
+  if (std::max(2 * (end_ - begin_), least) > storage.size()) {
     static_cast<void>(guarded([&] {
-      const std::size_t size = 2 * storage.size();
+      const std::size_t size = std::max(2 * storage.size(), std::bit_ceil(least));
       storage = {HeapAllocator<Block>{context.heap}.allocate(size), size};
       has_grown_.store(true, seq_cst);
     }));

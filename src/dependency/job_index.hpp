@@ -60,8 +60,10 @@ class JobIndex {
   Atomic<bool> incomplete_{false};
   Atomic<bool> has_grown_{false};
 
-  SpinLock lock_;  // guards the rest
+  // The lock guards these. A contended index has outgrown its own storage, which then keeps the
+  // lock off the cache line that every push reads.
   std::array<Block, 4> own_storage_{};
+  SpinLock lock_;
   std::span<Block> storage_{own_storage_};
   std::size_t begin_ = 0;
   std::size_t end_ = 0;

@@ -117,6 +117,7 @@ TAKT_SLOW_PATH void RangeTable::cut(const Request& request) noexcept {
   const Profile profile{*this, request.items};
   const std::size_t count = std::min({request.ranges, ranges_.size(), grains_in(request)});
   size_ = 0;
+  open_.reset();
   if (profile.cost() > 0 && count < grains_in(request)) {
     cut_by_weight(request, count, profile);
   } else {
@@ -201,8 +202,8 @@ void RangeTable::predict(const Request& request, const Profile& profile) noexcep
 
 // Relaxed: a claim only divides the items.
 bool RangeTable::Walk::next(Chunk& chunk) noexcept {
-  while (steps_ < table_->early_count_ + table_->size_) {
-    const std::size_t at = index_at(steps_++);
+  while (const std::optional<std::size_t> index = next_index()) {
+    const std::size_t at = *index;
     Range& range = table_->ranges_[at];
     if (range.is_claimed.load(relaxed) || range.is_claimed.exchange(true, relaxed)) continue;
     chunk.begin = at == 0 ? 0 : table_->ranges_[at - 1].end;
@@ -213,12 +214,17 @@ bool RangeTable::Walk::next(Chunk& chunk) noexcept {
   return false;
 }
 
-std::size_t RangeTable::Walk::index_at(std::size_t step) const noexcept {
-  if (step < table_->early_count_) return table_->ranges_[step].early;
-  step -= table_->early_count_;
-  if (step < home_size_) return home_ + step;
-  const std::size_t back = step - home_size_ + 1;
-  return back <= home_ ? home_ - back : home_ + table_->size_ - back;
+std::optional<std::size_t> RangeTable::Walk::next_index() noexcept {
+  if (early_ < table_->early_count_) return table_->ranges_[early_++].early;
+  while (next_ == end_) {
+    // With fewer parts than stripes, its own stripe is not one of them.
+    if (part_ || parts_ < OpenStripes::most) tour_.close(part_.value_or(stripe_));
+    part_ = tour_.choose(stripe_);
+    if (!part_) return std::nullopt;
+    next_ = table_->size_ * *part_ / parts_;
+    end_ = table_->size_ * (*part_ + 1) / parts_;
+  }
+  return part_ ? --end_ : next_++;
 }
 
 }  // namespace takt::detail

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "base/atomic.hpp"
+#include "base/cpu.hpp"
 #include "base/ticks.hpp"
+#include "parallel/open_stripes.hpp"
 #include "takt/chunk.hpp"
 
 namespace takt::detail {
@@ -47,10 +51,13 @@ class RangeTable {
   class Walk {
    public:
     /// Its own stripe is number `stripe` of `stripes`.
-    Walk(const RangeTable& table, std::size_t stripe, std::size_t stripes) noexcept
+    Walk(RangeTable& table, std::size_t stripe, std::size_t stripes) noexcept
         : table_(&table),
-          home_(table.size_ * stripe / stripes),
-          home_size_(table.size_ * (stripe + 1) / stripes - home_) {}
+          stripe_(stripe),
+          parts_(std::min(stripes, OpenStripes::most)),
+          tour_(table.open_, parts_),
+          next_(table.size_ * stripe / stripes),
+          end_(table.size_ * (stripe + 1) / stripes) {}
 
     /// Claims the next range, and sets the chunk's bounds. False when all have been claimed.
     bool next(Chunk& chunk) noexcept;
@@ -58,12 +65,16 @@ class RangeTable {
     void note(Ticks cost) const noexcept { claimed_->cost = static_cast<float>(cost); }
 
    private:
-    [[nodiscard]] std::size_t index_at(std::size_t step) const noexcept;
+    [[nodiscard]] std::optional<std::size_t> next_index() noexcept;
 
     const RangeTable* table_;
-    std::size_t home_;
-    std::size_t home_size_;
-    std::size_t steps_ = 0;
+    std::size_t stripe_;
+    std::size_t parts_;  // in which it looks at the others' ranges: their stripes, unless too many
+    OpenStripes::Tour tour_;
+    std::size_t early_ = 0;            // how many of the early ranges it has looked at
+    std::optional<std::size_t> part_;  // that it is in, once it has left its own stripe
+    std::size_t next_;                 // these bound the ranges there that it has yet to look at
+    std::size_t end_;
     Range* claimed_ = nullptr;
   };
 
@@ -79,6 +90,7 @@ class RangeTable {
   std::size_t size_ = 0;
   std::size_t early_count_ = 0;
   float longest_ = 0;
+  alignas(cache_line) OpenStripes open_;
 };
 
 }  // namespace takt::detail

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "base/atomic.hpp"
 #include "graph/blueprint.hpp"
 
 namespace takt::detail {
@@ -30,6 +31,7 @@ class ReadyQueue {
   /// A loop is queued once more for each thread that it invites.
   void push(NodeIndex node, Priority priority) noexcept {
     if (copies_[node]++ != 0) return;
+    size_.store(size_.load(relaxed) + 1, relaxed);
     Heap& heap = heaps_[static_cast<std::size_t>(priority)];
     *heap.end++ = {ranks_[node], node};
     std::push_heap(heap.begin, heap.end);
@@ -39,9 +41,14 @@ class ReadyQueue {
   [[nodiscard]] NodeIndex pop(Priority priority) noexcept {
     Heap& heap = heaps_[static_cast<std::size_t>(priority)];
     const NodeIndex node = heap.begin->node;
-    if (--copies_[node] == 0) std::pop_heap(heap.begin, heap.end--);
+    if (--copies_[node] != 0) return node;
+    std::pop_heap(heap.begin, heap.end--);
+    size_.store(size_.load(relaxed) - 1, relaxed);
     return node;
   }
+
+  /// Needs no lock. Relaxed: a wrong answer only changes which ready node starts first.
+  [[nodiscard]] bool seems_empty() const noexcept { return size_.load(relaxed) == 0; }
 
  private:
   struct Entry {
@@ -61,6 +68,7 @@ class ReadyQueue {
   std::pmr::vector<Entry> storage_;
   std::pmr::vector<std::uint32_t> copies_;
   std::array<Heap, 3> heaps_{};
+  Atomic<std::size_t> size_{0};
 };
 
 }  // namespace takt::detail

@@ -53,6 +53,14 @@ class GraphRun::Strand {
     return &flat_.vertices[graph_.queue.pop(priority)];
   }
 
+  // An invitation to `loop` is as good as a ticket, whose entry is only made if it has a rival.
+  [[nodiscard]] Vertex* take_best_or(Vertex& loop) noexcept {
+    if (graph_.queue.seems_empty()) return &loop;
+    const std::lock_guard lock{run_.queue_lock_};
+    graph_.queue.push(flat_.index_of(loop), loop.priority());
+    return &flat_.vertices[graph_.queue.pop(loop.priority())];
+  }
+
   TAKT_FAST_PATH void signal_successors(Context& context, const Vertex& vertex,
                                         Status status) noexcept {
     if (status != Status::done || context.trace.is_recording()) [[unlikely]] {
@@ -215,7 +223,11 @@ class GraphRun::Strand {
         run_.add(context_);
         run_.offer(context_, run_.tickets_[static_cast<std::size_t>(priority)]);
       }
-      if (count > 1) context_.runtime.wake_workers(priority, static_cast<int>(count));
+      if (count > 1) {
+        const auto searchers = static_cast<int>(count);
+        context_.runtime.spread(context_, priority, std::min(searchers, tuning::most_woken_at_once),
+                                searchers);
+      }
     }
   }
 
@@ -231,6 +243,21 @@ class GraphRun::Strand {
     }
     has_errands_ = true;
     offer_tickets();
+  }
+
+  // A helper's invitations go straight to its deque, or all the threads that a loop brings in would
+  // line up at the queue's lock.
+  void invite_as_helper(const LoopNode& loop, std::size_t count) noexcept {
+    const Priority priority = loop.job->priority();
+    JobDeque& deque = context_.run_queues.tasks(priority);
+    const JobDeque::Index first = deque.end();
+    std::size_t pushed = 0;
+    for (; pushed != count && has_room_for(priority); ++pushed) {
+      run_.add(context_);
+      deque.push(loop.job);
+    }
+    run_.announce(context_, priority, first);
+    context_.runtime.spread(context_, priority, static_cast<int>(pushed), static_cast<int>(pushed));
   }
 
   // Running nodes.
@@ -304,18 +331,23 @@ class GraphRun::Strand {
   TAKT_SLOW_PATH void run_loop(LoopNode& loop, Activation& activation) noexcept {
     const LoopCaller caller{context_, activation, run_, graph_.costs, run_.floating_point_mode_};
     Pass* pass = &graph_.pass_of(loop);
-    if (!pass->is_open()) {
+    const bool is_helper = pass->is_open();
+    if (!is_helper) {
       Band& band = *loop.band;
       const LoopSet claimed = band.claim(loop);
       if (claimed == 0) return;
       const Gathered gathered = gather(caller, loop, claimed);
       pass = &graph_.pass_of(band.first_of(gathered.loops));
+      pass->leader().job->set_group(&run_);
       pass->open(caller, gathered, is_alone_);
       if (claimed != gathered.loops) push_loops(band, band.put_back(claimed & ~gathered.loops));
       if (ranked_ != no_node) invite(pass->leader(), 0);
     }
-    if (pass->work(caller, [&](std::size_t count) { invite(pass->leader(), count); }))
-      end_pass(*pass);
+    const auto invite_more = [&](std::size_t count) {
+      is_helper && !is_alone_ ? invite_as_helper(pass->leader(), count)
+                              : invite(pass->leader(), count);
+    };
+    if (pass->work(caller, invite_more)) end_pass(*pass);
   }
 
   void end_pass(const Pass& pass) noexcept {
@@ -429,9 +461,11 @@ void GraphRun::share(Context& context) noexcept {
   subtract(context, 1);
 }
 
-void GraphRun::run_vertex(Context& context, RawJob& vertex, Handoff handoff) noexcept {
-  auto& run = static_cast<GraphRun&>(*vertex.group());
-  Strand{run, context, handoff}.follow(&static_cast<Vertex&>(vertex));
+void GraphRun::run_vertex(Context& context, RawJob& job, Handoff handoff) noexcept {
+  auto& run = static_cast<GraphRun&>(*job.group());
+  auto& vertex = static_cast<Vertex&>(job);
+  Strand strand{run, context, handoff};
+  strand.follow(vertex.is_loop() ? strand.take_best_or(vertex) : &vertex);
   run.retire(context);
 }
 

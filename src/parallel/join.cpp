@@ -43,7 +43,7 @@ class Branch : public ForkJob {
   [[nodiscard]] std::exception_ptr run_here() const noexcept { return guarded(*fn_); }
 
   TAKT_SLOW_PATH std::exception_ptr await() noexcept {
-    wait_for_helpers(*owner_, *this,
+    wait_for_helpers(*owner_, *this, 0,
                      [this] { return done_.load(acquire); });  // pairs with `run_stolen`
     return std::exchange(error_, nullptr);
   }

@@ -83,6 +83,7 @@ class LaunchedLoop final : public Group {
       const std::exception_ptr error = guarded([&] {
         do {
           if (is_cancelled()) return note(Status::cancelled);
+          timer.resume(walk);
           call_(storage_, chunk);
           timer.lap(chunk);  // all threads have been invited already
           context.yield_point();

@@ -43,16 +43,17 @@ class alignas(cache_line) Loop : public ForkJob {
   };
 
   Outcome run_as_caller(Context& context) noexcept {
-    const std::size_t items = stripes_.plan().items;
-    std::size_t invited = invite(context, 0);
+    std::size_t invited = invite(context, 0, take_invitations());
     Stripes::Walk walk{stripes_, 0};
     Chunk first;
     const Done own = walk.next(first) ? work(context, walk, first, invited) : Done{};
     const std::size_t withdrawn = withdraw(context, invited);
-    // Pairs with `report`.
-    wait_for_helpers(context, *this, [&] { return helped_.load(acquire) == items - own.items; });
-    Outcome outcome{own.time + helpers_time_.load(relaxed),  // published with the items
-                    error_ ? std::move(error_) : nullptr};   // no write unless it must
+    // The load pairs with `report`.
+    if (!report(own))
+      wait_for_helpers(context, *this, tuning::spins_before_searching,
+                       [this] { return unfinished_.load(acquire) == 0; });
+    Outcome outcome{time_.load(relaxed),                    // published with the items
+                    error_ ? std::move(error_) : nullptr};  // no write unless it must
     let_go(context, 1 + withdrawn);
     return outcome;
   }
@@ -70,23 +71,25 @@ class alignas(cache_line) Loop : public ForkJob {
         body_(body),
         caller_(&caller),
         stripes_(plan, cursors()),
-        invitations_(plan.threads - 1) {}
+        invitations_(plan.threads - 1),
+        unfinished_(plan.items) {}
 
   static void help(Context& context, RawJob& raw_job, Handoff /*handoff*/) noexcept {
     auto& loop = static_cast<Loop&>(raw_job);
 
     const std::size_t slot = loop.slots_taken_.fetch_add(1, relaxed);  // only a number
+    const std::size_t invitations = loop.take_invitations();  // while it has that cache line
     Stripes::Walk walk{loop.stripes_, slot};
     Chunk first;
-    if (!walk.next(first)) return loop.let_go(context, 1);
+    if (!walk.next(first)) return loop.let_go(context, 1 + invitations);
 
-    std::size_t invited = loop.invite(context, slot);
+    std::size_t invited = loop.invite(context, slot, invitations);
     Context& caller = *loop.caller_;
     const Done done = loop.work_as_helper(context, walk, first, invited);
     const std::size_t withdrawn = loop.withdraw(context, invited);
-    loop.report(done);
+    const bool is_last = loop.report(done);
     loop.let_go(context, 1 + withdrawn);
-    wake_waiter(caller);
+    if (is_last) wake_waiter(caller);
   }
 
   Done work_as_helper(Context& context, Stripes::Walk& walk, Chunk first,
@@ -97,25 +100,37 @@ class alignas(cache_line) Loop : public ForkJob {
     return work(context, walk, first, invited);
   }
 
-  void report(Done done) noexcept {
-    helpers_time_.fetch_add(done.time, relaxed);
-    helped_.fetch_add(done.items, release);  // pairs with `run_as_caller`
+  // True if the loop has thereby ended.
+  bool report(Done done) noexcept {
+    time_.fetch_add(done.time, relaxed);
+    // Pairs with itself, and with `run_as_caller`.
+    return unfinished_.fetch_sub(done.items, acq_rel) == done.items;
   }
 
   Stripes::Cursor* cursors() noexcept { return reinterpret_cast<Stripes::Cursor*>(this + 1); }
 
-  // Returns how many invitations it pushed. Without memory for them, the loop does without help.
-  std::size_t invite(Context& context, std::size_t slot) noexcept {
+  // Each comes with a reference. The calling thread's own keeps the loop meanwhile.
+  std::size_t take_invitations() noexcept {
     const std::size_t count = invitations_.take();
+    if (count != 0) references_.fetch_add(count, relaxed);
+    return count;
+  }
+
+  // Returns how many invitations it pushed. Without memory for them, the loop does without help.
+  std::size_t invite(Context& context, std::size_t slot, std::size_t count) noexcept {
+    if (count == 0) return 0;
     JobDeque& forks = context.run_queues.forks(priority());
-    if (count == 0 || guarded([&] { forks.reserve(Invitations::most_at_once); })) return 0;
-    references_.fetch_add(count, relaxed);  // one for each; this thread's keeps the loop meanwhile
+    if (guarded([&] { forks.reserve(Invitations::most_at_once); })) {
+      let_go(context, count);
+      return 0;
+    }
     for (std::size_t at = 0; at < count; ++at) forks.push(this);
     Runtime& runtime = context.runtime;
     const int running = runtime.workers().idle().awake() + (caller_->is_worker() ? 0 : 1);
     const bool is_crowded =
         stripes_.plan().is_brief && running >= runtime.usable_cpus() && !has_overrun_.load(relaxed);
-    announce_fork(context, origin(), priority(), is_crowded ? 0 : static_cast<int>(slot + count));
+    announce_fork(context, origin(), priority(), static_cast<int>(count),
+                  is_crowded ? 0 : static_cast<int>(slot + count));
     return count;
   }
 
@@ -127,8 +142,8 @@ class alignas(cache_line) Loop : public ForkJob {
     if (!plan.is_brief || has_overrun_.load(relaxed) || has_overrun_.exchange(true, relaxed))
       return 0;
     invitations_.add(plan.slots - plan.threads);
-    announce_fork(context, origin(), priority(), 1);  // invitations may lie there unannounced
-    return invite(context, slot);
+    announce_fork(context, origin(), priority());  // invitations may lie there unannounced
+    return invite(context, slot, take_invitations());
   }
 
   std::size_t withdraw(Context& context, std::size_t invited) noexcept {
@@ -145,6 +160,7 @@ class alignas(cache_line) Loop : public ForkJob {
       do {
         items += chunk.end - chunk.begin;
         context.yield_point();
+        timer.resume(walk);
         body_(chunk);
         if (timer.lap(chunk)) invited += widen(context, chunk.slot);
       } while (walk.next(chunk));
@@ -166,11 +182,12 @@ class alignas(cache_line) Loop : public ForkJob {
   FloatingPointMode floating_point_mode_;  // the caller's
   Stripes stripes_;
 
+  // Each thread writes these as it comes and goes.
   alignas(cache_line) Atomic<std::size_t> slots_taken_{1};
   Atomic<std::size_t> references_{1};
   Invitations invitations_;
-  Atomic<std::size_t> helped_{0};  // items that helpers have finished
-  Atomic<Ticks> helpers_time_{0};
+  Atomic<std::size_t> unfinished_;  // items that no thread has reported
+  Atomic<Ticks> time_{0};
   Atomic<bool> has_overrun_{false};
   Atomic<bool> failed_{false};
   std::exception_ptr error_;

@@ -15,6 +15,13 @@ class LoopTimer {
  public:
   explicit LoopTimer(Stripes& stripes) noexcept : stripes_(&stripes) {}
 
+  /// The thread is about to run a chunk. A claim in another's stripe may have had to compete, and
+  /// its time is left out: a loop that seemed dearer would be cut finer, and its threads would
+  /// compete more.
+  void resume(const Stripes::Walk& walk) noexcept {
+    if (walk.is_stealing() && stripes_->plan().cost) began_ = ticks() - time_;
+  }
+
   /// The thread has run `chunk`. If that took long, the rest of the loop is cut as if all its items
   /// were as slow. True if the thread has worked for longer than the whole loop should cost.
   bool lap(Chunk chunk) noexcept {

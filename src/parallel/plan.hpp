@@ -7,6 +7,7 @@
 
 #include "base/ticks.hpp"
 #include "base/tuning.hpp"
+#include "parallel/open_stripes.hpp"
 #include "takt/chunk.hpp"
 
 namespace takt::detail {
@@ -74,7 +75,7 @@ struct LoopPlan {
   }
 
   [[nodiscard]] std::size_t stripes() const noexcept {
-    return std::min(threads, tuning::most_stripes);
+    return std::min(threads, OpenStripes::most);
   }
 
   static std::size_t aligned(std::size_t size) noexcept {

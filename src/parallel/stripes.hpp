@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <limits>
 #include <new>
+#include <optional>
 
 #include "base/atomic.hpp"
 #include "base/cpu.hpp"
 #include "base/tuning.hpp"
+#include "parallel/open_stripes.hpp"
 #include "parallel/plan.hpp"
 #include "takt/chunk.hpp"
 
@@ -47,16 +49,19 @@ class Stripes {
   /// One thread's way through the stripes.
   class Walk {
    public:
-    Walk(const Stripes& stripes, std::size_t slot) noexcept
+    Walk(Stripes& stripes, std::size_t slot) noexcept
         : stripes_(&stripes),
           slot_(slot),
           at_(slot < stripes.count_ ? slot : slot % stripes.count_),
-          left_(stripes.count_) {}
+          tour_(stripes.open_, stripes.count_) {}
 
     /// Claims the next chunk. False when every item has been claimed.
     bool next(Chunk& chunk) noexcept {
       return claim(chunk, stripes_->plan_.smallest, stripes_->largest_.load(relaxed));
     }
+
+    /// Whether the last chunk came from another thread's stripe.
+    [[nodiscard]] bool is_stealing() const noexcept { return at_ != slot_; }
 
     /// Claims all that is left, and returns how many items that is.
     std::size_t abandon() noexcept {
@@ -71,8 +76,8 @@ class Stripes {
     // Relaxed: a claim only divides the items. Whoever hands out the loop publishes it.
     TAKT_FAST_PATH bool claim(Chunk& chunk, std::size_t smallest, std::size_t largest) noexcept {
       const LoopPlan& plan = stripes_->plan_;
-      for (; left_ != 0; --left_, at_ = following()) {
-        Cursor& cursor = stripes_->cursors_[at_];
+      for (; at_; at_ = tour_.choose(slot_)) {
+        Cursor& cursor = stripes_->cursors_[*at_];
         for (std::size_t next = cursor.next.load(relaxed); next != cursor.end;) {
           const std::size_t rest = cursor.end - next;
           const std::size_t share =
@@ -83,18 +88,15 @@ class Stripes {
           chunk = {next * plan.grain, end == plan.grains ? plan.items : end * plan.grain, slot_};
           return true;
         }
+        tour_.close(*at_);
       }
       return false;
     }
 
-    [[nodiscard]] std::size_t following() const noexcept {
-      return at_ + 1 == stripes_->count_ ? 0 : at_ + 1;
-    }
-
     const Stripes* stripes_;
     std::size_t slot_;
-    std::size_t at_;
-    std::size_t left_;
+    std::optional<std::size_t> at_;
+    OpenStripes::Tour tour_;
   };
 
  private:
@@ -102,6 +104,7 @@ class Stripes {
   Cursor* cursors_;
   std::size_t count_;
   Atomic<std::size_t> largest_;
+  alignas(cache_line) OpenStripes open_;
 };
 
 }  // namespace takt::detail

@@ -1,6 +1,7 @@
 #include "pool/worker.hpp"
 
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "base/tuning.hpp"
@@ -27,7 +28,7 @@ Worker::Exit Worker::run(WhenIdle when_idle) noexcept {
         workers_->idle().awake() > workers_->places()) [[unlikely]] {
       make_way();
     }
-    Job* job = workers_->idle().has_surplus() ? nullptr : find();
+    Job* job = workers_->idle().has_surplus() ? nullptr : find(Reach::nearby);
     if (job == nullptr) job = search();
     if (job == nullptr) return exit_;
     show(context_->worker.has_permit ? Location::Doing::background_work
@@ -59,7 +60,7 @@ void Worker::show(Location::Doing doing) noexcept {
   if (shown.load(relaxed) != doing) shown.store(doing, relaxed);
 }
 
-Job* Worker::find() noexcept {
+Job* Worker::find(Reach reach) noexcept {
   RunQueues& own = context_->run_queues;
   WorkerState& self = context_->worker;
   // An ordinary thread may be preempted with its deque frozen, and the thief then waits for it. No
@@ -73,17 +74,26 @@ Job* Worker::find() noexcept {
   if (job == nullptr) job = own.tasks(Priority::normal).pop();
   // It backs off as a searcher, or producers would wake another thief in its place.
   if (job == nullptr && backoff_.is_too_eager()) return nullptr;
-  if (job == nullptr) job = steal();
-  if (job == nullptr) return find_background();
+  if (job == nullptr) job = steal(reach);
+  if (job == nullptr && (self.has_permit || StealRing::has_work(own, Priority::background))) {
+    if (reach != Reach::all) job = steal(Reach::all);  // all normal work comes first
+    if (job == nullptr) return find_background();
+  }
+  if (job == nullptr) return nullptr;
   ++self.streak;
   if (self.has_permit) workers_->return_permit(*context_);
   return job;
 }
 
-Job* Worker::steal() noexcept {
-  const auto [job, tasks, victim] = StealRing::steal(context_->run_queues, Priority::normal);
-  if (job != nullptr && victim != context_ &&
-      victim->location.cpu.load(relaxed) == os::current_cpu()) [[unlikely]] {
+Job* Worker::steal(Reach reach) noexcept {
+  RunQueues& own = context_->run_queues;
+  RunQueues* const called_to = std::exchange(called_to_, nullptr);
+  last_stolen_ = called_to != nullptr ? StealRing::steal_from(own, *called_to, Priority::normal)
+                                      : StealRing::Stolen{};
+  if (last_stolen_.job == nullptr) last_stolen_ = StealRing::steal(own, Priority::normal, reach);
+  const auto [job, tasks, victim] = last_stolen_;
+  if (job != nullptr && victim->owner() != context_ &&
+      victim->owner()->location.cpu.load(relaxed) == os::current_cpu()) [[unlikely]] {
     leave_shared_cpu(*context_, os::Clock::now());
   }
   if (tasks == nullptr || steal_more_like(*context_, *job, *tasks)) return job;
@@ -96,10 +106,7 @@ Job* Worker::steal() noexcept {
 Job* Worker::find_background() noexcept {
   Context& self = *context_;
   if (self.worker.has_permit && workers_->must_return_permit()) workers_->return_permit(self);
-  if (!self.worker.has_permit && !(StealRing::has_work(self.run_queues, Priority::background) &&
-                                   workers_->take_permit(self))) {
-    return nullptr;
-  }
+  if (!self.worker.has_permit && !workers_->take_permit(self)) return nullptr;
   Job* const job = StealRing::steal_in_turn(self.run_queues, Priority::background);
   if (job == nullptr) workers_->return_permit(self);
   return job;
@@ -110,31 +117,79 @@ Job* Worker::search() noexcept {
   context_->flush_decrements();
   show(Location::Doing::nothing);
   if (context_->worker.has_permit) workers_->return_permit(*context_);
-  for (bool searching = workers_->idle_state().begin_search(runtime_->most_searchers());;
-       searching = true) {
-    if (Job* const job = searching ? search_for_a_while() : nullptr) {
-      stop_searching();
+  is_searching_ = workers_->idle_state().begin_search(tuning::most_searchers);
+  for (;;) {
+    if (Job* const job = search_for_a_while()) {
+      pass_search_on();
       return job;
     }
-    if (!sleep(searching)) return nullptr;
+    if (!sleep()) return nullptr;
     // Real-time workers sleep in mid-frame, and would then wake each other in turn until it ends.
     if (!is_realtime_) runtime_->wake_for_frame();
   }
 }
 
-void Worker::stop_searching() noexcept {
-  if (workers_->idle_state().end_search().has_free_place()) workers_->look_again(*context_);
+// It has been woken or called in place of any other worker, so it must now bring in the next. If it
+// has left tasks behind it calls two, and so a long queue reaches all workers in logarithmic time.
+void Worker::pass_search_on() noexcept {
+  const IdleState::State idle =
+      std::exchange(is_searching_, false) ? workers_->idle_state().end_search() : workers_->idle();
+  const StealRing::Stolen stolen = std::exchange(last_stolen_, {});
+  RunQueues& victim = stolen.victim != nullptr ? *stolen.victim : context_->run_queues;
+  int wanted = idle.searching() < tuning::most_searchers ? 1 : 0;
+  if (stolen.tasks != nullptr && !workers_->on_call().empty() && stolen.tasks->has_item())
+    wanted = tuning::most_woken_at_once;
+  if (workers_->call(*context_, victim, wanted) == 0 && idle.has_free_place())
+    workers_->look_again(*context_);
 }
 
 Job* Worker::search_for_a_while() noexcept {
+  if (!is_searching_ && !runtime_->has_cpu_to_spare()) return nullptr;
   backoff_.wait([this] { return runtime_->steal_ring().may_have_urgent(); });
-  for (Spin spin{*context_, Spin::For::pool_work}; !workers_->idle().has_surplus();) {
+  IdleState& idle = workers_->idle_state();
+  for (Spin spin{*context_, Spin::For::pool_work}; !idle.state().has_surplus();) {
+    const std::optional<Reach> reach = is_searching_ ? plan_search(spin) : await_call(spin);
+    if (!reach || idle.state().has_surplus()) break;  // it may have been on call for long
     if (context_->location.must_leave.load(relaxed)) make_way();
-    if (Job* const job = find()) return job;
+    if (Job* const job = find(*reach)) return job;
     backoff_.looked_in_vain();
+    if (!is_searching_) {
+      is_searching_ = idle.begin_search(tuning::most_searchers);
+    } else if (idle.state().searching() > tuning::most_searchers) {  // several were woken at once
+      static_cast<void>(idle.end_search());
+      is_searching_ = false;
+    }
     if (!spin.pause()) break;
   }
   return nullptr;
+}
+
+// A thread that forks calls workers itself. A searcher that raced them to the forks would only turn
+// them away, so it mostly leaves those deques alone.
+StealRing::Reach Worker::plan_search(const Spin& spin) noexcept {
+  const bool is_due = spin.spins() % tuning::searches_per_fork_search == 0;
+  return is_due || workers_->on_call().empty() ? Reach::all : Reach::all_tasks;
+}
+
+// Gives how far to look then, or nothing if it is time to sleep.
+std::optional<StealRing::Reach> Worker::await_call(Spin& spin) noexcept {
+  if (!runtime_->has_cpu_to_spare()) return std::nullopt;
+  OnCallSet<RunQueues>& on_call = workers_->on_call();
+  const int index = context_->worker.index;
+  const os::Deadline patience = os::Clock::now() + tuning::on_call_patience * (index + 1);
+  on_call.join(index);
+  full_fence(AfterUpdate{});  // a searcher that stops sees this worker, or this sees it gone
+  bool may_spin = true;
+  if (workers_->idle().searching() != 0) {
+    while (!on_call.is_called(index) && !context_->location.must_leave.load(relaxed) &&
+           spin.now() < patience && may_spin) {
+      may_spin = spin.pause();
+    }
+  }
+  called_to_ = on_call.leave(index);
+  if (called_to_ != nullptr) return Reach::nearby;
+  if (!may_spin) return std::nullopt;
+  return spin.now() < patience ? Reach::nearby : Reach::all;
 }
 
 void Worker::park(os::Deadline deadline) noexcept {
@@ -146,26 +201,33 @@ void Worker::park(os::Deadline deadline) noexcept {
 }
 
 // True if it has been woken to search.
-bool Worker::sleep(bool searching) noexcept {
+bool Worker::sleep() noexcept {
   IdleState& idle = workers_->idle_state();
   const int index = context_->worker.index;
   if (Trimmer& trimmer = *runtime_->services().trimmer; trimmer.wants_idle_worker(*context_)) {
-    if (std::exchange(searching, false)) stop_searching();
+    pass_search_on();
     trimmer.trim_while_idle(*context_);
   }
 
-  if (workers_->idle().has_surplus()) give_cpu_to_displaced(*context_);
-  idle.fall_asleep(index, searching);
+  if (workers_->idle().has_surplus()) {
+    give_cpu_to_displaced(*context_);
+    if (!idle.fall_asleep_if_surplus(index, is_searching_)) return true;
+  } else {
+    idle.fall_asleep(index, is_searching_);
+  }
+  is_searching_ = false;
+  if (idle.state().searching() == 0) workers_->call(*context_, context_->run_queues, 1);
   workers_->look_again(*context_, WakeOn::any_cpu);
   os::Deadline deadline =
       when_idle_ == WhenIdle::times_out ? os::Clock::now() + tuning::standby_idle_time : os::never;
   while (!runtime_->is_closed()) {
-    if (!idle.is_asleep(index)) return true;
+    if (!idle.is_asleep(index)) return is_searching_ = true;
     const bool is_late = deadline != os::never && os::Clock::now() >= deadline;
     if (is_late || is_roused_.load(seq_cst)) {
       if (idle.wake_self(index)) {
         exit_ = is_roused_.exchange(false, seq_cst) ? Exit::woken : Exit::timed_out;
-        stop_searching();
+        is_searching_ = true;
+        pass_search_on();
         return false;
       }
       // The producer that is picking a sleeper may yet pick one that has just fallen asleep.

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "core/runtime.hpp"
+#include "core/spin.hpp"
 #include "os/os.hpp"
 #include "pool/steal_backoff.hpp"
 #include "thread/context.hpp"
@@ -29,17 +31,20 @@ class Worker {
   void rouse() noexcept;
 
  private:
+  using Reach = StealRing::Reach;
+
   void make_way() noexcept;
   void show(Location::Doing doing) noexcept;
-  Job* find() noexcept;
-  Job* steal() noexcept;
+  Job* find(Reach reach) noexcept;
+  Job* steal(Reach reach) noexcept;
   Job* find_background() noexcept;
   Job* search() noexcept;
   Job* search_for_a_while() noexcept;
-
-  void stop_searching() noexcept;
+  Reach plan_search(const Spin& spin) noexcept;
+  std::optional<Reach> await_call(Spin& spin) noexcept;
+  void pass_search_on() noexcept;
   void park(os::Deadline deadline) noexcept;
-  [[nodiscard]] bool sleep(bool searching) noexcept;
+  [[nodiscard]] bool sleep() noexcept;
 
   Context* context_;
   Runtime* runtime_;
@@ -47,6 +52,9 @@ class Worker {
   bool is_realtime_;
   WhenIdle when_idle_ = WhenIdle::sleeps;
   Exit exit_ = Exit::closed;
+  bool is_searching_ = false;       // it is counted as a searcher
+  RunQueues* called_to_ = nullptr;  // and it has yet to look there
+  StealRing::Stolen last_stolen_;
   Atomic<bool> is_roused_{false};
   alignas(cache_line) StealBackoff backoff_;
 };

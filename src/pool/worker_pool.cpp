@@ -30,7 +30,7 @@ class WorkerPool::Slot final : public ManagedThread::Work {
         worker(thread.context()),
         pool_(&pool) {
     thread.context().worker.index = index;
-    thread.context().location.is_worker.store(true, relaxed);
+    thread.context().run_queues.set_workers();
     pool.workers_->enrol(thread.context());
   }
   ~Slot() = default;

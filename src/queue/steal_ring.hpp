@@ -17,10 +17,17 @@ class StealRing {
   /// Which of a thread's deques a search takes from.
   enum class Take : std::uint8_t { tasks, tasks_and_forks };
 
+  /// Whose deques a search looks at.
+  enum class Reach : std::uint8_t {
+    nearby,     ///< A few threads', once each. It may miss work.
+    all_tasks,  ///< Every thread's tasks, but no forks.
+    all,
+  };
+
   struct Stolen {
     Job* job = nullptr;
     JobDeque* tasks = nullptr;  // where it came from, unless it is a fork
-    const Context* victim = nullptr;
+    RunQueues* victim = nullptr;
   };
 
   /// With a `forced_publish_cost`, forks may be private: see `Deque::allow_private_pushes`.
@@ -59,7 +66,9 @@ class StealRing {
 
   /// The oldest job of some thread, perhaps the caller's own. It goes back to the thread that last
   /// had one, and tries those in the same cache group before the others.
-  static Stolen steal(RunQueues& own, Priority priority) noexcept;
+  static Stolen steal(RunQueues& own, Priority priority, Reach reach = Reach::all) noexcept;
+  /// The oldest job of `victim`. The next `steal` begins there.
+  static Stolen steal_from(RunQueues& own, RunQueues& victim, Priority priority) noexcept;
 
   /// Like `steal`, but round-robin: it moves on to the next thread each time, so that none is
   /// passed over.
@@ -74,6 +83,8 @@ class StealRing {
     });
   }
 
+  static Stolen try_victims(RunQueues& own, Priority priority, Reach reach,
+                            bool& is_contended) noexcept;
   Job* search_urgent(RunQueues& own) noexcept;
 
   Hint urgent_;

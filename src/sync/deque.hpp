@@ -21,6 +21,7 @@
 #include "os/realtime.hpp"
 #include "sync/backoff.hpp"
 #include "sync/deque_buffer.hpp"
+#include "sync/deque_top.hpp"
 #include "sync/spin_lock.hpp"
 
 namespace takt::detail {
@@ -42,7 +43,7 @@ class Deque {
 
   /// `capacity` is a power of two. Only growth beyond it draws on `memory`.
   Deque(std::pmr::memory_resource& memory, Index capacity, Index first = 0)
-      : top_(top_word(first, 0)),
+      : top_(DequeTop{first}),
         first_buffer_(DequeBuffer<T>::make(*std::pmr::new_delete_resource(), capacity)),
         buffer_(first_buffer_),
         bottom_(first),
@@ -93,6 +94,7 @@ class Deque {
   /// Lets `push_private` make items private, once it has made `forced_publish_cost` public pushes
   /// since the last forced publish.
   void allow_private_pushes(Index forced_publish_cost) noexcept {
+    may_hold_private_ = true;
     forced_publish_cost_ = forced_publish_cost;
     public_pushes_left_.store(forced_publish_cost, relaxed);
   }
@@ -106,9 +108,9 @@ class Deque {
       return push_and_announce(item, announce);
     push(slots, bottom, as_private(item));
     light_fence();
-    const Word top = top_.load(acquire);  // pairs with `thaw`
-    if (is_frozen(top) || distance(index_of(top), bottom) <= least_public ||
-        !slots.holds_private(bottom - 1) || slots.holds_private(index_of(top) + least_public - 1))
+    const DequeTop top = top_.load(acquire);  // pairs with `thaw`
+    if (top.is_frozen() || distance(top.position(), bottom) <= least_public ||
+        !slots.holds_private(bottom - 1) || slots.holds_private(top.position() + least_public - 1))
         [[unlikely]] {
       publish_and_announce(item, announce);
     }
@@ -123,7 +125,7 @@ class Deque {
     bottom_.store(last, release);  // as in `push`
     light_fence();
     // The first pairs with `thaw`.
-    if (!is_frozen(top_.load(acquire)) && is_private(slot.load(relaxed))) [[likely]] {
+    if (!top_.load(acquire).is_frozen() && is_private(slot.load(relaxed))) [[likely]] {
       return true;
     }
     bottom_.store(last + 1, release);  // as in `push`
@@ -160,7 +162,7 @@ class Deque {
   /// An upper bound: it counts the gaps that `extract` has left.
   [[nodiscard]] std::size_t size() const noexcept {
     // Pairs with `thaw`: whoever sees a private item gone sees those that were pushed above it.
-    const Index top = index_of(top_.load(acquire));
+    const Index top = top_.load(acquire).position();
     const std::int32_t count = distance(top, bottom_.load(relaxed));
     return count > 0 ? static_cast<std::size_t>(count) : 0;
   }
@@ -168,54 +170,51 @@ class Deque {
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
   /// The position of the oldest item, and the one after the newest.
-  [[nodiscard]] Index begin() const noexcept { return index_of(top_.load(relaxed)); }
+  [[nodiscard]] Index begin() const noexcept { return top_.load(relaxed).position(); }
   [[nodiscard]] Index end() const noexcept { return bottom_.load(relaxed); }
   [[nodiscard]] bool begins_before(Index position) const noexcept {
-    return distance(index_of(top_.load(relaxed)), position) > 0;
+    return distance(top_.load(relaxed).position(), position) > 0;
   }
+
+  /// What came of `try_steal`.
+  struct Attempt {
+    T* item = nullptr;
+    bool is_contended = false;  ///< Another thread was in the way, so items may be left.
+  };
+
+  /// Takes the oldest item, unless another thread gets there first or has frozen the deque.
+  Attempt try_steal() noexcept {
+    const DequeTop top = top_.load(seq_cst);
+    // Relaxed: if the buffer has changed since the thief read the top, its exchange will fail.
+    if (buffer_.load(relaxed) == first_buffer_) [[likely]] {
+      return try_steal_from(*first_buffer_, top);
+    }
+    return has_item(top) ? try_steal_from_grown() : Attempt{};
+  }
+
+  /// Like `!empty()`, but it takes the owner's cache line less often.
+  [[nodiscard]] bool has_item() const noexcept { return has_item(top_.load(seq_cst)); }
 
   /// Takes the oldest item, or gives null if there is none.
   T* steal() noexcept {
-    Backoff backoff;
-    for (;;) {
-      Word top = top_.load(seq_cst);
-      if (buffer_.load(relaxed) == first_buffer_)
-        prefetch_to_read(&first_buffer_->slot(index_of(top)));
-      if (distance(index_of(top), bottom_.load(seq_cst)) <= 0) return nullptr;
-      if (is_frozen(top)) {
-        backoff.pause();
-        continue;
-      }
-      T* const item = peek(index_of(top));
-      prefetch_to_read(item);
-      if (is_private(item)) [[unlikely]] {
-        force_publish();
-      } else if (top_.compare_exchange_strong(top, top + one_item, seq_cst) && item != nullptr) {
-        return item;
-      }
-    }
+    const Attempt attempt = try_steal();
+    return attempt.is_contended ? steal_in_crowd() : attempt.item;
   }
 
   /// Moves the oldest items to `found`, up to the first that is private or not `wanted`. Returns
-  /// how many. `wanted` may look inside them.
+  /// how many, which is 0 if another thread is in the way. `wanted` may look inside them.
   std::size_t steal_while(std::predicate<T&> auto wanted, std::span<T*> found) noexcept {
-    if (empty()) return 0;
-    const Frozen frozen = freeze();
-    const std::int32_t queued = std::max(0, distance(frozen.top, frozen.bottom));
-    const auto most = static_cast<Index>(std::min(found.size(), static_cast<std::size_t>(queued)));
-    const auto slot = [&](Index at) -> Atomic<T*>& { return frozen.buffer->slot(frozen.top + at); };
-    for (Index at = 0; at < most; ++at) prefetch_to_read(slot(at).load(relaxed));
-    Index count = 0;
-    while (count < most && (found[count] = take_if(slot(count), wanted)) != nullptr) ++count;
-    thaw(frozen);
-    return count;
+    const std::optional<Frozen> frozen = empty() ? std::nullopt : try_freeze();
+    return frozen ? take_oldest(*frozen, wanted, found) : 0;
   }
 
-  /// The same for one item, private or not. Gives null if there is none.
+  /// Takes the oldest item, private or not, if it is `wanted`. Otherwise it gives null.
   T* steal_if(std::predicate<T&> auto wanted) noexcept {
-    if (!empty() && is_private(peek(index_of(top_.load(relaxed))))) force_publish();
+    if (empty()) return nullptr;
+    Frozen frozen = freeze();
+    if (begins_with_private(frozen)) publish_for_owner(frozen);
     T* item = nullptr;
-    steal_while(wanted, {&item, 1});
+    take_oldest(frozen, wanted, {&item, 1});
     return item;
   }
 
@@ -249,14 +248,6 @@ class Deque {
   }
 
  private:
-  // The top's index, above a count of freezes and thaws. The count is odd while the deque is
-  // frozen, and makes a thief that read its item before a freeze try again.
-  using Word = std::uint64_t;
-  static constexpr Word one_item = Word{1} << 32;
-
-  static constexpr Word top_word(Index index, Index freezes) { return index * one_item + freezes; }
-  static constexpr Index index_of(Word top) { return static_cast<Index>(top / one_item); }
-  static constexpr bool is_frozen(Word top) { return (top & 1) != 0; }
   static constexpr std::int32_t distance(Index from, Index to) {
     return static_cast<std::int32_t>(to - from);
   }
@@ -277,7 +268,7 @@ class Deque {
   struct Frozen {
     Index top;
     Index bottom;
-    Index freezes;
+    DequeTop word;
     DequeBuffer<T>* buffer;
   };
 
@@ -293,9 +284,10 @@ class Deque {
   };
 
   TAKT_FAST_PATH void push(Slots slots, Index bottom, T* item) noexcept {
-    // Pairs with `peek` and `take_if`, whose thread may have read the bottom before a private pop.
+    // Pairs with `try_steal_from` and `take_if`, whose thread may have read the bottom before a
+    // private pop.
     slots[bottom].store(item, release);
-    bottom_.store(bottom + 1, release);  // pairs with the load in `steal` and `freeze`
+    bottom_.store(bottom + 1, release);  // pairs with the thieves' load
   }
 
   // Takes the buffer lock if the buffer can be trimmed. While this object lasts, `own_slots_` is
@@ -332,18 +324,66 @@ class Deque {
     if (bottom % tuning::pushes_per_size_sample == 0) peak_.note(size());
   }
 
-  // A thief's read of a slot, outside a freeze. The first buffer is never freed. In any other the
-  // thief counts itself, which is a handshake with `replace` and `free_replaced`.
-  [[nodiscard]] T* peek(Index position) noexcept {
-    // Relaxed: if the buffer has changed since the thief read the top, its exchange will fail.
-    if (buffer_.load(relaxed) == first_buffer_) [[likely]] {
-      return first_buffer_->slot(position).load(acquire);  // pairs with `push`
+  [[nodiscard]] bool has_item(DequeTop top) const noexcept {
+    return top.ceded() != 0 || distance(top.position(), bottom_.load(seq_cst)) > 0;
+  }
+
+  // `buffer` was the deque's after `top` was read, and is not freed meanwhile.
+  TAKT_FAST_PATH Attempt try_steal_from(DequeBuffer<T>& buffer, DequeTop top) noexcept {
+    const DequeTop first_seen = top;
+    for (bool has_lost = false;;) {
+      const Atomic<T*>& slot = buffer.slot(top.position());
+      prefetch_to_read(&slot);
+      const std::int32_t queued =
+          top.ceded() != 0 ? 1 : distance(top.position(), bottom_.load(seq_cst));
+      if (queued <= 0) return {};
+      if (top.has_frozen_since(first_seen)) return {.is_contended = true};
+      T* const item = slot.load(acquire);  // pairs with `push`
+      prefetch_to_read(item);
+      if (is_private(item)) [[unlikely]] {
+        force_publish();
+        return try_steal();
+      }
+      if (!top_.compare_exchange_strong(top, top.advanced(), seq_cst)) {
+        // That has fetched the line, so a second try is far more likely to succeed.
+        if (std::exchange(has_lost, true)) return {.is_contended = true};
+      } else if (item == nullptr) {
+        top = top.advanced();
+      } else {
+        if (queued > tuning::fewest_before_ceding) cede_oldest();
+        return {item};
+      }
     }
+  }
+
+  // The thief counts itself, which is a handshake with `replace` and `free_replaced`.
+  TAKT_SLOW_PATH Attempt try_steal_from_grown() noexcept {
     readers_.fetch_add(1, seq_cst);
-    DequeBuffer<T>* const buffer = buffer_.load(seq_cst);
-    T* const item = buffer->slot(position).load(acquire);  // pairs with `push`
-    readers_.fetch_sub(1, release);                        // pairs with `free_replaced`
-    return item;
+    const DequeTop top = top_.load(seq_cst);
+    const Attempt attempt = try_steal_from(*buffer_.load(seq_cst), top);
+    readers_.fetch_sub(1, release);  // pairs with `free_replaced`
+    return attempt;
+  }
+
+  // Lets thieves take the older half without reading the bottom. The owner may be pushing, and each
+  // such read would stall it.
+  TAKT_SLOW_PATH void cede_oldest() noexcept {
+    if (may_hold_private_) return;
+    if (const std::optional<Frozen> frozen = try_freeze()) thaw(*frozen, Cede::older_half);
+  }
+
+  // One thief's success spoils every try that overlaps it. So each thief leaves time for all the
+  // others that are trying. The count is relaxed, as it only guides that.
+  TAKT_SLOW_PATH T* steal_in_crowd() noexcept {
+    int others = crowd_.fetch_add(1, relaxed);
+    for (Backoff backoff;; others = crowd_.load(relaxed) - 1) {
+      backoff.pause();
+      for (int spin = 0; spin < others * tuning::spins_per_rival_thief; ++spin) cpu_relax();
+      if (const Attempt attempt = try_steal(); !attempt.is_contended) {
+        crowd_.fetch_sub(1, relaxed);
+        return attempt.item;
+      }
+    }
   }
 
   [[nodiscard]] bool may_push_private() noexcept {
@@ -365,18 +405,18 @@ class Deque {
   TAKT_FAST_PATH T* pop_last_slot() noexcept {
     const Index last = bottom_.load(relaxed) - 1;
     bottom_.store(last, seq_cst);
-    const Word top = top_.load(seq_cst);
-    if (!is_frozen(top) && distance(index_of(top), last) > 0) [[likely]] {
+    const DequeTop top = top_.load(seq_cst);
+    if (!top.is_frozen() && distance(top.position() + top.ceded(), last) > 0) [[likely]] {
       return own_slots_[last].load(relaxed);
     }
     return pop_contended(last, top);
   }
 
   // Finishes a pop that a thief or a freeze may be competing with.
-  TAKT_SLOW_PATH T* pop_contended(Index last, Word top) noexcept {
+  TAKT_SLOW_PATH T* pop_contended(Index last, DequeTop top) noexcept {
     T* item = nullptr;
-    if (!is_frozen(top) && index_of(top) == last &&
-        top_.compare_exchange_strong(top, top + one_item, seq_cst)) {
+    if (!top.is_frozen() && top.ceded() == 0 && top.position() == last &&
+        top_.compare_exchange_strong(top, top.advanced(), seq_cst)) {
       item = own_slots_[last].load(relaxed);
     }
     bottom_.store(last + 1, release);  // as in `push`
@@ -406,43 +446,75 @@ class Deque {
 
   // The owner makes all its private items public.
   TAKT_SLOW_PATH void publish_and_announce(T* item, std::invocable<T&> auto announce) {
-    publish_and_thaw(freeze());
+    const Frozen frozen = freeze();
+    publish(frozen);
+    thaw(frozen);
     announce(*item);
   }
 
-  // A thief makes all the owner's private items public.
+  // A thief does so.
   TAKT_SLOW_PATH void force_publish() noexcept {
     Frozen frozen = freeze();
-    if (!is_private(frozen.buffer->slot(frozen.top).load(relaxed))) return thaw(frozen);
+    if (begins_with_private(frozen)) publish_for_owner(frozen);
+    thaw(frozen);
+  }
+
+  static bool begins_with_private(const Frozen& frozen) noexcept {
+    return is_private(frozen.buffer->slot(frozen.top).load(relaxed));
+  }
+
+  TAKT_SLOW_PATH void publish_for_owner(Frozen& frozen) noexcept {
     os::fence_every_thread();
     frozen.bottom = bottom_.load(acquire);  // pairs with `push`
     public_pushes_left_.store(forced_publish_cost_.value_or(0), relaxed);
-    publish_and_thaw(frozen);
+    publish(frozen);
   }
 
-  void publish_and_thaw(Frozen frozen) noexcept {
+  static void publish(const Frozen& frozen) noexcept {
     for (Index at = frozen.top; distance(at, frozen.bottom) > 0; ++at) {
       Atomic<T*>& slot = frozen.buffer->slot(at);
       slot.store(as_public(slot.load(relaxed)), relaxed);  // published by `thaw`
     }
-    thaw(frozen);
   }
 
+  std::optional<Frozen> try_freeze() noexcept {
+    DequeTop top = top_.load(relaxed);
+    if (top.is_frozen() || !top_.compare_exchange_strong(top, top.frozen(), seq_cst))
+      return std::nullopt;
+    const Index bottom = bottom_.load(seq_cst);
+    return Frozen{top.position(), bottom, top.frozen(), buffer_.load(relaxed)};
+  }
   Frozen freeze() noexcept {
     for (Backoff backoff;; backoff.pause()) {
-      Word top = top_.load(relaxed);
-      if (is_frozen(top) || !top_.compare_exchange_strong(top, top + 1, seq_cst)) continue;
-      const Index bottom = bottom_.load(seq_cst);
-      return {index_of(top), bottom, static_cast<Index>(top), buffer_.load(relaxed)};
+      if (const std::optional<Frozen> frozen = try_freeze()) return *frozen;
     }
   }
 
-  void thaw(Frozen frozen) noexcept {
+  enum class Cede : std::uint8_t { nothing, older_half };
+
+  void thaw(Frozen frozen, Cede cede = Cede::nothing) noexcept {
     while (distance(frozen.top, frozen.bottom) > 0 &&
            frozen.buffer->slot(frozen.top).load(relaxed) == nullptr) {
       ++frozen.top;
     }
-    top_.store(top_word(frozen.top, frozen.freezes + 2), release);  // pairs with `steal`, `freeze`
+    const std::int32_t ceded =
+        cede == Cede::nothing ? 0
+                              : std::clamp<std::int32_t>(distance(frozen.top, frozen.bottom) / 2, 0,
+                                                         DequeTop::most_ceded);
+    top_.store(frozen.word.thawed(frozen.top, static_cast<Index>(ceded)),
+               release);  // pairs with every thief
+  }
+
+  // Thaws the deque.
+  std::size_t take_oldest(Frozen frozen, auto& wanted, std::span<T*> found) noexcept {
+    const std::int32_t queued = std::max(0, distance(frozen.top, frozen.bottom));
+    const auto most = static_cast<Index>(std::min(found.size(), static_cast<std::size_t>(queued)));
+    const auto slot = [&](Index at) -> Atomic<T*>& { return frozen.buffer->slot(frozen.top + at); };
+    for (Index at = 0; at < most; ++at) prefetch_to_read(slot(at).load(relaxed));
+    Index count = 0;
+    while (count < most && (found[count] = take_if(slot(count), wanted)) != nullptr) ++count;
+    thaw(frozen);
+    return count;
   }
 
   static T* take_if(Atomic<T*>& slot, auto& wanted) noexcept {
@@ -453,7 +525,7 @@ class Deque {
   }
 
   TAKT_SLOW_PATH void make_room(Index count) {
-    known_top_ = index_of(top_.load(acquire));  // pairs with the thieves' read of the old slots
+    known_top_ = top_.load(acquire).position();  // pairs with the thieves' read of the old slots
     const Index needed = bottom_.load(relaxed) - known_top_ + count;
     if (needed <= own_slots_.mask + 1) return;
     DequeBuffer<T>* const buffer = DequeBuffer<T>::make(*memory_, std::bit_ceil(needed));
@@ -512,10 +584,10 @@ class Deque {
   }
 
   // Written by thieves.
-  alignas(cache_line) Atomic<Word> top_;
+  alignas(cache_line) Atomic<DequeTop> top_;
   DequeBuffer<T>* first_buffer_;
-  Atomic<DequeBuffer<T>*> buffer_;    // here, so that a thief can fetch a slot beside the bottom
-  Atomic<std::uint32_t> readers_{0};  // thieves that may be reading a grown buffer
+  Atomic<DequeBuffer<T>*> buffer_;  // here, so that a thief can fetch a slot beside the bottom
+  bool may_hold_private_ = false;
 
   // Written by the owner.
   alignas(cache_line) Atomic<Index> bottom_;
@@ -532,6 +604,11 @@ class Deque {
   Index capacity_kept_ = std::numeric_limits<Index>::max();
   DequeBuffer<T>* replaced_ = nullptr;
   RecentPeak peak_;
+
+  // Thieves write these too, but not between reading the top and moving it.
+  alignas(cache_line) Atomic<std::uint32_t> readers_{
+      0};                 // those that may be reading a grown buffer
+  Atomic<int> crowd_{0};  // those in `steal_in_crowd`
 };
 
 }  // namespace takt::detail

@@ -94,7 +94,20 @@ class IdleState {
   void fall_asleep(int worker, bool searching) noexcept {
     // The bit is set first, so that a thread which takes a sleeper from the count finds a bit.
     sleepers_[word_of(worker)].bits.fetch_or(bit_of(worker), seq_cst);
-    word_.fetch_add(one_asleep - one_awake - (searching ? one_searching : 0), seq_cst);
+    word_.fetch_add(falling_asleep(searching), seq_cst);
+  }
+
+  /// The same if too many are awake, so that of several workers who see that, only enough go to
+  /// sleep. False if the worker stays as it was.
+  [[nodiscard]] bool fall_asleep_if_surplus(int worker, bool searching) noexcept {
+    Atomic<std::uint64_t>& set = sleepers_[word_of(worker)].bits;
+    set.fetch_or(bit_of(worker), seq_cst);
+    for (std::uint64_t word = word_.load(seq_cst); State{word}.has_surplus();) {
+      if (word_.compare_exchange_weak(word, word + falling_asleep(searching), seq_cst)) return true;
+    }
+    if ((set.fetch_and(~bit_of(worker), seq_cst) & bit_of(worker)) != 0) return false;
+    word_.fetch_add(falling_asleep(searching), seq_cst);  // it has been woken in another's place
+    return true;
   }
 
   /// Counts a sleeper as awake and searching. False if another thread is waking it, or is about to.
@@ -130,6 +143,9 @@ class IdleState {
     Atomic<std::uint64_t> bits{0};
   };
 
+  static std::uint64_t falling_asleep(bool searching) noexcept {
+    return one_asleep - one_awake - (searching ? one_searching : 0);
+  }
   static std::size_t word_of(int worker) noexcept {
     return static_cast<std::size_t>(worker) / bits;
   }

@@ -54,21 +54,24 @@ struct alignas(cache_line) ThreadIdentity {
 struct alignas(cache_line) Location {
   enum class Doing : std::uint8_t { nothing, frame_work, background_work };
 
-  Atomic<bool> is_worker{false};  // `Context::is_worker`, for other threads
-
   // The thread writes these.
   Atomic<int> cpu{
       no_index};  // where it last was; none while it sleeps in takt, and once it has ended
-  Atomic<os::Deadline> seen_at{};       // when it last said so, roughly
-  Atomic<Doing> doing{Doing::nothing};  // for a worker
-  Atomic<bool> has_given_cpu{false};    // a waiter that has pulled another thread onto its CPU
+  Atomic<os::Deadline> seen_at{};     // when it last said so, roughly
+  Atomic<bool> has_given_cpu{false};  // a waiter that has pulled another thread onto its CPU
 
-  os::Deadline moved_at{};  // when it last tried to leave a CPU that it shared; only it reads this
   // Other threads write these.
   Atomic<bool> must_leave{false};   // a worker on the CPU of a waiter that has woken, or soon will
   Atomic<int> mover_cpu{no_index};  // where the thread is that may have narrowed its mask, if any
   Atomic<bool> is_counted_waking{false};  // see `Runtime::is_named_thread_waking`
   Atomic<std::uint64_t> pulled_at{0};     // its CPU clock, as it was last pulled
+
+  // For a worker. It writes this often, and every idle thread reads the fields above.
+  alignas(cache_line) Atomic<Doing> doing{Doing::nothing};
+
+  // Only the thread uses these.
+  os::Deadline moved_at{};      // when it last tried to leave a CPU that it shared
+  bool may_meet_worker = true;  // one may have come onto its CPU since it last looked
 
   /// For the thread itself. It yields only to a mover that may need this CPU, since otherwise
   /// another program would get the CPU for a whole time slice.

@@ -17,7 +17,7 @@ std::optional<std::uint64_t> cpu_clock_of(const Context& thread) noexcept {
 
 }  // namespace
 
-bool Rescue::poll(os::Deadline now) noexcept {
+bool Rescue::poll(os::Deadline now, FunctionRef<bool()> has_news) noexcept {
   if (now < next_poll_) return false;
   // Most waits are over before the first reading would be of any use.
   if (std::exchange(next_poll_, now + tuning::preemption_time) == os::Deadline{}) {
@@ -25,8 +25,8 @@ bool Rescue::poll(os::Deadline now) noexcept {
     return false;
   }
   if (!is_on(now)) return false;
-  if (pull_one_that_stood_still()) return true;
-  read_clocks();
+  if (pull_one_that_stood_still(has_news)) return true;
+  read_clocks(has_news);
   return false;
 }
 
@@ -52,15 +52,16 @@ bool Rescue::is_on(os::Deadline now) const noexcept {
 
 bool Rescue::has_work_in_hand(const Context& other) const noexcept {
   return &other != waiter_ && other.location.cpu.load(relaxed) != no_index &&
-         (other.location.is_worker.load(relaxed)
+         (other.run_queues.is_workers()
               ? other.location.doing.load(relaxed) == Location::Doing::frame_work
               : other.is_present());
 }
 
 // A thread that is blocked outside takt stands still too. Moving that does nothing, so it is tried
 // only once for each reading of its clock.
-bool Rescue::pull_one_that_stood_still() noexcept {
+bool Rescue::pull_one_that_stood_still(FunctionRef<bool()> has_news) noexcept {
   for (const auto [thread, before] : std::span{readings_}.first(std::exchange(count_, 0))) {
+    if (has_news()) break;
     if (!has_work_in_hand(*thread) || cpu_clock_of(*thread) != before ||
         thread->location.pulled_at.exchange(before, relaxed) == before) {
       continue;
@@ -75,10 +76,11 @@ bool Rescue::pull_one_that_stood_still() noexcept {
   return false;
 }
 
-void Rescue::read_clocks() noexcept {
+void Rescue::read_clocks(FunctionRef<bool()> has_news) noexcept {
   std::size_t seen = 0;
   const bool is_full = waiter_->any_awake([&](Context& other) {
     if (!has_work_in_hand(other) || seen++ < skipped_) return false;
+    if (has_news()) return true;
     if (const std::optional<std::uint64_t> clock = cpu_clock_of(other))
       readings_[count_++] = {&other, *clock};
     return count_ == readings_.size();

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "os/os.hpp"
+#include "takt/detail/function_ref.hpp"
 #include "thread/context.hpp"
 
 namespace takt::detail {
@@ -19,8 +20,8 @@ class Rescue {
   Rescue& operator=(const Rescue&) = delete;
 
   /// For a waiter that has nothing to run. True if another thread now has its CPU, so it must
-  /// sleep.
-  bool poll(os::Deadline now) noexcept;
+  /// sleep. It asks `has_news` between its system calls, and stops if that is true.
+  bool poll(os::Deadline now, FunctionRef<bool()> has_news) noexcept;
   /// Whether a waiter that sleeps should wake now and then to `poll`.
   [[nodiscard]] bool is_worth_polling(os::Deadline now) const noexcept;
   /// The waiter has woken, or has found work.
@@ -34,8 +35,8 @@ class Rescue {
 
   [[nodiscard]] bool is_on(os::Deadline now) const noexcept;
   [[nodiscard]] bool has_work_in_hand(const Context& other) const noexcept;
-  bool pull_one_that_stood_still() noexcept;
-  void read_clocks() noexcept;
+  bool pull_one_that_stood_still(FunctionRef<bool()> has_news) noexcept;
+  void read_clocks(FunctionRef<bool()> has_news) noexcept;
 
   // A waiter is idle when little work is left, so this is usually all the threads that have some.
   static constexpr std::size_t most_readings = 8;

@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "base/errors.hpp"
-#include "base/tuning.hpp"
 #include "core/activation.hpp"
 #include "core/entry_scope.hpp"
 #include "core/probe.hpp"
@@ -92,11 +91,12 @@ WaitEnd wait_for_group(Context& context, Group& group, const WaitOptions& option
   return wait_until(context, group.node(), [&group] { return group.is_idle(); }, options);
 }
 
-void wait_for_helpers(Context& context, ForkJob& fork, FunctionRef<bool()> done) noexcept {
+void wait_for_helpers(Context& context, ForkJob& fork, unsigned patience,
+                      FunctionRef<bool()> done) noexcept {
   if (done()) return;
   const Probe probe{context, Mark::wait_began, &fork};
   Spin spin{context, Spin::For::helpers};
-  while (spin.spins() < tuning::spins_before_searching && spin.pause()) {
+  while (spin.spins() < patience && spin.pause()) {
     if (done()) return;
   }
   const EntryScope entry{context};

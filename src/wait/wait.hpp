@@ -21,6 +21,8 @@ WaitEnd wait_for_group(Context& context, Group& group, const WaitOptions& option
 
 /// How the caller of a loop or a join waits for the threads that have taken its `fork`. The thread
 /// that makes `done` true then calls `wake_waiter`.
-void wait_for_helpers(Context& context, ForkJob& fork, FunctionRef<bool()> done) noexcept;
+/// It spins `patience` times before it looks for what they need.
+void wait_for_helpers(Context& context, ForkJob& fork, unsigned patience,
+                      FunctionRef<bool()> done) noexcept;
 
 }  // namespace takt::detail

@@ -51,7 +51,7 @@ WaitEnd WaitLoop::run() {
     if (search_.take_sign_of_cycle()) check_for_deadlock();
     if (worked) {
       blocked_.reset();
-    } else if (spin.pause() && !has_taker_for_core(spin) && !rescue_.poll(spin.now())) {
+    } else if (spin.pause() && !has_taker_for_core(spin) && !poll_for_rescue(spin.now())) {
       continue;
     } else {
       sleep();
@@ -202,13 +202,17 @@ void WaitLoop::block(bool is_held_up_outside) {
   if (blocks_outer) end_blocking(&runtime);
 }
 
+bool WaitLoop::poll_for_rescue(os::Deadline now) noexcept {
+  return rescue_.poll(now, [this] { return is_reached_() || search_.has_notice(); });
+}
+
 // Nothing wakes a thread when another is preempted, so during a frame it looks for itself.
 void WaitLoop::sleep_until(os::Deadline deadline) noexcept {
   for (os::Deadline now = os::Clock::now();
        now + tuning::rescue_interval < deadline && rescue_.is_worth_polling(now);) {
     if (blocked_.sleep(now + tuning::rescue_interval)) return;
     now = os::Clock::now();
-    rescue_.poll(now);
+    poll_for_rescue(now);
   }
   blocked_.sleep(deadline);
 }

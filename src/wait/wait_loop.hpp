@@ -59,6 +59,7 @@ class WaitLoop {
   [[nodiscard]] bool may_sleep(bool awaits_posts, bool awaits_pool_work);
   [[nodiscard]] bool keeps_place(bool is_held_up_outside) const noexcept;
   void block(bool is_held_up_outside);
+  bool poll_for_rescue(os::Deadline now) noexcept;
   void sleep_until(os::Deadline deadline) noexcept;
 
   Context& context_;

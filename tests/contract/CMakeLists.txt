@@ -40,11 +40,13 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 
 takt_add_seeded_run(contract_test)
+takt_add_many_cpus_run(contract_test)
 
 takt_add_test(ending_test LIBRARIES takt_contract_support SOURCES
   late_work_test.cpp
   named_lifetime_test.cpp)
 takt_add_seeded_run(ending_test)
+takt_add_many_cpus_run(ending_test)
 
 # A death test starts its program again, which an emulator cannot do.
 if(NOT CMAKE_CROSSCOMPILING)

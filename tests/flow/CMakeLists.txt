@@ -17,8 +17,10 @@ if(LINUX AND NOT CMAKE_CROSSCOMPILING AND NOT TAKT_OS STREQUAL "posix")
 endif()
 
 takt_add_seeded_run(flow_test)
+takt_add_many_cpus_run(flow_test)
 
 takt_add_test(flow_ending_test LIBRARIES takt_contract_support SOURCES
   cancelled_coroutine_test.cpp
   self_ownership_test.cpp)
 takt_add_seeded_run(flow_ending_test)
+takt_add_many_cpus_run(flow_ending_test)

@@ -10,3 +10,4 @@ if(TAKT_PROBES)
 endif()
 
 takt_add_seeded_run(systems_test)
+takt_add_many_cpus_run(systems_test)

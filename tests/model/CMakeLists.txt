@@ -35,8 +35,8 @@ takt_add_checked(takt_model_core ${core})
 set_target_properties(takt_model_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 # Each file holds the models whose names begin with its own.
-set(subjects active_set dead_edges deque mpsc_queue trace_ring signals heap pool graph wait named loop flow
-  systems streaming shutdown)
+set(subjects active_set dead_edges deque mpsc_queue trace_ring signals heap pool on_call graph wait
+  named loop flow systems streaming shutdown)
 list(TRANSFORM subjects APPEND _model.cpp OUTPUT_VARIABLE models)
 takt_add_checked(takt_model_models ${models})
 

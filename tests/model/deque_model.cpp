@@ -94,6 +94,21 @@ MODEL(deque, the_last_item_goes_to_one_thread, 10'000) {
   }
 }
 
+// A thief that finds so many has the older half ceded, and the owner then pops into those.
+MODEL(deque, a_ceded_item_goes_to_one_thread, 4'000) {
+  Subject deque{maybe() ? 16U : 4U};
+  constexpr int count = detail::tuning::fewest_before_ceding + 1;
+  for (int pushed = 0; pushed < count; ++pushed) deque.push();
+  if (maybe()) deque.steal(1);
+  const Thread thief{[&] {
+    dawdle();
+    deque.steal(4);
+  }};
+  const Thread rival{[&] { maybe() ? deque.steal(2) : deque.extract_odd(); }};
+  for (int popped = 0; popped < count; ++popped) consume(deque->pop());
+  deque.push();
+}
+
 MODEL(deque, growing_and_reusing_slots_loses_no_item, 10'000) {
   Subject deque{1U << choose(2)};
   const Thread thief{[&] { deque.steal(3); }};

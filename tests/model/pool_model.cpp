@@ -258,5 +258,28 @@ MODEL(pool, a_sleeper_is_woken_by_itself_or_a_producer_but_not_both, 2'000) {
   expect(state.awake() == woken && state.searching() == woken && state.asleep() == 2 - woken);
 }
 
+// Worker 2 sleeps throughout, unless a producer picks it.
+MODEL(pool, only_as_many_workers_sleep_as_are_surplus, 3'000) {
+  detail::IdleState idle{3};
+  for (int worker = 0; worker < 3; ++worker) idle.take_place();
+  idle.fall_asleep(2, false);
+  idle.set_target(1);
+  const bool grows = maybe();
+  std::array<bool, 2> slept{};
+  std::optional<int> claimed;
+  {
+    const Thread first{[&] { slept[0] = idle.fall_asleep_if_surplus(0, false); }};
+    const Thread second{[&] { slept[1] = idle.fall_asleep_if_surplus(1, false); }};
+    if (grows) idle.set_target(3);
+    claimed = idle.claim_sleeper();
+  }
+  const int asleep = 1 + (slept[0] ? 1 : 0) + (slept[1] ? 1 : 0) - (claimed ? 1 : 0);
+  expect(grows || slept[0] != slept[1]);
+  expect(idle.state().asleep() == asleep && idle.state().awake() == 3 - asleep);
+  for (const int worker : {0, 1})
+    expect(idle.is_asleep(worker) ==
+           (slept[static_cast<std::size_t>(worker)] && claimed != worker));
+}
+
 }  // namespace
 }  // namespace takt::model::pool

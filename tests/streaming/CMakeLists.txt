@@ -7,6 +7,7 @@ takt_add_test(streaming_test LIBRARIES takt_contract_support SOURCES
   short_lived_names_test.cpp
   unload_test.cpp)
 takt_add_seeded_run(streaming_test)
+takt_add_many_cpus_run(streaming_test)
 
 if(NOT LINUX OR CMAKE_CROSSCOMPILING OR NOT TAKT_PROBES)
   return()

@@ -18,6 +18,7 @@ takt_strict_warnings(soak)
 takt_add_test(stress_test LIBRARIES takt_random_program takt_test_support SOURCES
   memory_fault_test.cpp
   random_program_test.cpp)
+takt_add_many_cpus_run(stress_test)
 
 if(LINUX AND NOT CMAKE_CROSSCOMPILING)
   target_sources(stress_test PRIVATE signal_linux_test.cpp)

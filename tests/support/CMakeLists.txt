@@ -19,3 +19,11 @@ target_include_directories(takt_test_main PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..
 target_link_libraries(takt_test_main PRIVATE GTest::gtest)
 takt_strict_warnings(takt_test_main)
 target_sources(takt_test_support INTERFACE $<TARGET_OBJECTS:takt_test_main>)
+
+if(LINUX AND NOT CMAKE_CROSSCOMPILING)
+  add_library(takt_many_cpus MODULE many_cpus_linux.cpp)
+  target_compile_features(takt_many_cpus PRIVATE cxx_std_20)
+  target_compile_options(takt_many_cpus PRIVATE -fno-sanitize=all)
+  target_link_options(takt_many_cpus PRIVATE -fno-sanitize=all)
+  takt_strict_warnings(takt_many_cpus)
+endif()
