@@ -1,6 +1,7 @@
 #include "terminal.hpp"
 
 #include <csignal>
+#include <future>
 #include <iostream>
 #include <mutex>
 #include <optional>
@@ -66,11 +67,16 @@ Terminal::Terminal(takt::NamedThread& thread, Handler handler)
   std::signal(SIGTTIN, SIG_IGN);
 #endif
 
-  std::thread([link = link_] {
+  // With no input the reader would end at once, and MinGW's winpthreads 10 corrupts the heap if a
+  // thread is detached just as it ends.
+  std::promise<void> detached;
+  std::thread([link = link_, may_start = detached.get_future()] {
+    may_start.wait();
     while (std::optional<std::string> line = read_line()) {
       if (!link->deliver(std::move(*line))) break;
     }
   }).detach();
+  detached.set_value();
 }
 
 Terminal::~Terminal() { link_->cut(); }

@@ -144,8 +144,10 @@ TEST_F(Live, TheProcessMaskReachesThreadsThatComeAndGo) {
     std::atomic<bool> changed = false;
     std::list<std::thread> threads;
     std::thread starter{[&] {
-      while (!changed && threads.size() < 40) {
-        std::thread{[] {}}.detach();
+      while (!changed && threads.size() < 80) {
+        // Not detached: if the thread is just ending, MinGW's winpthreads 10 gives its record to
+        // the next thread while it is still in use, which corrupts the heap.
+        threads.emplace_back([] {});
         threads.emplace_back([&] { end.wait(); });
       }
     }};
