@@ -30,8 +30,8 @@ void cancel_and_drop(Node& source) noexcept {
 
 void Events::Entry::dispose() noexcept {
   if (Node* const source = source_.exchange(node_, seq_cst)) cancel_and_drop(*source);
-  const std::lock_guard lock{events_->mutex_};
-  events_->entries_.remove(*this);
+  const std::lock_guard lock{shard_->mutex};
+  shard_->entries.remove(*this);
 }
 
 void Events::Entry::set_source(Node& source) noexcept {
@@ -46,30 +46,38 @@ void Events::Entry::abandon() {
 }
 
 Node& Events::make(Context& context, Label label) {
-  auto& entry = Payload<Entry>::make(context.heap, Job::Kind::event, label, nullptr, 1, *this);
+  Shard& shard = shards_[context.identity.number % shards_.size()];
+  auto& entry = Payload<Entry>::make(context.heap, Job::Kind::event, label, nullptr, 1, shard);
   record_submitted(context, entry.node());
   entry.node().release(&context.heap);  // nothing starts an event
   {
-    const std::lock_guard lock{mutex_};
-    entries_.add(entry);
+    const std::lock_guard lock{shard.mutex};
+    shard.entries.add(entry);
   }
   if (context.runtime.is_cancelling()) cancel_node(context, entry.node());
   return entry.node();
 }
 
 void Events::for_each(FunctionRef<void(Node&)> visit) {
-  const std::lock_guard lock{mutex_};
-  for (Entry* at = entries_.newest(); at != nullptr; at = LinkedList<Entry>::older(*at)) {
-    visit(at->node());
+  for (Shard& shard : shards_) {
+    const std::lock_guard lock{shard.mutex};
+    for (Entry* at = shard.entries.newest(); at != nullptr; at = LinkedList<Entry>::older(*at))
+      visit(at->node());
   }
 }
 
 bool Events::cancel_all(Context& context) noexcept {
+  bool any = false;
+  for (Shard& shard : shards_) any |= cancel_all_in(context, shard);
+  return any;
+}
+
+bool Events::cancel_all_in(Context& context, Shard& shard) noexcept {
   for (bool any = false;; any = true) {
-    std::unique_lock lock{mutex_};
-    Entry* const entry = entries_.newest();
+    std::unique_lock lock{shard.mutex};
+    Entry* const entry = shard.entries.newest();
     if (entry == nullptr) return any;
-    entries_.remove(*entry);
+    shard.entries.remove(*entry);
     Node& node = entry->node();
     node.retain();
     lock.unlock();

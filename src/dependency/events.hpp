@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <mutex>
 
 #include "base/atomic.hpp"
+#include "base/cpu.hpp"
 #include "base/linked_list.hpp"
 #include "dependency/nested_cancellation.hpp"
 #include "takt/detail/function_ref.hpp"
@@ -15,11 +17,13 @@ namespace takt::detail {
 /// The events that have not ended. Whatever waits for the world outside waits for one of these, so
 /// shutdown need only cancel them.
 class Events {
+  struct Shard;
+
  public:
   /// The payload of an event's node.
   class Entry : public LinkedList<Entry>::Link {
    public:
-    Entry(Node& node, Events& events) noexcept : node_(&node), events_(&events) {}
+    Entry(Node& node, Shard& shard) noexcept : node_(&node), shard_(&shard) {}
 
     [[nodiscard]] Node& node() const noexcept { return *node_; }
     void dispose() noexcept;
@@ -46,7 +50,7 @@ class Events {
    private:
     Node* node_;
     NestedCancellation abandonment_;
-    Events* events_;
+    Shard* shard_;
     Atomic<ActivationNode*> ended_by_{nullptr};
     Atomic<Node*> source_{nullptr};  // `node_` once the event has ended
     Atomic<std::uint32_t> copies_{1};
@@ -59,12 +63,19 @@ class Events {
   /// Holds a lock meanwhile.
   void for_each(FunctionRef<void(Node&)> visit);
 
-  /// Cancels every event, newest first. False if there were none.
+  /// Cancels every event, each thread's newest first. False if there were none.
   bool cancel_all(Context& context) noexcept;
 
  private:
-  std::mutex mutex_;
-  LinkedList<Entry> entries_;
+  // An event is listed by the number of the thread that made it, so threads seldom share a mutex.
+  struct alignas(cache_line) Shard {
+    std::mutex mutex;
+    LinkedList<Entry> entries;
+  };
+
+  static bool cancel_all_in(Context& context, Shard& shard) noexcept;
+
+  std::array<Shard, 64> shards_;
 };
 
 /// Ends an event as done, unless it has ended.

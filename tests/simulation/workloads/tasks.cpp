@@ -16,6 +16,15 @@ void run_by_halves(const Stage& stage, std::size_t begin, std::size_t end) {
       [&] { run_by_halves(stage, middle, end); });
 }
 
+void launch_by_halves(const Stage& stage, std::size_t begin, std::size_t end) {
+  if (end - begin == 1) return stage.run_task(begin);
+  const std::size_t middle = begin + (end - begin) / 2;
+  const Task<> later =
+      stage.scheduler.launch([=, &stage] { launch_by_halves(stage, middle, end); });
+  launch_by_halves(stage, begin, middle);
+  later.wait();
+}
+
 void spawn_in_shares(const Stage& stage, const auto& task) {
   TaskGroup group{stage.scheduler};
   for (std::size_t first = 0; first < stage.tasks(); first += stage.tasks_per_core) {
@@ -64,6 +73,19 @@ Program spawn_from_game(const Stage& stage) {
 Program spawn_from_workers(const Stage& stage) {
   return {[&] { spawn_in_shares(stage, [&](std::size_t index) { stage.run_task(index); }); },
           stage.tasks()};
+}
+
+Program nested_waits(const Stage& stage) {
+  return {[&] { launch_by_halves(stage, 0, stage.tasks()); }, stage.tasks()};
+}
+
+Program events(const Stage& stage) {
+  const auto signal = [&stage](std::size_t index) {
+    const Event done{stage.scheduler};
+    stage.run_task(index);
+    done.trigger();
+  };
+  return {[&stage, signal] { spawn_in_shares(stage, signal); }, stage.tasks()};
 }
 
 Program shared_counter(const Stage& stage) {

@@ -9,6 +9,8 @@ std::span<const Workload> all_workloads() noexcept {
       Workload{"fork-join", 256, &fork_join},
       Workload{"spawn-from-game", 256, &spawn_from_game},
       Workload{"spawn-from-workers", 256, &spawn_from_workers},
+      Workload{"nested-waits", 256, &nested_waits},
+      Workload{"events", 256, &events},
       Workload{"wavefront", 0, &wavefront},
       Workload{"wavefront-graph", 0, &wavefront_graph},
       Workload{"short-loops", 16, &short_loops},

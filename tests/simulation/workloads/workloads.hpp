@@ -12,6 +12,10 @@ Program fork_join(const Stage& stage);
 Program spawn_from_game(const Stage& stage);
 /// One task for each core posts its share to that group.
 Program spawn_from_workers(const Stage& stage);
+/// A tree in which each task launches one half, does the other, and waits.
+Program nested_waits(const Stage& stage);
+/// Like `spawn_from_workers`, where each task makes an event and triggers it.
+Program events(const Stage& stage);
 /// Game launches a square of tasks, each after two neighbours, while the earlier ones run.
 Program wavefront(const Stage& stage);
 /// The same square, built once as a graph.
