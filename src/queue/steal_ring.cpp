@@ -26,6 +26,14 @@ StealRing::Stolen take_from(RunQueues& own, RunQueues& victim, Priority priority
   return stolen;
 }
 
+// A wide loop changes every thread's deque of forks, and a scan would wait for each in turn.
+void prefetch_forks(RunQueues& first, Priority priority) noexcept {
+  StealRing::any_from(first, [priority](RunQueues& victim) {
+    victim.forks(priority).prefetch();
+    return false;
+  });
+}
+
 }  // namespace
 
 void StealRing::add(RunQueues& run_queues) {
@@ -72,6 +80,8 @@ StealRing::Stolen StealRing::try_victims(RunQueues& own, Priority priority, Reac
     std::size_t tried = 0;
     any_from(first, [&](RunQueues& victim) {
       if (!is_wanted(victim)) return false;
+      if (reach == Reach::all && ++tried == tuning::nearby_victims)
+        prefetch_forks(victim, priority);
       stolen =
           take_from(own, victim, priority,
                     reach == Reach::all_tasks ? Take::tasks : Take::tasks_and_forks, try_steal);

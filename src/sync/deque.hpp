@@ -192,6 +192,12 @@ class Deque {
     return has_item(top) ? try_steal_from_grown() : Attempt{};
   }
 
+  /// Starts to fetch what `try_steal` reads first.
+  void prefetch() const noexcept {
+    prefetch_to_read(&top_);
+    prefetch_to_read(&bottom_);
+  }
+
   /// Like `!empty()`, but it takes the owner's cache line less often.
   [[nodiscard]] bool has_item() const noexcept { return has_item(top_.load(seq_cst)); }
 
