@@ -85,7 +85,7 @@ bool this_task::should_yield() noexcept {
   };
   const bool has_urgent = runtime.steal_ring().may_have_urgent() && is_waiting(Priority::high);
   if (!has_urgent && !is_waiting(Priority::normal)) return false;
-  return runtime.workers().idle().searching() == 0;
+  return !runtime.workers().has_idle_worker();
 }
 
 BlockingScope::BlockingScope() noexcept : lender_(detail::ContextTable::home()) {

@@ -20,20 +20,17 @@ inline constexpr unsigned longest_streak = 128;
 /// less, and more spreads a wide loop sooner.
 inline constexpr int most_woken_at_once = 2;
 
-/// So many idle workers search every deque, and the others wait for a call. More finds scattered
-/// work sooner, and takes each changed deque's cache lines from its owner more often.
-inline constexpr int most_searchers = 1;
-
-/// Any other worker tries so many deques before it waits for a call. More needs fewer calls, and
-/// costs a cache miss for each.
+/// An idle worker that is not the searcher tries so many deques before it waits for a call. More
+/// needs fewer calls, and costs a cache miss for each.
 inline constexpr std::size_t nearby_victims = 4;
 
-/// While workers are on call, a searcher looks for forks in one of so many searches. Fewer finds
-/// sooner a fork for which nobody was called, and takes more forks from those who were.
-inline constexpr unsigned searches_per_fork_search = 32;
+/// The searcher's heart beats once in so many searches. While workers are on call, it looks for
+/// forks only then. Fewer finds sooner a fork for which nobody was called, and takes more forks
+/// from those who were.
+inline constexpr unsigned searches_per_heartbeat = 32;
 
-/// A worker on call searches once by itself after this long, times its place among the workers.
-/// Less makes up sooner for a searcher that has been preempted, and disturbs busy threads more.
+/// A worker on call takes over from a searcher whose heartbeat has stopped for this long. Less
+/// makes up sooner for a preemption, and reads the searcher's cache line more often.
 inline constexpr auto on_call_patience = 50us;
 
 /// A standby thread ends once it has slept this long. Longer saves starting it again, and keeps
@@ -88,6 +85,9 @@ inline constexpr int backoff_spins = 64;
 /// Its pauses double up to this many spins. More disturbs the awaited thread less, and notices
 /// later that it has finished.
 inline constexpr int longest_backoff_step = 16;
+/// A thread that keeps losing the race for a spin lock stays away for up to this many spins. More
+/// breaks up a larger crowd, and leaves the lock idle for longer as the crowd ends.
+inline constexpr int longest_lock_absence = 512;
 
 // Real-time schedulers.
 

@@ -26,8 +26,8 @@ void reclaim_cpu(Context& waiter) noexcept;
 /// a busy worker are now on one CPU, the one of them that is not running gets the caller's.
 void give_cpu_to_displaced(Context& self) noexcept;
 
-/// For a worker that has found no work for a while in a frame. The named thread that hands out the
-/// work may have been preempted, and if so it gets the caller's CPU.
+/// For a searcher that has found no work for a while in a frame. The named thread that hands out
+/// the work may have been preempted, and if so it gets the caller's CPU.
 void give_cpu_to_named_thread(Context& self) noexcept;
 
 /// The scheduler's other threads that want a CPU, at one moment. It leaves out the workers' CPUs

@@ -131,6 +131,7 @@ class Runtime {
   /// more until `searchers` search.
   TAKT_FAST_PATH void spread(Context& context, Priority priority, int count,
                              int searchers) noexcept {
+    if (priority == Priority::high) steal_ring_.note_urgent();  // before a worker looks
     const bool are_enough = workers_.call(context, context.run_queues, count) == count;
     wake_workers(context, priority, are_enough ? 0 : searchers);
   }

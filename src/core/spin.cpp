@@ -52,7 +52,8 @@ Spin::Yields Spin::look_around() noexcept {
   Runtime& runtime = context_->runtime;
   if (runtime.usable_cpus() == 1) return Yields::always;
   note_location(*context_, now_);
-  if (is_in_frame_ && yields_ == Yields::never && now_ - polled_ >= tuning::rescue_interval) {
+  if (is_in_frame_ && context_->worker.is_searcher() && yields_ == Yields::never &&
+      now_ - polled_ >= tuning::rescue_interval) {
     polled_ = now_;
     give_cpu_to_named_thread(*context_);  // and then the worker shares its CPU, and leaves
   }

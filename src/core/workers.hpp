@@ -9,6 +9,7 @@
 #include "base/linked_list.hpp"
 #include "sync/idle_state.hpp"
 #include "sync/on_call_set.hpp"
+#include "sync/search_token.hpp"
 #include "takt/config.hpp"
 #include "thread/context.hpp"
 #include "thread/migration.hpp"
@@ -36,6 +37,12 @@ class Workers {
   /// For a worker's own steps.
   [[nodiscard]] IdleState& idle_state() noexcept { return idle_; }
   [[nodiscard]] OnCallSet<RunQueues>& on_call() noexcept { return on_call_; }
+  [[nodiscard]] SearchToken& search_token() noexcept { return search_token_; }
+  /// Whether some worker is awake, or is being woken, and has nothing to do.
+  [[nodiscard]] bool has_idle_worker() const noexcept {
+    return idle().searching() != 0 || search_token_.mark() != SearchToken::Mark::free ||
+           !on_call_.empty();
+  }
   [[nodiscard]] bool is_asleep(const Context& context) const noexcept;
 
   /// Before the worker's thread starts.
@@ -107,6 +114,7 @@ class Workers {
   const Atomic<int>* usable_cpus_;
   std::vector<Context*> contexts_;  // by worker; an entry is set before its thread starts
   OnCallSet<RunQueues> on_call_;
+  SearchToken search_token_;
   IdleState idle_;
   alignas(cache_line) Atomic<int> permits_taken_{0};
 

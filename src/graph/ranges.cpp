@@ -217,8 +217,7 @@ bool RangeTable::Walk::next(Chunk& chunk) noexcept {
 std::optional<std::size_t> RangeTable::Walk::next_index() noexcept {
   if (early_ < table_->early_count_) return table_->ranges_[early_++].early;
   while (next_ == end_) {
-    // With fewer parts than stripes, its own stripe is not one of them.
-    if (part_ || parts_ < OpenStripes::most) tour_.close(part_.value_or(stripe_));
+    if (part_ || are_parts_stripes_) tour_.close(part_.value_or(stripe_));
     part_ = tour_.choose(stripe_);
     if (!part_) return std::nullopt;
     next_ = table_->size_ * *part_ / parts_;

@@ -55,6 +55,7 @@ class RangeTable {
         : table_(&table),
           stripe_(stripe),
           parts_(std::min(stripes, OpenStripes::most)),
+          are_parts_stripes_(parts_ == stripes),
           tour_(table.open_, parts_),
           next_(table.size_ * stripe / stripes),
           end_(table.size_ * (stripe + 1) / stripes) {}
@@ -70,6 +71,7 @@ class RangeTable {
     const RangeTable* table_;
     std::size_t stripe_;
     std::size_t parts_;  // in which it looks at the others' ranges: their stripes, unless too many
+    bool are_parts_stripes_;
     OpenStripes::Tour tour_;
     std::size_t early_ = 0;            // how many of the early ranges it has looked at
     std::optional<std::size_t> part_;  // that it is in, once it has left its own stripe

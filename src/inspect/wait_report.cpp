@@ -132,7 +132,7 @@ std::string on_workers(Runtime& runtime) {
 std::string on_queued_work(Runtime& runtime) {
   const IdleState::State idle = runtime.workers().idle();
   const bool has_free_worker =
-      idle.searching() != 0 || (idle.awake() < idle.target() && idle.asleep() != 0);
+      runtime.workers().has_idle_worker() || (idle.awake() < idle.target() && idle.asleep() != 0);
   std::size_t queued = 0;
   runtime.contexts().for_each([&](Context& context) {
     for (const Priority priority : all_priorities) {

@@ -1,7 +1,6 @@
 #include "pool/worker.hpp"
 
 #include <array>
-#include <optional>
 #include <utility>
 
 #include "base/tuning.hpp"
@@ -72,7 +71,7 @@ Job* Worker::find(Reach reach) noexcept {
     job = StealRing::steal_in_turn(own, Priority::normal);
   }
   if (job == nullptr) job = own.tasks(Priority::normal).pop();
-  // It backs off as a searcher, or producers would wake another thief in its place.
+  // It backs off in its search, where it keeps producers from waking another thief in its place.
   if (job == nullptr && backoff_.is_too_eager()) return nullptr;
   if (job == nullptr) job = steal(reach);
   if (job == nullptr && (self.has_permit || StealRing::has_work(own, Priority::background))) {
@@ -117,79 +116,111 @@ Job* Worker::search() noexcept {
   context_->flush_decrements();
   show(Location::Doing::nothing);
   if (context_->worker.has_permit) workers_->return_permit(*context_);
-  is_searching_ = workers_->idle_state().begin_search(tuning::most_searchers);
   for (;;) {
-    if (Job* const job = search_for_a_while()) {
+    Job* job = nullptr;
+    const bool is_surplus = search_for_a_while(job) == SearchEnd::surplus;
+    if (job != nullptr) {
       pass_search_on();
       return job;
     }
-    if (!sleep()) return nullptr;
+    if (!sleep(is_surplus)) return nullptr;
     // Real-time workers sleep in mid-frame, and would then wake each other in turn until it ends.
     if (!is_realtime_) runtime_->wake_for_frame();
   }
 }
 
-// It has been woken or called in place of any other worker, so it must now bring in the next. If it
-// has left tasks behind it calls two, and so a long queue reaches all workers in logarithmic time.
-void Worker::pass_search_on() noexcept {
-  const IdleState::State idle =
-      std::exchange(is_searching_, false) ? workers_->idle_state().end_search() : workers_->idle();
-  const StealRing::Stolen stolen = std::exchange(last_stolen_, {});
-  RunQueues& victim = stolen.victim != nullptr ? *stolen.victim : context_->run_queues;
-  int wanted = idle.searching() < tuning::most_searchers ? 1 : 0;
-  if (stolen.tasks != nullptr && !workers_->on_call().empty() && stolen.tasks->has_item())
-    wanted = tuning::most_woken_at_once;
-  if (workers_->call(*context_, victim, wanted) == 0 && idle.has_free_place())
-    workers_->look_again(*context_);
+// A worker that has just been woken looks everywhere once, and is then like any other.
+Worker::SearchEnd Worker::search_for_a_while(Job*& job) noexcept {
+  WorkerState& self = context_->worker;
+  if (!is_counted_) take_role();
+  if (!is_counted_ && !self.is_searcher() && !runtime_->has_cpu_to_spare()) return SearchEnd::idle;
+  backoff_.wait([this] { return runtime_->steal_ring().may_have_urgent(); });
+  Spin spin{*context_, Spin::For::pool_work};
+  for (bool may_spin = true; may_spin; may_spin = may_spin && spin.pause()) {
+    Reach reach = Reach::all;
+    if (self.is_searcher()) {
+      reach = plan_search(spin);
+    } else if (!is_counted_) {
+      if (!runtime_->has_cpu_to_spare()) break;
+      may_spin = await_call(spin);
+      // Its last look goes everywhere, in case the searcher has been preempted.
+      if (may_spin && !self.is_searcher()) reach = Reach::nearby;
+    }
+    if (workers_->idle().has_surplus()) return SearchEnd::surplus;
+    if (context_->location.must_leave.load(relaxed)) make_way();
+    if ((job = find(reach)) != nullptr) return SearchEnd::found;
+    backoff_.looked_in_vain();
+    take_role();
+  }
+  return SearchEnd::idle;
 }
 
-Job* Worker::search_for_a_while() noexcept {
-  if (!is_searching_ && !runtime_->has_cpu_to_spare()) return nullptr;
-  backoff_.wait([this] { return runtime_->steal_ring().may_have_urgent(); });
+// It becomes the searcher if there is none. Only the searcher stays counted as searching, and it is
+// counted only if that keeps a sleeper from being woken, as every thread reads that count's line.
+void Worker::take_role() noexcept {
+  WorkerState& self = context_->worker;
   IdleState& idle = workers_->idle_state();
-  for (Spin spin{*context_, Spin::For::pool_work}; !idle.state().has_surplus();) {
-    const std::optional<Reach> reach = is_searching_ ? plan_search(spin) : await_call(spin);
-    if (!reach || idle.state().has_surplus()) break;  // it may have been on call for long
-    if (context_->location.must_leave.load(relaxed)) make_way();
-    if (Job* const job = find(*reach)) return job;
-    backoff_.looked_in_vain();
-    if (!is_searching_) {
-      is_searching_ = idle.begin_search(tuning::most_searchers);
-    } else if (idle.state().searching() > tuning::most_searchers) {  // several were woken at once
-      static_cast<void>(idle.end_search());
-      is_searching_ = false;
-    }
-    if (!spin.pause()) break;
+  if (!self.is_searcher()) self.search = workers_->search_token().take(self.index);
+  if (is_counted_ && !self.is_searcher()) {
+    is_counted_ = false;
+    static_cast<void>(idle.end_search());  // the searcher looks again in its place
+  } else if (!is_counted_ && self.is_searcher() && idle.state().has_free_place()) {
+    is_counted_ = true;
+    idle.begin_search();
   }
-  return nullptr;
 }
 
 // A thread that forks calls workers itself. A searcher that raced them to the forks would only turn
 // them away, so it mostly leaves those deques alone.
 StealRing::Reach Worker::plan_search(const Spin& spin) noexcept {
-  const bool is_due = spin.spins() % tuning::searches_per_fork_search == 0;
-  return is_due || workers_->on_call().empty() ? Reach::all : Reach::all_tasks;
+  if (spin.spins() % tuning::searches_per_heartbeat != 0)
+    return workers_->on_call().empty() ? Reach::all : Reach::all_tasks;
+  context_->worker.search = workers_->search_token().beat(context_->worker.search);
+  return Reach::all;
 }
 
-// Gives how far to look then, or nothing if it is time to sleep.
-std::optional<StealRing::Reach> Worker::await_call(Spin& spin) noexcept {
-  if (!runtime_->has_cpu_to_spare()) return std::nullopt;
+// Returns when it is called, or must search or move. False if it is time to sleep.
+bool Worker::await_call(Spin& spin) noexcept {
+  WorkerState& self = context_->worker;
   OnCallSet<RunQueues>& on_call = workers_->on_call();
-  const int index = context_->worker.index;
-  const os::Deadline patience = os::Clock::now() + tuning::on_call_patience * (index + 1);
-  on_call.join(index);
-  full_fence(AfterUpdate{});  // a searcher that stops sees this worker, or this sees it gone
+  SearchToken& token = workers_->search_token();
+  on_call.join(self.index);  // a searcher that stops sees this worker, or this sees it gone
+  SearchToken::Mark seen = token.mark();
+  os::Deadline due = os::Clock::now() + tuning::on_call_patience;
   bool may_spin = true;
-  if (workers_->idle().searching() != 0) {
-    while (!on_call.is_called(index) && !context_->location.must_leave.load(relaxed) &&
-           spin.now() < patience && may_spin) {
-      may_spin = spin.pause();
-    }
+  while (may_spin && seen != SearchToken::Mark::free && !self.is_searcher() &&
+         !on_call.is_called(self.index) && !context_->location.must_leave.load(relaxed)) {
+    may_spin = spin.pause();
+    if (spin.now() < due) continue;
+    due = spin.now() + tuning::on_call_patience;
+    self.search = token.take(self.index, seen);  // if its heart has not beaten since
+    seen = token.mark();
   }
-  called_to_ = on_call.leave(index);
-  if (called_to_ != nullptr) return Reach::nearby;
-  if (!may_spin) return std::nullopt;
-  return spin.now() < patience ? Reach::nearby : Reach::all;
+  called_to_ = on_call.leave(self.index);
+  return may_spin;
+}
+
+// It has been woken or called in place of any other worker, so it must now bring in the next. If it
+// has left tasks behind it calls two, and so a long queue reaches all workers in logarithmic time.
+void Worker::pass_search_on() noexcept {
+  if (std::exchange(is_counted_, false)) static_cast<void>(workers_->idle_state().end_search());
+  const StealRing::Stolen stolen = std::exchange(last_stolen_, {});
+  const bool has_left_tasks =
+      stolen.tasks != nullptr && !workers_->on_call().empty() && stolen.tasks->has_item();
+  const bool has_called =
+      hand_over(stolen.victim != nullptr ? *stolen.victim : context_->run_queues,
+                has_left_tasks ? tuning::most_woken_at_once : 0);
+  if (!has_called) workers_->look_again(*context_);
+}
+
+// Gives up the token, and calls `count` workers to `victim`, or at least one if nobody searches.
+// False if it called none.
+bool Worker::hand_over(RunQueues& victim, int count) noexcept {
+  WorkerState& self = context_->worker;
+  SearchToken& token = workers_->search_token();
+  if (self.is_searcher()) token.give_up(std::exchange(self.search, SearchToken::Mark::free));
+  if (count == 0 && token.mark() == SearchToken::Mark::free) count = 1;
+  return workers_->call(*context_, victim, count) != 0;
 }
 
 void Worker::park(os::Deadline deadline) noexcept {
@@ -200,8 +231,8 @@ void Worker::park(os::Deadline deadline) noexcept {
   runtime_->worker_priority().follow_attached_threads(*context_);
 }
 
-// True if it has been woken to search.
-bool Worker::sleep() noexcept {
+// True if it is to search again. One that was surplus does not sleep if another has meanwhile.
+bool Worker::sleep(bool is_surplus) noexcept {
   IdleState& idle = workers_->idle_state();
   const int index = context_->worker.index;
   if (Trimmer& trimmer = *runtime_->services().trimmer; trimmer.wants_idle_worker(*context_)) {
@@ -209,24 +240,24 @@ bool Worker::sleep() noexcept {
     trimmer.trim_while_idle(*context_);
   }
 
-  if (workers_->idle().has_surplus()) {
-    give_cpu_to_displaced(*context_);
-    if (!idle.fall_asleep_if_surplus(index, is_searching_)) return true;
-  } else {
-    idle.fall_asleep(index, is_searching_);
+  if (workers_->idle().has_surplus()) give_cpu_to_displaced(*context_);
+  if (!is_surplus) {
+    idle.fall_asleep(index, is_counted_);
+  } else if (!idle.fall_asleep_if_surplus(index, is_counted_)) {
+    return true;
   }
-  is_searching_ = false;
-  if (idle.state().searching() == 0) workers_->call(*context_, context_->run_queues, 1);
+  is_counted_ = false;
+  hand_over(context_->run_queues, 0);
   workers_->look_again(*context_, WakeOn::any_cpu);
   os::Deadline deadline =
       when_idle_ == WhenIdle::times_out ? os::Clock::now() + tuning::standby_idle_time : os::never;
   while (!runtime_->is_closed()) {
-    if (!idle.is_asleep(index)) return is_searching_ = true;
+    if (!idle.is_asleep(index)) return is_counted_ = true;
     const bool is_late = deadline != os::never && os::Clock::now() >= deadline;
     if (is_late || is_roused_.load(seq_cst)) {
       if (idle.wake_self(index)) {
         exit_ = is_roused_.exchange(false, seq_cst) ? Exit::woken : Exit::timed_out;
-        is_searching_ = true;
+        is_counted_ = true;
         pass_search_on();
         return false;
       }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 
 #include "core/runtime.hpp"
 #include "core/spin.hpp"
@@ -39,12 +38,17 @@ class Worker {
   Job* steal(Reach reach) noexcept;
   Job* find_background() noexcept;
   Job* search() noexcept;
-  Job* search_for_a_while() noexcept;
+
+  enum class SearchEnd : std::uint8_t { found, surplus, idle };
+  SearchEnd search_for_a_while(Job*& job) noexcept;
+  void take_role() noexcept;
   Reach plan_search(const Spin& spin) noexcept;
-  std::optional<Reach> await_call(Spin& spin) noexcept;
+  [[nodiscard]] bool await_call(Spin& spin) noexcept;
   void pass_search_on() noexcept;
+  bool hand_over(RunQueues& victim, int count) noexcept;
+
   void park(os::Deadline deadline) noexcept;
-  [[nodiscard]] bool sleep() noexcept;
+  [[nodiscard]] bool sleep(bool is_surplus) noexcept;
 
   Context* context_;
   Runtime* runtime_;
@@ -52,7 +56,7 @@ class Worker {
   bool is_realtime_;
   WhenIdle when_idle_ = WhenIdle::sleeps;
   Exit exit_ = Exit::closed;
-  bool is_searching_ = false;       // it is counted as a searcher
+  bool is_counted_ = false;         // as searching, in the `IdleState`
   RunQueues* called_to_ = nullptr;  // and it has yet to look there
   StealRing::Stolen last_stolen_;
   Atomic<bool> is_roused_{false};

@@ -140,8 +140,8 @@ class Deque {
     return item != nullptr ? item : pop_slowly();
   }
 
-  /// Takes `item` if it is what was pushed last, and no other thread is in the way. It never takes
-  /// another instead, as `pop` would if `extract` got there first.
+  /// Takes `item` if it is what was pushed last, unless thieves are in the way or about to be. It
+  /// never takes another instead, as `pop` would if `extract` got there first.
   [[nodiscard]] bool pop_if_newest(const T* item) noexcept {
     if (empty()) return false;
     const OwnerLock lock{*this};

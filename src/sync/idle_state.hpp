@@ -78,12 +78,7 @@ class IdleState {
   /// A worker that blocks or ends stops counting as awake. It must look again.
   void lend_place() noexcept { word_.fetch_sub(one_awake, seq_cst); }
 
-  /// False if `limit` workers are searching already; two that ask at once may both pass it.
-  [[nodiscard]] bool begin_search(int limit) noexcept {
-    if (state().searching() >= limit) return false;
-    word_.fetch_add(one_searching, seq_cst);
-    return true;
-  }
+  void begin_search() noexcept { word_.fetch_add(one_searching, seq_cst); }
 
   /// Returns the new counts. The worker must look again if those have a free place.
   [[nodiscard]] State end_search() noexcept {

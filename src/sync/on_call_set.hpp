@@ -13,7 +13,7 @@
 namespace takt::detail {
 
 /// Workers that wait to be *called* to a `Place`. Each spins on a cache line of its own, so it
-/// costs other threads nothing meanwhile. Nobody waits for another thread here. See README.md.
+/// costs other threads nothing meanwhile. See README.md.
 template <class Place>
 class OnCallSet {
  public:

@@ -17,6 +17,7 @@
 #include "sync/active_set.hpp"
 #include "sync/closable_list.hpp"
 #include "sync/parker.hpp"
+#include "sync/search_token.hpp"
 #include "sync/spin_lock.hpp"
 #include "takt/thread_info.hpp"
 #include "task/group_base.hpp"
@@ -119,11 +120,14 @@ struct SchedulingState {
 
 /// What a thread of the pool keeps. Only that thread uses it.
 struct WorkerState {
-  int index = no_index;     // in the table of workers
-  unsigned streak = 0;      // jobs since it last made way for older work
-  int blocking_depth = 0;   // of `BlockingScope`s and parked waits
-  bool has_permit = false;  // to run background work
-  bool had_permit = false;  // before it blocked
+  int index = no_index;                                // in the table of workers
+  unsigned streak = 0;                                 // jobs since it last made way for older work
+  int blocking_depth = 0;                              // of `BlockingScope`s and parked waits
+  bool has_permit = false;                             // to run background work
+  bool had_permit = false;                             // before it blocked
+  SearchToken::Mark search = SearchToken::Mark::free;  // unless it holds the token
+
+  [[nodiscard]] bool is_searcher() const noexcept { return search != SearchToken::Mark::free; }
 
   // In a real-time scheduler.
   SpinAllowance spin_allowance;

@@ -132,8 +132,9 @@ bool WaitLoop::has_taker_for_core(const Spin& spin) const noexcept {
   if (spin.spins() % tuning::spins_before_lending != 0 || is_timed()) return false;
   Runtime& runtime = context_.runtime;
   const IdleState::State idle = runtime.workers().idle();
-  return !runtime.is_realtime() && idle.searching() == 0 && idle.awake() == idle.target() &&
-         runtime.services().worker_pool->can_replace(context_) && has_live_frame_work(context_);
+  return !runtime.is_realtime() && !runtime.workers().has_idle_worker() &&
+         idle.awake() == idle.target() && runtime.services().worker_pool->can_replace(context_) &&
+         has_live_frame_work(context_);
 }
 
 void WaitLoop::sleep() {

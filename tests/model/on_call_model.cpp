@@ -4,6 +4,7 @@
 
 #include "scheduler.hpp"
 #include "sync/on_call_set.hpp"
+#include "sync/search_token.hpp"
 
 namespace takt::model::on_call {
 namespace {
@@ -51,17 +52,30 @@ MODEL(on_call, two_callers_never_get_the_same_worker, 2'000) {
 // The handshake by which some idle worker always searches.
 MODEL(on_call, a_worker_is_called_or_sees_that_the_searcher_has_gone, 2'000) {
   Set set{16};
-  Atomic<bool> is_searching{true};
+  detail::SearchToken token;
+  const detail::SearchToken::Mark own = token.take(1);
   int place = 0;
   int called = 0;
   const Thread searcher{[&] {
-    is_searching.store(false, detail::seq_cst);
+    token.give_up(own);
     called = set.call(place, 1);
   }};
   set.join(maybe() ? 0 : 15);
-  const bool saw_searcher = is_searching.load(detail::seq_cst);
+  const bool saw_searcher = token.mark() != detail::SearchToken::Mark::free;
   searcher.join();
   expect(called == 1 || !saw_searcher);
+}
+
+MODEL(on_call, a_searcher_that_is_replaced_finds_out, 2'000) {
+  using Mark = detail::SearchToken::Mark;
+  detail::SearchToken token;
+  Mark own = token.take(0);
+  Mark rivals = Mark::free;
+  const Thread rival{[&token, &rivals, seen = own] { rivals = token.take(1, seen); }};
+  own = token.beat(own);
+  rival.join();
+  expect((own == Mark::free) != (rivals == Mark::free));
+  expect(token.mark() == (own != Mark::free ? own : rivals));
 }
 
 // One worker searches, the other is on call, and the frame may end at any moment.

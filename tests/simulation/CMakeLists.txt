@@ -37,7 +37,7 @@ takt_add_simulation_part(takt_simulated_core "${seen_by_machine}"
   ${core} ${PROJECT_SOURCE_DIR}/src/os/migration.cpp)
 set_target_properties(takt_simulated_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 takt_add_simulation_part(takt_simulated_workloads "${seen_by_machine}"
-  workloads/frames.cpp workloads/tasks.cpp workloads/workloads.cpp)
+  workloads/frames.cpp workloads/latency.cpp workloads/tasks.cpp workloads/workloads.cpp)
 
 takt_add_simulation_part(takt_simulation_machine -O2
   machine/fiber_linux.cpp machine/hooks.cpp machine/memory_linux.cpp machine/os_linux.cpp
@@ -47,3 +47,10 @@ target_compile_definitions(takt_simulation_machine PRIVATE TAKT_SOURCE_DIR="${PR
 add_executable(takt_simulation main.cpp)
 target_link_libraries(takt_simulation PRIVATE takt_simulation_parts CLI11::CLI11)
 takt_strict_warnings(takt_simulation)
+
+add_executable(simulation_test machine_test.cpp scaling_test.cpp)
+target_link_libraries(simulation_test PRIVATE takt_simulation_parts GTest::gmock GTest::gtest_main)
+takt_strict_warnings(simulation_test)
+takt_unify(simulation_test)
+add_test(NAME simulation_test COMMAND simulation_test)
+set_tests_properties(simulation_test PROPERTIES TIMEOUT 300)

@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <new>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -72,8 +73,8 @@ Report measure(const Workload& workload, const Experiment& experiment) {
       experiment.tasks_per_core != 0 ? experiment.tasks_per_core : workload.tasks_per_core);
   const Program program = workload.prepare(*stage);
 
-  // One long frame, so that the workers are ready throughout.
-  const Frame frame{scheduler, {.budget = 10s}};
+  std::optional<Frame> frame;
+  if (!program.opens_frames) frame.emplace(scheduler, FrameOptions{.budget = 10s});
   work_serially(500us);
   for (int count = 0; count < warm_up_frames; ++count) program.run_frame();
   static_cast<void>(take_line_counts());

@@ -20,9 +20,10 @@ void print(const Experiment& experiment, const Result& result, std::size_t lines
   std::printf("%-20s %5d %10.2f %9.1f%% %10.2f %10.2f", std::string{experiment.workload}.c_str(),
               experiment.cores, microseconds(result.time), 100 * result.efficiency(),
               result.transfers_a_task, result.handovers_a_task);
-  if (result.reach != Time{}) std::printf("   reaches all in %.2f µs", microseconds(result.reach));
+  if (result.reach != Time{}) std::printf("   reach: %.2f µs", microseconds(result.reach));
   std::puts("");
-  for (const HotLines& hot : std::span{result.hottest}.first(std::min(lines, result.hottest.size()))) {
+  for (const HotLines& hot :
+       std::span{result.hottest}.first(std::min(lines, result.hottest.size()))) {
     std::printf("%34.0f ns waited %8.2f %10.2f   %zu × %s\n", 1000 * microseconds(hot.waiting),
                 hot.transfers, hot.handovers, hot.lines, name_of(hot.writer).c_str());
   }

@@ -33,12 +33,14 @@ struct Stage {
 
 /// A workload that is ready to run.
 struct Program {
-  /// Called again and again, inside a `Frame`.
+  /// Called again and again.
   std::function<void()> run_frame;
   /// How many tasks each call must run, or 0 if that depends on how its loops are cut.
   std::size_t tasks = 0;
   /// The least time that its dependencies allow, such as that of its longest chain.
   Time span{};
+  /// Otherwise all the calls are inside one `Frame`, so that the workers are ready throughout.
+  bool opens_frames = false;
 };
 
 struct Workload {

@@ -243,6 +243,8 @@ Time cpu_clock_of(ThreadId id) noexcept {
   return thread.has_core ? processor.now : thread.core_since;
 }
 
+void preempt(ThreadId id, Time time) noexcept { thread_of(id).interrupted += time; }
+
 void interrupt_running_threads() noexcept {
   wait_for_turn();
   spend(processor.costs.barrier);

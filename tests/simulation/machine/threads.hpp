@@ -48,6 +48,8 @@ void yield() noexcept;
 
 /// A clock that stands still while that thread has no core.
 [[nodiscard]] Time cpu_clock_of(ThreadId id) noexcept;
+/// Another program takes the core of that thread, which is not the caller, for so long.
+void preempt(ThreadId id, Time time) noexcept;
 /// What `membarrier` does.
 void interrupt_running_threads() noexcept;
 

@@ -9,15 +9,6 @@
 namespace takt::simulation {
 namespace {
 
-// Long enough for every worker to have fallen idle.
-constexpr Time serial_gap = 30us;
-
-// So long that no thread comes back for a second item.
-void arrive_and_stay() {
-  note_arrival();
-  work(200us);
-}
-
 // The engine frame's systems, with their prerequisites by index.
 class Engine {
  public:
@@ -95,26 +86,6 @@ Program short_loops(const Stage& stage) {
     }
   };
   return {run_frame, loops * stage.tasks()};
-}
-
-Program loop_reach(const Stage& stage) {
-  const auto run_frame = [&stage] {
-    work_serially(serial_gap);
-    parallel_for(stage.scheduler, stage.cores, [](std::size_t) { arrive_and_stay(); });
-  };
-  return {run_frame, stage.cores};
-}
-
-Program graph_loop_reach(const Stage& stage) {
-  const auto graph = std::make_shared<Graph>(stage.scheduler);
-  graph->add_for(stage.cores, [](Chunk chunk) {
-    for (; chunk.begin != chunk.end; ++chunk.begin) arrive_and_stay();
-  });
-  const auto run_frame = [graph] {
-    work_serially(serial_gap);
-    graph->launch().wait();
-  };
-  return {run_frame, stage.cores};
 }
 
 Program carried_systems(const Stage& stage) {

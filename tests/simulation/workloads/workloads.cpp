@@ -19,6 +19,8 @@ std::span<const Workload> all_workloads() noexcept {
       Workload{"urgent-stream", 256, &urgent_stream},
       Workload{"loop-reach", 1, &loop_reach},
       Workload{"graph-loop-reach", 1, &graph_loop_reach},
+      Workload{"frame-start", 0, &frame_start},
+      Workload{"preempted-searcher", 0, &preempted_searcher},
       Workload{"sparse-tasks", 0, &sparse_tasks},
       Workload{"mostly-idle", 0, &mostly_idle},
       Workload{"shared-counter", 64, &shared_counter},

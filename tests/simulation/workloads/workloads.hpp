@@ -4,6 +4,9 @@
 
 namespace takt::simulation {
 
+/// Long enough for every worker to have fallen idle.
+inline constexpr Time serial_gap = 30us;
+
 // tasks.cpp
 
 /// A tree of joins.
@@ -34,13 +37,20 @@ Program shared_counter(const Stage& stage);
 
 /// Ten loops, with 30 µs of serial work before each.
 Program short_loops(const Stage& stage);
-/// One loop with an item for each core. Each item notes its arrival.
-Program loop_reach(const Stage& stage);
-/// The same loop as a node of a graph.
-Program graph_loop_reach(const Stage& stage);
 /// A graph of twelve loops that can all be carried.
 Program carried_systems(const Stage& stage);
 /// The benchmark's engine frame, launched anew each time. Its size is fixed.
 Program engine(const Stage& stage);
+
+// latency.cpp. Their result is how long work takes to reach a thread.
+
+/// One loop with an item for each core.
+Program loop_reach(const Stage& stage);
+/// The same loop as a node of a graph.
+Program graph_loop_reach(const Stage& stage);
+/// A task that is posted early in a frame, while most workers are still being woken.
+Program frame_start(const Stage& stage);
+/// A task that is posted just after the searching worker has lost its core for 1 ms.
+Program preempted_searcher(const Stage& stage);
 
 }  // namespace takt::simulation
