@@ -82,10 +82,6 @@ bool Spin::goes_on() noexcept {
   if (runtime.is_stopping() || runtime.schedule().is_on()) return false;
   if (awaited_ == For::pool_work && now_ < runtime.frames().ready_until())
     return is_in_frame_ = true;
-  // If a worker slept in a join or a loop, a standby thread would spin in its place.
-  if (awaited_ == For::helpers && context_->is_worker() && !runtime.is_realtime() &&
-      now_ < runtime.frames().ready_until() && runtime.has_cpu_to_spare())
-    return true;
   return !is_in_frame_ && now_ - began_ < runtime.spin().nanoseconds();
 }
 

@@ -23,10 +23,7 @@ namespace {
 
 // The first frames start threads, fill caches, and teach takt what loops and nodes cost.
 constexpr int warm_up_frames = 2;
-// Short frames are repeated until they have this many tasks, within these bounds.
-constexpr std::size_t tasks_wanted = 20'000;
-constexpr int fewest_frames = 2;
-constexpr int most_frames = 8;
+constexpr int frames = 5;
 
 // What the workload has declared. It is no part of the machine's memory.
 struct Tally {
@@ -81,13 +78,12 @@ Report measure(const Workload& workload, const Experiment& experiment) {
   tally = {};
 
   const Time began = processor.now;
-  int frames = 0;
   Time reach{};
-  for (; frames < fewest_frames || (frames < most_frames && tally.tasks < tasks_wanted); ++frames) {
+  for (int count = 0; count < frames; ++count) {
     program.run_frame();
     reach += tally.reach;
   }
-  if (program.tasks != 0 && tally.tasks != program.tasks * static_cast<std::size_t>(frames)) {
+  if (program.tasks != 0 && tally.tasks != program.tasks * frames) {
     std::fputs("simulation: a frame did not run each of its tasks once\n", stderr);
     std::abort();
   }
