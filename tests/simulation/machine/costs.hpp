@@ -10,7 +10,7 @@ using namespace std::chrono_literals;  // NOLINT(*-using-namespace, *-names-in-h
 /// Virtual time. A plain access takes a fraction of a nanosecond.
 using Time = std::chrono::duration<std::int64_t, std::pico>;
 
-/// What the virtual machine charges. README.md says where the figures come from.
+/// What the virtual machine charges. The figures are round ones for an x86-64 machine on Linux.
 struct Costs {
   /// A load or store that finds its line in the core's cache, with the instructions around it.
   Time access{250};
