@@ -117,8 +117,7 @@ Job* Worker::search() noexcept {
   show(Location::Doing::nothing);
   if (context_->worker.has_permit) workers_->return_permit(*context_);
   for (;;) {
-    Job* job = nullptr;
-    const bool is_surplus = search_for_a_while(job) == SearchEnd::surplus;
+    const auto [job, is_surplus] = search_for_a_while();
     if (job != nullptr) {
       pass_search_on();
       return job;
@@ -130,10 +129,10 @@ Job* Worker::search() noexcept {
 }
 
 // A worker that has just been woken looks everywhere once, and is then like any other.
-Worker::SearchEnd Worker::search_for_a_while(Job*& job) noexcept {
+Worker::SearchEnd Worker::search_for_a_while() noexcept {
   WorkerState& self = context_->worker;
   if (!is_counted_) take_role();
-  if (!is_counted_ && !self.is_searcher() && !runtime_->has_cpu_to_spare()) return SearchEnd::idle;
+  if (!is_counted_ && !self.is_searcher() && !runtime_->has_cpu_to_spare()) return {};
   backoff_.wait([this] { return runtime_->steal_ring().may_have_urgent(); });
   Spin spin{*context_, Spin::For::pool_work};
   for (bool may_spin = true; may_spin; may_spin = may_spin && spin.pause()) {
@@ -146,13 +145,13 @@ Worker::SearchEnd Worker::search_for_a_while(Job*& job) noexcept {
       // Its last look goes everywhere, in case the searcher has been preempted.
       if (may_spin && !self.is_searcher()) reach = Reach::nearby;
     }
-    if (workers_->idle().has_surplus()) return SearchEnd::surplus;
+    if (workers_->idle().has_surplus()) return {.is_surplus = true};
     if (context_->location.must_leave.load(relaxed)) make_way();
-    if ((job = find(reach)) != nullptr) return SearchEnd::found;
+    if (Job* const job = find(reach)) return {job};
     backoff_.looked_in_vain();
     take_role();
   }
-  return SearchEnd::idle;
+  return {};
 }
 
 // It becomes the searcher if there is none. Only the searcher stays counted as searching, and it is

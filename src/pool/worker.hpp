@@ -39,8 +39,11 @@ class Worker {
   Job* find_background() noexcept;
   Job* search() noexcept;
 
-  enum class SearchEnd : std::uint8_t { found, surplus, idle };
-  SearchEnd search_for_a_while(Job*& job) noexcept;
+  struct SearchEnd {
+    Job* job = nullptr;
+    bool is_surplus = false;  // it stopped because too many workers are awake
+  };
+  SearchEnd search_for_a_while() noexcept;
   void take_role() noexcept;
   Reach plan_search(const Spin& spin) noexcept;
   [[nodiscard]] bool await_call(Spin& spin) noexcept;
