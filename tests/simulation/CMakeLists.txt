@@ -37,7 +37,8 @@ takt_add_simulation_part(takt_simulated_core "${seen_by_machine}"
   ${core} ${PROJECT_SOURCE_DIR}/src/os/migration.cpp)
 set_target_properties(takt_simulated_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 takt_add_simulation_part(takt_simulated_workloads "${seen_by_machine}"
-  workloads/frames.cpp workloads/latency.cpp workloads/tasks.cpp workloads/workloads.cpp)
+  workloads/frames.cpp workloads/jolt.cpp workloads/latency.cpp workloads/tasks.cpp
+  workloads/workloads.cpp)
 
 takt_add_simulation_part(takt_simulation_machine -O2
   machine/fiber_linux.cpp machine/hooks.cpp machine/memory_linux.cpp machine/os_linux.cpp

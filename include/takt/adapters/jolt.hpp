@@ -18,14 +18,11 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <span>
-#include <utility>
 #include <vector>
 
+#include "takt/detail/job_relay.hpp"
 #include "takt/options.hpp"
 #include "takt/scheduler.hpp"
-#include "takt/task_group.hpp"
-#include "takt/this_task.hpp"
 
 namespace takt {
 
@@ -66,9 +63,7 @@ class JoltProfiledThreads {
 };
 #else
 /// Without Jolt's own profiler there is nothing to register with.
-struct JoltProfiledThreads {
-  void run(const Scheduler& /*scheduler*/, const auto& work) { work(); }
-};
+using JoltProfiledThreads = NoJobWrapper;
 #endif
 
 }  // namespace detail
@@ -88,18 +83,12 @@ class JoltJobSystem final : public JPH::JobSystemWithBarrier {
   explicit JoltJobSystem(Scheduler& scheduler, TaskOptions options = {.name = "jolt"})
       : JobSystemWithBarrier(max_barriers),
         scheduler_(scheduler),
-        options_(options),
-        runners_(scheduler) {
+        relay_(scheduler, options, profiled_) {
     pool_.Init(max_jobs, jobs_per_page);
   }
 
   /// Runs or waits for every job that is ready. No `JPH::JobHandle` may be left.
-  ~JoltJobSystem() override {
-    runners_.cancel();
-    runners_.wait();
-    while (run_next()) {
-    }
-  }
+  ~JoltJobSystem() override { relay_.finish(); }
 
   JoltJobSystem(const JoltJobSystem&) = delete;
   JoltJobSystem& operator=(const JoltJobSystem&) = delete;
@@ -126,12 +115,10 @@ class JoltJobSystem final : public JPH::JobSystemWithBarrier {
     profiled_.run(scheduler_, [&] { JobSystemWithBarrier::WaitForJobs(barrier); });
     // The jobs that this thread ran are still queued. Left for workers that are busy or gone, they
     // would pile up step by step until the pool ran dry.
-    const std::scoped_lock lock{mutex_};
-    std::erase_if(ready_, [](const JobRef& job) { return job->IsDone(); });
+    relay_.release_done();
   }
 
  private:
-  using JobRef = JPH::Ref<Job>;
   using Pool = JPH::FixedSizeFreeList<Job>;
 
   // One for each step in progress, at 16 KiB each.
@@ -142,58 +129,12 @@ class JoltJobSystem final : public JPH::JobSystemWithBarrier {
 
   void FreeJob(Job* job) override { pool_.DestructObject(job); }
   void QueueJob(Job* job) override { QueueJobs(&job, 1); }
-
-  // Jobs wait here, not in a task each, so that `WaitForJobs` can take the stale ones back. The
-  // tasks are runners, at most one for each worker, which take whichever job is next.
-  void QueueJobs(Job** jobs, JPH::uint count) override {
-    int wanted = 0;
-    {
-      const std::scoped_lock lock{mutex_};
-      for (Job* job : std::span{jobs, count}) ready_.emplace_back(job);
-      wanted = std::clamp(scheduler_.workers() - runner_count_, 0, static_cast<int>(count));
-      runner_count_ += wanted;
-    }
-    for (; wanted > 0; --wanted) post_runner();
-  }
-
-  void post_runner() {
-    runners_.post(options_, [this] { profiled_.run(scheduler_, [this] { run_jobs(); }); });
-  }
-
-  void run_jobs() {
-    while (run_next()) {
-      if (this_task::should_yield()) {
-        post_runner();
-        return;
-      }
-    }
-  }
-
-  // Finding no job and retiring are one step, so that `QueueJobs` never counts on a runner that
-  // will not look again.
-  bool run_next() {
-    std::unique_lock lock{mutex_};
-    if (ready_.empty()) {
-      --runner_count_;
-      return false;
-    }
-    const JobRef job = std::move(ready_.front());
-    ready_.erase(ready_.begin());
-    lock.unlock();
-    job->Execute();  // Does nothing if the barrier's thread got there first.
-    return true;
-  }
+  void QueueJobs(Job** jobs, JPH::uint count) override { relay_.queue({jobs, count}); }
 
   Scheduler& scheduler_;
-  TaskOptions options_;
   Pool pool_;
   detail::JoltProfiledThreads profiled_;
-
-  std::mutex mutex_;
-  std::vector<JobRef> ready_;  // Oldest first, as Jolt asks. A step queues a few dozen at most.
-  int runner_count_ = 0;       // Queued or running.
-
-  TaskGroup runners_;
+  detail::JobRelay<Job, detail::JoltProfiledThreads> relay_;
 };
 
 }  // namespace takt

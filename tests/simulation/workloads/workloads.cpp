@@ -16,6 +16,7 @@ std::span<const Workload> all_workloads() noexcept {
       Workload{"short-loops", 16, &short_loops},
       Workload{"engine", 0, &engine},
       Workload{"carried-systems", 192, &carried_systems},
+      Workload{"jolt-pattern", 16, &jolt_pattern},
       Workload{"urgent-stream", 256, &urgent_stream},
       Workload{"loop-reach", 1, &loop_reach},
       Workload{"graph-loop-reach", 1, &graph_loop_reach},

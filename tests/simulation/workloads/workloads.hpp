@@ -53,4 +53,9 @@ Program frame_start(const Stage& stage);
 /// A task that is posted just after the searching worker has lost its core for 1 ms.
 Program preempted_searcher(const Stage& stage);
 
+// jolt.cpp
+
+/// A physics step of eight phases, whose jobs go through the Jolt adapter's queueing code.
+Program jolt_pattern(const Stage& stage);
+
 }  // namespace takt::simulation
