@@ -1,4 +1,5 @@
 takt_add_test(box2d_test SOURCES box2d_test.cpp LIBRARIES takt_test_support)
+takt_add_test(job_relay_test SOURCES job_relay_test.cpp LIBRARIES takt_test_support)
 
 include(${PROJECT_SOURCE_DIR}/examples/jolt_scene/JoltScene.cmake)
 if(TARGET takt_jolt_scene)
