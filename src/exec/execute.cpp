@@ -73,6 +73,8 @@ Node* run_claimed(Context& context, Node& node, Handoff handoff, Exceptions exce
     return nullptr;
   }
 
+  // Whoever launched the successor wrote that edge, and its line can come while the body runs.
+  prefetch_to_write(node.successors().peek());
   ChildrenEdge* children_edge = nullptr;
   std::exception_ptr error;
   {

@@ -30,6 +30,9 @@ class ClosableList {
     return head != closed() ? head : nullptr;
   }
 
+  /// Where the newest item probably is, as an address to prefetch.
+  [[nodiscard]] const void* peek() const noexcept { return head_.load(relaxed); }
+
   // The rest is for the consumer, and only while the list is open.
 
   [[nodiscard]] bool empty() const noexcept { return head_.load(relaxed) == nullptr; }

@@ -40,6 +40,7 @@ constexpr std::array all_limits{
     Limits{"engine", 16, 0, 0.77, 7, 0.2},
     Limits{"carried-systems", 64, 0, 0.93, 0.7, 0.05},
     Limits{"urgent-stream", 32, 128, 0.84, 9, 0.4},
+    Limits{"jolt-pattern", 32, 0, 0.83, 9, 0.35},
     Limits{"sparse-tasks", 32, 0, 0.83, 33, 1.5},
 };
 INSTANTIATE_TEST_SUITE_P(, Scaling, testing::ValuesIn(all_limits));
