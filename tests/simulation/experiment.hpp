@@ -16,6 +16,8 @@ struct Experiment {
   Time task_time = 10us;
   std::size_t tasks_per_core = 0;  ///< 0 is the workload's usual number.
   Costs costs{};
+  /// Each run starts a little later than the last, which reshuffles its races. The median counts.
+  int runs = 1;
 };
 
 /// The average frame.
@@ -27,8 +29,8 @@ struct Figures {
   Time reach{};
   double tasks = 0;
   double transfers_a_task = 0;
-  /// How often the line that changed writers most often did so, for each task. It is near 1 if every
-  /// task writes that line.
+  /// How often the line that changed writers most often did so, for each task. It is near 1 if
+  /// every task writes that line.
   double handovers_a_task = 0;
 
   [[nodiscard]] double efficiency() const noexcept {
@@ -50,7 +52,7 @@ struct Result : Figures {
   std::vector<HotLines> hottest;
 };
 
-/// Runs it in a process of its own, so that the result depends on nothing else.
+/// Each run has a process of its own, so that the result depends on nothing else.
 /// @throws std::runtime_error if the workload is unknown, fails or loses tasks.
 [[nodiscard]] Result simulate(const Experiment& experiment);
 

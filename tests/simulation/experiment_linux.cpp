@@ -14,6 +14,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "machine/threads.hpp"
 #include "workload.hpp"
@@ -61,7 +62,7 @@ Report summarize(Figures figures, double tasks, const std::vector<LineCounts>& l
 }
 
 // On the machine's first thread.
-Report measure(const Workload& workload, const Experiment& experiment) {
+Report measure(const Workload& workload, const Experiment& experiment, int run) {
   Scheduler scheduler;
   NamedThread game{scheduler, "Game"};
   game.attach();
@@ -72,7 +73,7 @@ Report measure(const Workload& workload, const Experiment& experiment) {
 
   std::optional<Frame> frame;
   if (!program.opens_frames) frame.emplace(scheduler, FrameOptions{.budget = 10s});
-  work_serially(500us);
+  work_serially(500us + run * 7'919ns);
   for (int count = 0; count < warm_up_frames; ++count) program.run_frame();
   static_cast<void>(take_line_counts());
   tally = {};
@@ -93,6 +94,26 @@ Report measure(const Workload& workload, const Experiment& experiment) {
                     .reach = reach / frames,
                     .tasks = tasks / frames},
                    tasks, take_line_counts());
+}
+
+Result run_apart(const Workload& workload, const Experiment& experiment, int run) {
+  void* const shared =
+      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) throw std::bad_alloc{};
+  const auto unmap = [](Report* report) { munmap(report, sizeof(Report)); };
+  const std::unique_ptr<Report, decltype(unmap)> report{::new (shared) Report{}, unmap};
+
+  const pid_t child = fork();
+  if (child == 0) {
+    run_machine(experiment.cores, experiment.costs,
+                [&] { *report = measure(workload, experiment, run); });
+    _exit(0);
+  }
+  int status = -1;
+  if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+    throw std::runtime_error{"the simulation of " + std::string{workload.name} + " has failed"};
+  const auto unused = std::ranges::find(report->hottest, 0, &HotLines::lines);
+  return {report->figures, {report->hottest.begin(), unused}};
 }
 
 }  // namespace
@@ -128,23 +149,13 @@ Result simulate(const Experiment& experiment) {
   const std::string name{experiment.workload};
   if (workload == workloads.end()) throw std::runtime_error{"there is no workload " + name};
 
-  void* const shared =
-      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared == MAP_FAILED) throw std::bad_alloc{};
-  const auto unmap = [](Report* report) { munmap(report, sizeof(Report)); };
-  const std::unique_ptr<Report, decltype(unmap)> report{::new (shared) Report{}, unmap};
-
-  const pid_t child = fork();
-  if (child == 0) {
-    run_machine(experiment.cores, experiment.costs,
-                [&] { *report = measure(*workload, experiment); });
-    _exit(0);
-  }
-  int status = -1;
-  if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
-    throw std::runtime_error{"the simulation of " + name + " has failed"};
-  const auto unused = std::ranges::find(report->hottest, 0, &HotLines::lines);
-  return {report->figures, {report->hottest.begin(), unused}};
+  std::vector<Result> results;
+  results.reserve(static_cast<std::size_t>(experiment.runs));
+  for (int run = 0; run < experiment.runs; ++run)
+    results.push_back(run_apart(*workload, experiment, run));
+  std::ranges::sort(results, {},
+                    [](const Result& result) { return std::pair{result.reach, result.time}; });
+  return results[results.size() / 2];
 }
 
 }  // namespace takt::simulation

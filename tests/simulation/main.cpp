@@ -52,6 +52,8 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(0, 10'000));
   app.add_option("--transfer", transfer_ns, "What a transfer of a cache line costs, in ns")
       ->check(CLI::Range(1, 1000));
+  app.add_option("--runs", experiment.runs, "Give the median of this many")
+      ->check(CLI::Range(1, 99));
   app.add_option("--lines", lines, "How many of the hottest cache lines to name")
       ->check(CLI::Range(0, 24));
   CLI11_PARSE(app, argc, argv);

@@ -58,8 +58,8 @@ TEST_P(Scaling, StaysWithinItsCounts) {
 // In linear time it would take eight times as long.
 TEST(Reach, OfALoopGrowsSlowlyWithTheCores) {
   for (const std::string_view workload : {"loop-reach", "graph-loop-reach"}) {
-    const Result few = simulate({.workload = workload, .cores = 8});
-    const Result many = simulate({.workload = workload, .cores = 64});
+    const Result few = simulate({.workload = workload, .cores = 8, .runs = 5});
+    const Result many = simulate({.workload = workload, .cores = 64, .runs = 5});
     EXPECT_LT(many.reach, 4 * few.reach) << workload;
     EXPECT_LT(many.transfers_a_task, 2 * few.transfers_a_task) << workload;
   }
