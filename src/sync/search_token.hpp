@@ -12,6 +12,7 @@ namespace takt::detail {
 class alignas(cache_line) SearchToken {
  public:
   /// The holder and its count of heartbeats, or `free`.
+  // NOLINTNEXTLINE(performance-enum-size): it has many values without names
   enum class Mark : std::uint64_t { free = 0 };
 
   [[nodiscard]] Mark mark() const noexcept { return mark_.load(seq_cst); }

@@ -112,8 +112,9 @@ Result run_apart(const Workload& workload, const Experiment& experiment, int run
   int status = -1;
   if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
     throw std::runtime_error{"the simulation of " + std::string{workload.name} + " has failed"};
-  const auto unused = std::ranges::find(report->hottest, 0, &HotLines::lines);
-  return {report->figures, {report->hottest.begin(), unused}};
+  Result result{report->figures, {report->hottest.begin(), report->hottest.end()}};
+  std::erase_if(result.hottest, [](const HotLines& hot) { return hot.lines == 0; });
+  return result;
 }
 
 }  // namespace

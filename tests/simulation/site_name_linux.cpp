@@ -47,7 +47,8 @@ std::string name_of(Site site) {
   if (site == Site{}) return "(lines that were only read)";
   constexpr std::string_view root = TAKT_SOURCE_DIR "/";
   std::istringstream frames = describe(site);
-  for (std::string function, place; std::getline(frames, function) && std::getline(frames, place);) {
+  for (std::string function, place;
+       std::getline(frames, function) && std::getline(frames, place);) {
     // A lock goes by the name of what it guards.
     if (!place.starts_with(root) || place.find("spin_lock.hpp") != std::string::npos) continue;
     place.erase(0, root.size());

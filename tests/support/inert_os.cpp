@@ -1,4 +1,5 @@
-// The parts of src/os/ that mean nothing where threads are fibers: in the models and the simulation.
+// The parts of src/os/ that mean nothing where threads are fibers: in the models and the
+// simulation.
 
 #include <utility>
 

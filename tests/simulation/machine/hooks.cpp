@@ -84,10 +84,10 @@ void operator delete(void* block, std::size_t, std::align_val_t) noexcept { deal
 // NOLINTBEGIN(readability-identifier-naming, *-macro-parentheses): the compilers chose the names
 extern "C" {
 
-#define PLAIN_HOOKS(size)                                                    \
-  void __tsan_read##size(void* address) { read(address, size); }             \
-  void __tsan_write##size(void* address) { write(address, size, CALLER); }   \
-  void __tsan_unaligned_read##size(void* address) { read(address, size); }   \
+#define PLAIN_HOOKS(size)                                                  \
+  void __tsan_read##size(void* address) { read(address, size); }           \
+  void __tsan_write##size(void* address) { write(address, size, CALLER); } \
+  void __tsan_unaligned_read##size(void* address) { read(address, size); } \
   void __tsan_unaligned_write##size(void* address) { write(address, size, CALLER); }
 
 PLAIN_HOOKS(1)
@@ -112,32 +112,32 @@ void* __tsan_memmove(void* to, const void* from, std::size_t size) {
 }
 [[gnu::alias("__tsan_memmove")]] void* __tsan_memcpy(void* to, const void* from, std::size_t size);
 
-#define UPDATE_HOOK(bits, name, result)                                                     \
-  std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address,            \
-                                                   std::uint##bits##_t value, int) {        \
+#define UPDATE_HOOK(bits, name, result)                                                       \
+  std::uint##bits##_t __tsan_atomic##bits##_##name(std::uint##bits##_t* address,              \
+                                                   std::uint##bits##_t value, int) {          \
     return atomic_update(address, CALLER, [=]([[maybe_unused]] auto old) { return result; }); \
   }
 
-#define ATOMIC_HOOKS(bits, T)                                                                  \
-  T __tsan_atomic##bits##_load(T* address, int) { return atomic_load(address); }               \
-  void __tsan_atomic##bits##_store(T* address, T value, int order) {                           \
-    atomic_store(address, value, order, CALLER);                                               \
-  }                                                                                            \
+#define ATOMIC_HOOKS(bits, T)                                                                     \
+  T __tsan_atomic##bits##_load(T* address, int) { return atomic_load(address); }                  \
+  void __tsan_atomic##bits##_store(T* address, T value, int order) {                              \
+    atomic_store(address, value, order, CALLER);                                                  \
+  }                                                                                               \
   int __tsan_atomic##bits##_compare_exchange_strong(T* address, T* expected, T value, int, int) { \
-    return compare_exchange(address, expected, value, CALLER);                                 \
-  }                                                                                            \
-  int __tsan_atomic##bits##_compare_exchange_weak(T* address, T* expected, T value, int, int) { \
-    return compare_exchange(address, expected, value, CALLER);                                 \
-  }                                                                                            \
-  T __tsan_atomic##bits##_compare_exchange_val(T* address, T expected, T value, int, int) {    \
-    compare_exchange(address, &expected, value, CALLER);                                       \
-    return expected;                                                                           \
-  }                                                                                            \
-  UPDATE_HOOK(bits, exchange, value)                                                           \
-  UPDATE_HOOK(bits, fetch_add, old + value)                                                    \
-  UPDATE_HOOK(bits, fetch_sub, old - value)                                                    \
-  UPDATE_HOOK(bits, fetch_and, old & value)                                                    \
-  UPDATE_HOOK(bits, fetch_or, old | value)                                                     \
+    return compare_exchange(address, expected, value, CALLER);                                    \
+  }                                                                                               \
+  int __tsan_atomic##bits##_compare_exchange_weak(T* address, T* expected, T value, int, int) {   \
+    return compare_exchange(address, expected, value, CALLER);                                    \
+  }                                                                                               \
+  T __tsan_atomic##bits##_compare_exchange_val(T* address, T expected, T value, int, int) {       \
+    compare_exchange(address, &expected, value, CALLER);                                          \
+    return expected;                                                                              \
+  }                                                                                               \
+  UPDATE_HOOK(bits, exchange, value)                                                              \
+  UPDATE_HOOK(bits, fetch_add, old + value)                                                       \
+  UPDATE_HOOK(bits, fetch_sub, old - value)                                                       \
+  UPDATE_HOOK(bits, fetch_and, old& value)                                                        \
+  UPDATE_HOOK(bits, fetch_or, old | value)                                                        \
   UPDATE_HOOK(bits, fetch_xor, old ^ value)
 
 ATOMIC_HOOKS(8, std::uint8_t)

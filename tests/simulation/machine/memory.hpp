@@ -37,7 +37,7 @@ void pause() noexcept;
 
 /// What has happened to one cache line.
 struct LineCounts {
-  Site writer{};                 ///< The code that last took it from another core to write it.
+  Site writer{};  ///< The code that last took it from another core to write it.
   std::uint32_t transfers = 0;
   std::uint32_t handovers = 0;   ///< Transfers to a writer other than the last one.
   std::int64_t picoseconds = 0;  ///< That threads have waited for it.

@@ -87,7 +87,8 @@ void wait_on(const std::atomic<std::uint32_t>& word, std::uint32_t expected,
   sim::let_others_catch_up();
   sim::load(&word);
   if (word.load() == expected)
-    sim::sleep_on(&word, deadline == never ? sim::Time::max() : sim::Time{deadline.time_since_epoch()});
+    sim::sleep_on(&word,
+                  deadline == never ? sim::Time::max() : sim::Time{deadline.time_since_epoch()});
 }
 
 void wake_one(const std::atomic<std::uint32_t>& word) noexcept {
