@@ -58,7 +58,7 @@ class GraphRun final : public Group {
     Ticks due = 0;
   };
 
-  static void run_vertex(Context& context, RawJob& vertex, Handoff handoff) noexcept;
+  static void run_vertex(Context& context, RawJob& job, Handoff handoff) noexcept;
   static void run_ticket(Context& context, RawJob& ticket, Handoff handoff) noexcept;
   static void run_backup(Context& context, RawJob& job, Handoff handoff) noexcept;
 
