@@ -30,7 +30,8 @@ inline constexpr std::size_t nearby_victims = 4;
 inline constexpr unsigned searches_per_heartbeat = 32;
 
 /// A worker on call takes over from a searcher whose heartbeat has stopped for this long. Less
-/// makes up sooner for a preemption, and reads the searcher's cache line more often.
+/// makes up sooner for a preemption, and reads the searcher's cache line more often. It
+/// should be no less than `longest_steal_backoff`, during which there is no heartbeat.
 inline constexpr auto on_call_patience = 50us;
 
 /// A standby thread ends once it has slept this long. Longer saves starting it again, and keeps

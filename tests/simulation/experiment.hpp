@@ -53,7 +53,8 @@ struct Result : Figures {
 };
 
 /// Each run has a process of its own, so that the result depends on nothing else.
-/// @throws std::runtime_error if the workload is unknown, fails or loses tasks.
+/// @throws std::runtime_error if the workload is unknown, cannot have that size, fails or loses
+/// tasks.
 [[nodiscard]] Result simulate(const Experiment& experiment);
 
 }  // namespace takt::simulation

@@ -111,7 +111,9 @@ Result run_apart(const Workload& workload, const Experiment& experiment, int run
   }
   int status = -1;
   if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
-    throw std::runtime_error{"the simulation of " + std::string{workload.name} + " has failed"};
+    throw std::runtime_error{"the simulation of " + std::string{workload.name} + " on " +
+                             std::to_string(experiment.cores) + " cores has failed, with status " +
+                             std::to_string(status)};
   Result result{report->figures, {report->hottest.begin(), report->hottest.end()}};
   std::erase_if(result.hottest, [](const HotLines& hot) { return hot.lines == 0; });
   return result;
@@ -149,6 +151,9 @@ Result simulate(const Experiment& experiment) {
   const auto workload = std::ranges::find(workloads, experiment.workload, &Workload::name);
   const std::string name{experiment.workload};
   if (workload == workloads.end()) throw std::runtime_error{"there is no workload " + name};
+
+  if (experiment.tasks_per_core != 0 && workload->tasks_per_core == 0)
+    throw std::runtime_error{name + " has a size of its own, and takes no number of tasks"};
 
   std::vector<Result> results;
   results.reserve(static_cast<std::size_t>(experiment.runs));

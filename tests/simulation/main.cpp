@@ -17,11 +17,13 @@ namespace {
 double microseconds(Time time) { return std::chrono::duration<double, std::micro>{time}.count(); }
 
 void print(const Experiment& experiment, const Result& result, std::size_t lines) {
-  std::printf("%-20s %5d %10.2f %9.1f%% %10.2f %10.2f", std::string{experiment.workload}.c_str(),
-              experiment.cores, microseconds(result.time), 100 * result.efficiency(),
-              result.transfers_a_task, result.handovers_a_task);
-  if (result.reach != Time{}) std::printf("   reach: %.2f µs", microseconds(result.reach));
-  std::puts("");
+  std::printf("%-20s %5d ", std::string{experiment.workload}.c_str(), experiment.cores);
+  if (result.reach != Time{}) {
+    std::printf("%10.2f µs to reach its last thread\n", microseconds(result.reach));
+  } else {
+    std::printf("%10.2f %9.1f%% %10.2f %10.2f\n", microseconds(result.time),
+                100 * result.efficiency(), result.transfers_a_task, result.handovers_a_task);
+  }
   for (const HotLines& hot :
        std::span{result.hottest}.first(std::min(lines, result.hottest.size()))) {
     std::printf("%34.0f ns waited %8.2f %10.2f   %zu × %s\n", 1000 * microseconds(hot.waiting),
@@ -43,13 +45,16 @@ int run(int argc, char** argv) {
   CLI::App app{"Runs takt's own sources on simulated cores. See tests/simulation/README.md."};
   app.option_defaults()->always_capture_default();
   app.add_option("workloads", names)->transform(CLI::IsMember(known, CLI::ignore_case));
-  app.add_option("--cores", cores, "The sizes of the machine")
+  app.add_option("--cores", cores, "The sizes of the machine, with commas: 4,8")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(2, most_cores));
-  app.add_option("--task", task_ns, "What a task costs, in ns")->check(CLI::Range(0, 1'000'000));
-  app.add_option("--tasks", experiment.tasks_per_core, "Tasks for each core; 0 is as usual")
-      ->check(CLI::Range(0, 10'000));
+  app.add_option("--task", task_ns,
+                 "What a task costs, in ns; engine and the latency workloads have their own")
+      ->check(CLI::Range(0, 1'000'000));
+  app.add_option("--tasks", experiment.tasks_per_core,
+                 "Tasks for each core, in each loop or phase; 0 leaves it to the workload")
+      ->check(CLI::Range(0, 2'000));
   app.add_option("--transfer", transfer_ns, "What a transfer of a cache line costs, in ns")
       ->check(CLI::Range(1, 1000));
   app.add_option("--runs", experiment.runs, "Give the median of this many")

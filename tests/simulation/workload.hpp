@@ -45,7 +45,8 @@ struct Program {
 
 struct Workload {
   std::string_view name;
-  /// A workload grows with the machine, as a game that is made for it would.
+  /// A workload grows with the machine, as a game that is made for it would. With 0 it has a size
+  /// of its own.
   std::size_t tasks_per_core;
   Program (*prepare)(const Stage&);
 };

@@ -104,7 +104,8 @@ class JobFifo {
 /// empty it steals the older half of another queue, and when all are empty it retires.
 ///
 /// Each queue has a bit that is set while it holds jobs. The bits and the count of runners ensure
-/// that no job is left waiting while there is room for another runner:
+/// that no job is left waiting while there is room for another runner, though workers that are
+/// added later get none until the next `queue`:
 ///
 /// - A thread that puts jobs in a queue first sets the bit, and then reads the count. If the count
 ///   is below the number of workers, the thread posts more runners.
@@ -141,7 +142,8 @@ class JobRelay {
     }
   }
 
-  /// Runs or waits for every queued job. The owner must call this before destroying the relay.
+  /// Runs or waits for every queued job. The owner must call this before destroying the relay, and
+  /// queues nothing afterwards.
   void finish() {
     // The jobs that this thread runs may queue more, and so post more runners.
     for (bool has_run_a_job = true; std::exchange(has_run_a_job, false);) {

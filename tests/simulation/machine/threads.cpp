@@ -16,7 +16,7 @@
 namespace takt::simulation {
 namespace {
 
-constexpr std::size_t stack_size = std::size_t{1} << 20U;
+constexpr std::size_t stack_size = std::size_t{8} << 20U;
 
 [[noreturn]] void begin_thread();
 

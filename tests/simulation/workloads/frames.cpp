@@ -91,7 +91,7 @@ Program short_loops(const Stage& stage) {
 Program carried_systems(const Stage& stage) {
   constexpr std::size_t loops = 12;
   static std::array<int, 8> columns{};  // only their addresses matter
-  const std::size_t items = stage.tasks() / loops;
+  const std::size_t items = stage.tasks();
   const auto graph = std::make_shared<Graph>(stage.scheduler);
   for (std::size_t loop = 0; loop < loops; ++loop) {
     graph->add_for(uses(reads_each(columns[loop % columns.size()]),
