@@ -42,6 +42,7 @@ inline void cpu_relax() noexcept {
 inline void prefetch_to_read([[maybe_unused]] const void* address) noexcept {
 #if defined(__GNUC__)
   __builtin_prefetch(address);
+  asm volatile("");  // GCC drops the call of a function that only prefetches, as having no effect
 #endif
 }
 
@@ -52,6 +53,7 @@ inline void prefetch_to_write([[maybe_unused]] const void* address) noexcept {
   asm("prefetchw (%0)" : : "r"(address));
 #elif defined(__GNUC__)
   __builtin_prefetch(address, 1);
+  asm volatile("");  // as above
 #endif
 }
 
