@@ -58,7 +58,7 @@ void reclaim_cpu(Context& waiter) noexcept {
   const os::Deadline patience = os::Clock::now() + tuning::move_interval;
   waiter.any_awake([&](Context& other) {
     const auto is_here = [&] { return other.location.cpu.load(relaxed) == here; };
-    if (&other == &waiter || !other.run_queues.is_workers() || !is_here()) return false;
+    if (&other == &waiter || !other.run_queues.is_owned_by_worker() || !is_here()) return false;
     other.location.must_leave.store(true, relaxed);
     while (is_here() && other.location.doing.load(relaxed) == Location::Doing::nothing &&
            os::Clock::now() < patience) {
@@ -106,7 +106,7 @@ Neighbours::Neighbours(Context& self, os::Deadline now) noexcept {
   // Workers that have been woken count before they have said where they are.
   int threads = self.runtime.workers().idle().awake() + (self.is_worker() ? 0 : 1);
   self.any_awake([&](const Context& other) {
-    const bool is_worker = other.run_queues.is_workers();
+    const bool is_worker = other.run_queues.is_owned_by_worker();
     if (is_worker && !self.location.may_meet_worker) return false;
     const int cpu = other.location.cpu.load(relaxed);
     if (&other == &self || cpu == no_index || !wants_cpu(other, now)) return false;

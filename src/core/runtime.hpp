@@ -120,6 +120,7 @@ class Runtime {
 
   /// After a push to a deque of tasks, and a fence: makes sure that some thread will look at it.
   TAKT_FAST_PATH void announce(Context& context, Priority priority) noexcept {
+    if (priority == Priority::high) steal_ring_.note_urgent();
     wake_workers(context, priority, 1);
     if (pool_wake_flag_.load(relaxed) || is_closed()) [[unlikely]] {
       announce_without_workers(context);
@@ -166,7 +167,6 @@ class Runtime {
 
  private:
   TAKT_FAST_PATH void wake_workers(Context& context, Priority priority, int searchers) noexcept {
-    if (priority == Priority::high) steal_ring_.note_urgent();
     if (workers_.idle().has_free_place(searchers)) [[unlikely]] {
       workers_.wake_for(context, priority, searchers);
     }

@@ -162,7 +162,7 @@ void Worker::take_role() noexcept {
   if (!self.is_searcher()) self.search = workers_->search_token().take(self.index);
   if (is_counted_ && !self.is_searcher()) {
     is_counted_ = false;
-    static_cast<void>(idle.end_search());  // the searcher looks again in its place
+    idle.end_search();  // the searcher looks again in its place
   } else if (!is_counted_ && self.is_searcher() && idle.state().has_free_place()) {
     is_counted_ = true;
     idle.begin_search();
@@ -202,7 +202,7 @@ bool Worker::await_call(Spin& spin) noexcept {
 // It has been woken or called in place of any other worker, so it must now bring in the next. If it
 // has left tasks behind it calls two, and so a long queue reaches all workers in logarithmic time.
 void Worker::pass_search_on() noexcept {
-  if (std::exchange(is_counted_, false)) static_cast<void>(workers_->idle_state().end_search());
+  if (std::exchange(is_counted_, false)) workers_->idle_state().end_search();
   const StealRing::Stolen stolen = std::exchange(last_stolen_, {});
   const bool has_left_tasks =
       stolen.tasks != nullptr && !workers_->on_call().empty() && stolen.tasks->has_item();

@@ -60,7 +60,7 @@ class Worker {
   WhenIdle when_idle_ = WhenIdle::sleeps;
   Exit exit_ = Exit::closed;
   bool is_counted_ = false;         // as searching, in the `IdleState`
-  RunQueues* called_to_ = nullptr;  // and it has yet to look there
+  RunQueues* called_to_ = nullptr;  // whose deques a call has named, until it looks there
   StealRing::Stolen last_stolen_;
   Atomic<bool> is_roused_{false};
   alignas(cache_line) StealBackoff backoff_;

@@ -30,7 +30,7 @@ class WorkerPool::Slot final : public ManagedThread::Work {
         worker(thread.context()),
         pool_(&pool) {
     thread.context().worker.index = index;
-    thread.context().run_queues.set_workers();
+    thread.context().run_queues.set_owned_by_worker();
     pool.workers_->enrol(thread.context());
   }
   ~Slot() = default;

@@ -38,8 +38,10 @@ class RunQueues {
   [[nodiscard]] Context* owner() const noexcept { return owner_; }
 
   /// `Context::is_worker`, for other threads. Relaxed: it only guides their speed.
-  [[nodiscard]] bool is_workers() const noexcept { return is_workers_.load(relaxed); }
-  void set_workers() noexcept { is_workers_.store(true, relaxed); }
+  [[nodiscard]] bool is_owned_by_worker() const noexcept {
+    return is_owned_by_worker_.load(relaxed);
+  }
+  void set_owned_by_worker() noexcept { is_owned_by_worker_.store(true, relaxed); }
 
   /// Launched and posted work, which stays until somebody runs it.
   JobDeque& tasks(Priority priority) noexcept { return tasks_[static_cast<std::size_t>(priority)]; }
@@ -142,7 +144,7 @@ class RunQueues {
   bool may_rest_;
   Place place_;  // in the steal ring
   Atomic<int> cache_group_{no_group};
-  Atomic<bool> is_workers_{false};
+  Atomic<bool> is_owned_by_worker_{false};
   SpinLock activity_lock_;  // orders the changes of `activity_`
   Atomic<Activity> activity_{Activity::running};
   std::uint32_t number_ = 0;

@@ -15,7 +15,7 @@ StealRing::Stolen take_from(RunQueues& own, RunQueues& victim, Priority priority
   StealRing::Stolen stolen{.victim = &victim};
   if (take == StealRing::Take::tasks_and_forks) stolen.job = steal(victim.forks(priority));
   if (stolen.job == nullptr) {
-    if (victim.is_workers() && &victim != &own && victim.tasks(priority).size() == 1) {
+    if (victim.is_owned_by_worker() && &victim != &own && victim.tasks(priority).size() == 1) {
       for (int spin = 0; spin < tuning::spins_before_last_task; ++spin) cpu_relax();
     }
     stolen.job = steal(victim.tasks(priority));

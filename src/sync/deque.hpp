@@ -458,7 +458,7 @@ class Deque {
     announce(*item);
   }
 
-  // A thief does so.
+  // A thief makes all the owner's private items public.
   TAKT_SLOW_PATH void force_publish() noexcept {
     Frozen frozen = freeze();
     if (begins_with_private(frozen)) publish_for_owner(frozen);

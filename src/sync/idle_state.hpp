@@ -80,10 +80,8 @@ class IdleState {
 
   void begin_search() noexcept { word_.fetch_add(one_searching, seq_cst); }
 
-  /// Returns the new counts. The worker must look again if those have a free place.
-  [[nodiscard]] State end_search() noexcept {
-    return State{word_.fetch_sub(one_searching, seq_cst) - one_searching};
-  }
+  /// The worker must look again, unless another does so in its place.
+  void end_search() noexcept { word_.fetch_sub(one_searching, seq_cst); }
 
   /// The worker must look again, and then park while `is_asleep`. It wakes as a searcher.
   void fall_asleep(int worker, bool searching) noexcept {

@@ -12,9 +12,9 @@
 
 namespace takt::detail {
 
-/// Workers that wait to be *called* to a `Place`. Each spins on a cache line of its own, so it
-/// costs other threads nothing meanwhile. See README.md.
-template <class Place>
+/// Workers that wait to be *called* to a `Source` of work. Each spins on a cache line of its own,
+/// so it costs other threads nothing meanwhile. See README.md.
+template <class Source>
 class OnCallSet {
  public:
   explicit OnCallSet(int workers)
@@ -37,12 +37,12 @@ class OnCallSet {
     return member.calls.load(seq_cst) > member.times_picked;
   }
 
-  /// Ends what `join` began. Gives the place of the call, or null if none has arrived.
-  Place* leave(int worker) noexcept {
+  /// Ends what `join` began. Gives the source of the call, or null if none has arrived.
+  Source* leave(int worker) noexcept {
     Member& member = members_[static_cast<std::size_t>(worker)];
     if (is_called(worker)) {
       ++member.times_picked;
-      return member.place.load(acquire);  // pairs with `call`
+      return member.source.load(acquire);  // pairs with `call`
     }
     Team& team = teams_[static_cast<std::size_t>(worker) / team_size];
     if ((team.bits.fetch_and(~bit_of(worker), seq_cst) & bit_of(worker)) == 0)
@@ -60,7 +60,7 @@ class OnCallSet {
   /// Calls up to `count` workers, and returns how many. Threads that call at the same time keep out
   /// of each other's way by passing different values of `start`. With 0 it prefers the lowest
   /// indices.
-  int call(Place& place, int count, std::size_t start = 0) noexcept {
+  int call(Source& source, int count, std::size_t start = 0) noexcept {
     int called = 0;
     const std::size_t used = teams_used_.load(seq_cst);
     for (std::size_t step = 0; step < used && called < count; ++step) {
@@ -68,7 +68,7 @@ class OnCallSet {
       for (Bits picked = pick(teams_[team], count - called); picked != 0; picked &= picked - 1) {
         Member& member =
             members_[team * team_size + static_cast<std::size_t>(std::countr_zero(picked))];
-        member.place.store(&place, release);  // pairs with `leave`
+        member.source.store(&source, release);  // pairs with `leave`
         member.calls.fetch_add(1, seq_cst);
         ++called;
       }
@@ -90,7 +90,7 @@ class OnCallSet {
   // that it does not take a late call for a new one.
   struct alignas(cache_line) Member {
     Atomic<std::uint64_t> calls{0};
-    Atomic<Place*> place{nullptr};
+    Atomic<Source*> source{nullptr};
     std::uint64_t times_picked = 0;  // before the last `join`; only the worker uses it
   };
 

@@ -52,7 +52,7 @@ bool Rescue::is_on(os::Deadline now) const noexcept {
 
 bool Rescue::has_work_in_hand(const Context& other) const noexcept {
   return &other != waiter_ && other.location.cpu.load(relaxed) != no_index &&
-         (other.run_queues.is_workers()
+         (other.run_queues.is_owned_by_worker()
               ? other.location.doing.load(relaxed) == Location::Doing::frame_work
               : other.is_present());
 }
